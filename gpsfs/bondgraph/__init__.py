@@ -1,0 +1,1 @@
+"""Bond graphs and their dynamics. Nothing here knows of genetic programming."""

@@ -1,0 +1,111 @@
+"""A bond graph with named nodes, as people read and write it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gpsfs.bondgraph.network import Kind, Network
+
+SYMBOLS = {kind: kind.name for kind in Kind} | {Kind.SE: "Se", Kind.SF: "Sf", Kind.J0: "0", Kind.J1: "1"}
+KINDS = {symbol.lower(): kind for kind, symbol in SYMBOLS.items()} | {"l": Kind.I}
+SMALLEST_VALUE, LARGEST_VALUE = 1e-30, 1e30
+MAX_NODES = 20_000
+
+
+class GraphError(ValueError):
+    """A graph that is ill-formed or not supported."""
+
+
+class Node(NamedTuple):
+    id: str
+    kind: Kind
+    value: float | None = None
+
+
+@dataclass(frozen=True)
+class BondGraph:
+    """A tree of nodes. The source comes first, and bonds lead away from it."""
+
+    nodes: tuple[Node, ...]
+    parents: tuple[int, ...]
+    output: str
+
+    @classmethod
+    def connect(cls, nodes: list[Node], bonds: list[tuple[str, str]], output: str) -> "BondGraph":
+        """Check the nodes and bonds, and join them. A bond's direction does not matter."""
+        _check_nodes(nodes)
+        neighbours: dict[str, list[str]] = {node.id: [] for node in nodes}
+        for name in (output, *(end for bond in bonds for end in bond)):
+            if name not in neighbours:
+                raise GraphError(f"there is no node named {name!r}")
+        for near, far in bonds:
+            neighbours[near].append(far)
+            neighbours[far].append(near)
+        nodes = sorted(nodes, key=lambda node: node.kind > Kind.SF)
+        parent_of = _span(nodes[0].id, neighbours)
+        if len(bonds) >= len(nodes):
+            raise GraphError("the graph has a loop; only trees are supported")
+        for node in nodes:
+            _check_ports(node, len(neighbours[node.id]))
+        index = {node.id: position for position, node in enumerate(nodes)}
+        return cls(tuple(nodes), tuple(index[parent_of[node.id]] for node in nodes), output)
+
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.nodes]
+        for child, parent in enumerate(self.parents[1:], 1):
+            children[parent].append(child)
+        return children
+
+    def network(self) -> Network:
+        network = Network.empty(len(self.nodes))
+        for index, (node, parent) in enumerate(zip(self.nodes, self.parents, strict=True)):
+            network.nodes[index] = (node.value or 0.0, parent, node.kind)
+        return network
+
+    def document(self) -> dict[str, Any]:
+        """The graph in the form of `design.json`."""
+        return {
+            "nodes": [
+                {"id": name, "kind": SYMBOLS[kind]} | ({} if value is None else {"value": value})
+                for name, kind, value in self.nodes
+            ],
+            "bonds": [
+                [self.nodes[parent].id, node.id]
+                for node, parent in zip(self.nodes[1:], self.parents[1:], strict=True)
+            ],
+            "output": self.output,
+        }
+
+
+def _check_nodes(nodes: list[Node]) -> None:
+    if len(nodes) > MAX_NODES:
+        raise GraphError(f"the graph has {len(nodes):,} nodes; the limit is {MAX_NODES:,}")
+    for name, uses in Counter(node.id for node in nodes).items():
+        if uses > 1:
+            raise GraphError(f"{uses} nodes are named {name!r}")
+    sources = sum(node.kind <= Kind.SF for node in nodes)
+    if sources != 1:
+        raise GraphError(f"the graph needs exactly one source (Se or Sf), and has {sources}")
+    for name, kind, value in nodes:
+        if kind >= Kind.TF and not SMALLEST_VALUE <= (value or 0) <= LARGEST_VALUE:
+            raise GraphError(f"{name!r} needs a value from {SMALLEST_VALUE} to {LARGEST_VALUE}")
+
+
+def _span(source: str, neighbours: dict[str, list[str]]) -> dict[str, str]:
+    """Each node's neighbour on the source's side."""
+    parent_of, reached = {source: source}, [source]
+    for name in reached:
+        for neighbour in neighbours[name]:
+            if neighbour not in parent_of:
+                parent_of[neighbour] = name
+                reached.append(neighbour)
+    for name in neighbours:
+        if name not in parent_of:
+            raise GraphError(f"{name!r} is not connected to the source")
+    return parent_of
+
+
+def _check_ports(node: Node, bonds: int) -> None:
+    ports = 2 if node.kind in (Kind.TF, Kind.GY) else 1
+    if node.kind not in (Kind.J0, Kind.J1) and bonds != ports:
+        raise GraphError(f"{node.id!r} ({SYMBOLS[node.kind]}) has {bonds} bonds, and takes {ports}")

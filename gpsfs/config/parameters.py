@@ -1,0 +1,104 @@
+"""Entries from many sources, merged so that the last one wins."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gpsfs.config.entries import Entry, KeyPath, Marker, is_item, item, parse_key
+from gpsfs.config.errors import Fault, InputError, Origin
+
+# An operator or selection method is a name with options under it.
+NAME = "name"
+
+
+class _Branch(dict[str, Any]):
+    """Steps of a key to further branches, or to text."""
+
+    is_list = False
+
+
+class Parameters:
+    """Keys and their text, not yet checked."""
+
+    def __init__(self) -> None:
+        self._root = _Branch()
+        self._written: dict[KeyPath, tuple[int, Origin]] = {}
+        self._layers = 0
+        self.files: dict[str, str] = {}  # each file read, with its SHA-256
+        self.main_file: str | None = None  # the last one named by the user
+        self.warnings: list[Fault] = []
+
+    def apply(self, entries: Iterable[Entry]) -> None:
+        """Lay one file's, or one option's, entries over what came before."""
+        self._layers += 1
+        entries = list(entries)
+        for path, _, _ in entries:
+            if path[-1] == NAME and len(path) > 1:  # another method drops the old one's options
+                self.remove(path[:-1])
+        for entry in entries:
+            self._set(entry)
+
+    def _set(self, entry: Entry) -> None:
+        path, value, origin = entry
+        for length in range(1, len(path)):
+            self._written.setdefault(path[:length], (self._layers, origin))
+        self._written[path] = (self._layers, origin)
+        if value is Marker.DEFAULT:
+            self.remove(path)
+            return
+        branch = self._root
+        for step in path[:-1]:
+            if not isinstance(inner := branch.get(step), _Branch):
+                branch[step] = _Branch({} if inner is None else {NAME: inner})
+            branch = branch[step]
+        if value is Marker.LIST:
+            branch[path[-1]] = _Branch()
+            branch[path[-1]].is_list = True
+        else:
+            branch[path[-1]] = value
+
+    def remove(self, path: KeyPath) -> None:
+        if isinstance(branch := self._find(path[:-1]), _Branch):
+            branch.pop(path[-1], None)
+
+    def _find(self, path: KeyPath) -> Any:
+        found: Any = self._root
+        for step in path:
+            found = found.get(step) if isinstance(found, _Branch) else None
+        return found
+
+    def get(self, key: str = "") -> Any:
+        """The text, list or dictionary at a key, or None; with no key, everything."""
+        return _plain(self._find(parse_key(key) if key else ()))
+
+    def layer(self, key: str) -> int:
+        """Which source set the key, counted from 1; 0 if it is not set."""
+        path = parse_key(key)
+        return 0 if self._find(path) is None else self._written[path][0]
+
+    def origin(self, path: KeyPath) -> Origin | None:
+        """Where the key was written, or else the nearest key above it, or else the main file."""
+        for length in range(len(path), 0, -1):
+            if path[:length] in self._written:
+                return self._written[path[:length]][1]
+        return Origin(self.main_file) if self.main_file else None
+
+    def locate(self, faults: Iterable[Fault]) -> InputError:
+        """An error in which each fault that names a key also has its file and line."""
+        return InputError(
+            *(
+                fault._replace(origin=self.origin(parse_key(fault.key)))
+                if fault.key and not fault.origin
+                else fault
+                for fault in faults
+            )
+        )
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, _Branch):
+        return value
+    if value.is_list and all(map(is_item, value)):
+        numbers = [item(number) for number in range(1, len(value) + 1)]
+        if set(numbers) == set(value):
+            return [_plain(value[number]) for number in numbers]
+    return {step: _plain(inner) for step, inner in value.items()}

@@ -1,0 +1,68 @@
+"""Reading parameters from files, `KEY=VALUE` options and Python values."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from gpsfs.config.entries import Entry, entries_of, parse_key, text_entry
+from gpsfs.config.errors import Fault, InputError, Origin, quoted
+from gpsfs.config.parameters import Parameters
+from gpsfs.config.yaml_syntax import read_yaml
+
+MAX_FILE_BYTES = 1_000_000
+MAX_INCLUDES = 200
+
+
+def read_bytes(path: Path, limit: int, named_at: Origin | None = None) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        cause = f"can't read {path}: {getattr(error, 'strerror', error)}"
+        raise InputError(Fault(cause, origin=named_at)) from None
+    if len(content) > limit:
+        raise InputError(Fault(f"{path} is larger than {limit:,} bytes", origin=named_at))
+    return content
+
+
+def add_file(parameters: Parameters, path: Path) -> None:
+    _include(parameters, path, None, [], [])
+    parameters.main_file = str(path)
+
+
+def add_assignment(parameters: Parameters, assignment: str) -> None:
+    """Apply `KEY=VALUE`. A value in brackets or braces is YAML."""
+    origin = Origin("-p")
+    key, equals, value = assignment.partition("=")
+    if not equals:
+        raise InputError(Fault(f"expected KEY=VALUE, not {quoted(assignment)}", origin=origin))
+    path = parse_key(key, origin)
+    if value.lstrip().startswith(("[", "{")):
+        parameters.apply(entry._replace(origin=origin) for entry in read_yaml(value, "-p", path))
+    else:
+        parameters.apply([text_entry(path, value, origin)])
+
+
+def add_values(parameters: Parameters, values: Mapping[str, object], source: str) -> None:
+    parameters.apply(entries_of(values, Origin(source)))
+
+
+def _include(
+    parameters: Parameters, path: Path, named_at: Origin | None, chain: list[Path], read: list[Path]
+) -> None:
+    """Apply the files that a file includes, then its own keys."""
+    content = read_bytes(path, MAX_FILE_BYTES, named_at)
+    read.append(path)
+    if path.resolve() in chain:
+        raise InputError(Fault(f"{path} includes itself", "include", named_at))
+    if len(read) > MAX_INCLUDES:
+        raise InputError(Fault(f"more than {MAX_INCLUDES} files are included", "include", named_at))
+    parameters.files[str(path)] = hashlib.sha256(content).hexdigest()
+    own: list[Entry] = []
+    for entry in read_yaml(content, str(path)):
+        if entry.path[0] != "include":
+            own.append(entry)
+        elif isinstance(entry.value, str):
+            included = path.parent / entry.value
+            _include(parameters, included, entry.origin, [*chain, path.resolve()], read)
+    parameters.apply(own)

@@ -1,0 +1,124 @@
+"""YAML as entries. Every scalar is text: PyYAML's guesses are wrong for `1e-3`, `no` and `010`."""
+
+import re
+from collections.abc import Iterator
+
+import yaml
+
+from gpsfs.config.entries import (
+    MAX_NESTING,
+    Entry,
+    KeyPath,
+    Marker,
+    format_key,
+    item,
+    parse_key,
+    text_entry,
+)
+from gpsfs.config.errors import Fault, InputError, Origin, refuse
+
+MAX_VALUES = 200_000
+_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
+_HINTS = {
+    r"^ *\t|:\t": "indent with spaces, not tabs",
+    r"[\[,:]\s*[-*]\s*([,\]]|$)|:\s+[-*] ": "put quotes around symbols such as '-' and '*'",
+    r"^\s*[\w.\[\]]+\s*=": "write 'key: value', not 'key = value'",
+    r"^\s*[\w.]+:\S": "put a space after the colon",
+}
+
+
+def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[Entry]:
+    """The entries of a file or, `under` a key, of one value."""
+    root = _compose(text, source)
+    if root is None or root.tag == _NULL:
+        return []
+    if not under and not isinstance(root, yaml.MappingNode):
+        cause = "expected lines of 'key: value'"
+        raise InputError(Fault(cause, origin=Origin(source, root.start_mark.line + 1)))
+    entries = list(_Walk(source).entries(root, under, root, 0))
+    refuse(_repeats(entries))
+    return entries
+
+
+def _compose(text: bytes | str, source: str) -> yaml.Node | None:
+    try:
+        root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+    except RecursionError:
+        raise InputError(Fault(_TOO_DEEP, origin=Origin(source))) from None
+    except yaml.reader.ReaderError as error:
+        cause = f"not plain text near byte {error.position} ({error.reason}); save it as UTF-8"
+        raise InputError(Fault(cause, origin=Origin(source))) from None
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_syntax_fault(error, text, source)) from None
+    return root
+
+
+def _syntax_fault(error: yaml.MarkedYAMLError, text: bytes | str, source: str) -> Fault:
+    marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
+    lines = (text.decode(errors="replace") if isinstance(text, bytes) else text).splitlines()
+    for number in marks:
+        for pattern, hint in _HINTS.items():
+            if number < len(lines) and re.search(pattern, lines[number][:500]):
+                return Fault(f"not valid YAML: {hint}", origin=Origin(source, number + 1))
+    cause = f"not valid YAML: {error.problem}"
+    if marks[-1] != marks[0]:
+        cause += f" ({error.context} on line {marks[-1] + 1})"
+    elif "mapping values" in cause:
+        cause += "; check the indentation, and that any title above starts with #"
+    return Fault(cause, origin=Origin(source, marks[0] + 1))
+
+
+class _Walk:
+    """Counts the values it visits, since aliases can multiply a small file without end."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._visited = 0
+
+    def _origin(self, node: yaml.Node) -> Origin:
+        return Origin(self._source, node.start_mark.line + 1)
+
+    def entries(self, node: yaml.Node, path: KeyPath, key: yaml.Node, depth: int) -> Iterator[Entry]:
+        origin = self._origin(key)
+        self._visited += 1
+        if self._visited > MAX_VALUES:
+            raise InputError(Fault(f"more than {MAX_VALUES:,} values", origin=origin))
+        if depth > MAX_NESTING:
+            raise InputError(Fault(_TOO_DEEP, origin=origin))
+        if isinstance(node, yaml.MappingNode):
+            yield from self._mapping(node, path, depth + 1)
+        elif isinstance(node, yaml.SequenceNode):
+            yield Entry(path, Marker.LIST, origin)
+            filled = (inner for inner in node.value if inner.tag != _NULL)
+            for number, inner in enumerate(filled, 1):
+                yield from self.entries(inner, (*path, item(number)), inner, depth + 1)
+        else:
+            yield text_entry(path, "" if node.tag == _NULL else node.value, origin)
+
+    def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> Iterator[Entry]:
+        own: list[Entry] = []
+        merged: list[Entry] = []
+        for key, value in node.value:
+            if key.tag == _MERGE:
+                for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    merged += self.entries(base, path, key, depth)
+            elif isinstance(key, yaml.ScalarNode):
+                own += self.entries(value, parse_key(key.value, self._origin(key), path), key, depth)
+            else:
+                raise InputError(Fault("a key must be plain text", origin=self._origin(key)))
+        overridden = {entry.path[: len(path) + 1] for entry in own}
+        yield from (entry for entry in merged if entry.path[: len(path) + 1] not in overridden)
+        yield from own
+
+
+def _repeats(entries: list[Entry]) -> Iterator[Fault]:
+    """A key given twice, or given a value that would wipe out the keys set under it."""
+    first: dict[KeyPath, Origin] = {}
+    above: dict[KeyPath, Origin] = {}
+    for path, value, origin in entries:
+        earlier = first.get(path) or above.get(path)
+        if earlier and not (value is Marker.LIST and earlier == origin):
+            yield Fault(f"given twice (also on line {earlier.line})", format_key(path), origin)
+        first[path] = origin
+        above.update((path[:length], origin) for length in range(1, len(path)))

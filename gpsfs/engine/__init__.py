@@ -1,0 +1,1 @@
+"""The generation loop. It names no problem, and touches no file or terminal."""

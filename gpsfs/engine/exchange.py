@@ -1,0 +1,73 @@
+"""Exchanges of individuals between subpopulations."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.engine.topology import Route
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Scores
+from gpsfs.gp.randomness import Purpose, Stream
+from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.jit.policy import Array
+from gpsfs.sfs.labels import composite_labels
+
+
+class Cohort(NamedTuple):
+    """Evaluated individuals, one subpopulation after another."""
+
+    population: Population
+    scores: Scores
+    labels: Array
+
+
+def exchange(
+    cohort: Cohort,
+    routes: list[Route],
+    size: int,
+    stream: Stream,
+    evaluate: Callable[[Population, Array, Scores], None],
+) -> Cohort:
+    """Follow the routes in order. An arrival can't be replaced, but can be sent on."""
+    nodes, roots = cohort.population.nodes, cohort.population.roots.copy()
+    scores, labels = cohort.scores.take(np.arange(len(roots))), cohort.labels.copy()
+    fitness, arrived = scores.standardized, np.zeros(len(roots), bool)
+    for number, route in enumerate(routes):
+        own = stream.for_(Purpose.EXCHANGE).fork(number)
+        places = _places(route, fitness, arrived, size, own.fork(0))
+        incoming = roots[places]
+        for branch, (subpop, select, trees) in enumerate(route.sources, 1):
+            donors = _choose(select, fitness, subpop, size, route.count, own.fork(branch))
+            incoming[:, trees] = roots[donors][:, trees]
+        roots[places], arrived[places] = incoming, True
+        if route.composite:
+            labels[places] = composite_labels(stream.generation, len(roots))[places]
+            evaluate(Population(nodes, roots), places, scores)
+        else:
+            for column in (*scores, labels):
+                column[places] = column[donors]
+    return Cohort(Population(nodes, roots), scores, labels)
+
+
+def _choose(
+    select: Selection, fitness: Array, subpop: int, size: int, count: int, stream: Stream
+) -> Array:
+    pool = Pool.of(fitness[subpop * size : (subpop + 1) * size], 1)
+    return select.select(pool, np.zeros(count, np.int64), stream) + subpop * size
+
+
+def _places(route: Route, fitness: Array, arrived: Array, size: int, stream: Stream) -> Array:
+    """Distinct individuals that are no arrivals, in the order that the method comes up with them.
+
+    A method that keeps choosing the same few is given up on, and the rest are taken in order.
+    """
+    everyone = np.arange(route.to * size, (route.to + 1) * size)
+    for draws in (2 * route.count, 50 * size):
+        drawn = _choose(route.toselect, fitness, route.to, size, draws, stream)
+        candidates = np.concatenate([drawn, everyone])
+        firsts = np.sort(np.unique(candidates, return_index=True)[1])
+        firsts = firsts[~arrived[candidates[firsts]]][: route.count]
+        if np.all(firsts < draws):
+            break
+    return np.asarray(candidates[firsts])

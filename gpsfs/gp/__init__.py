@@ -1,0 +1,1 @@
+"""Typed trees in flat arrays: their language, generation, selection and operators."""

@@ -1,0 +1,94 @@
+"""The one contract between a problem and the engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from gpsfs.config.settings import Settings
+from gpsfs.gp.language import Language
+from gpsfs.gp.population import Population
+from gpsfs.jit.policy import Array, inlined
+
+Fitness = TypeVar("Fitness", float, Array)
+
+
+class Scores(NamedTuple):
+    """By individual. Standardized fitness is 0 at best; NaN or infinity marks it as invalid."""
+
+    standardized: Array
+    hits: Array
+
+    @classmethod
+    def empty(cls, individuals: int) -> "Scores":
+        return cls(np.zeros(individuals), np.zeros(individuals, np.int64))
+
+    def take(self, individuals: Array) -> "Scores":
+        return Scores(*(column[individuals] for column in self))
+
+
+# Scores the listed individuals of a population, each from its own trees alone.
+Evaluator: TypeAlias = Callable[[Population, Array, Scores], None]
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a problem has to say about one individual."""
+
+    raw: float | None = None  # raw fitness, where it differs from standardized
+    details: Mapping[str, Any] = field(default_factory=dict)  # for `gpsfs eval`, as JSON
+    tables: Sequence[Table] = ()  # for the closing summary and `.bst`
+    files: Mapping[str, str] = field(default_factory=dict)  # by the names in `Problem.files`
+
+
+class Problem(ABC):
+    """Subclasses set `language` in `__init__`, and draw anything random from the seed."""
+
+    settings_model: ClassVar[type[Settings]] = Settings  # the keys under `app`
+    files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
+    language: Language
+
+    def __init__(self, settings: Any, seed: int) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def evaluator(self) -> Evaluator:
+        """Called once for each thread, so an evaluator may keep working memory."""
+
+    def solved(self, standardized: float, hits: int) -> bool:
+        return standardized <= 0
+
+    def describe(self, individual: Population) -> Description:
+        return Description()
+
+
+@inlined
+def adjusted(standardized: Fitness) -> Fitness:
+    return 1 / (1 + standardized)
+
+
+def with_workspace(
+    evaluate: Callable[..., None], workspace: Callable[[int], tuple[Any, ...]]
+) -> Evaluator:
+    """An evaluator from a kernel that takes further arguments, such as working memory.
+
+    `workspace` makes them for individuals of up to so many nodes, and again when they outgrow it.
+    """
+    capacity, arguments = 0, tuple[Any, ...]()
+
+    def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
+        nonlocal capacity, arguments
+        if (largest := population.largest(individuals)) > capacity:
+            capacity = largest * 3 // 2
+            arguments = workspace(capacity)
+        evaluate(population, individuals, scores, *arguments)
+
+    return evaluator

@@ -1,0 +1,15 @@
+"""The selection methods by name."""
+
+from typing import Annotated
+
+from gpsfs.config.methods import OneOf
+from gpsfs.gp.selection.base import Selection
+from gpsfs.gp.selection.ranking import Best, Worst
+from gpsfs.gp.selection.roulette import Fitness, FitnessOverselect, InverseFitness, KozaOverselect
+from gpsfs.gp.selection.tournament import Random, Tournament
+
+SELECTIONS = OneOf(
+    "selection method",
+    [Tournament, Fitness, InverseFitness, FitnessOverselect, KozaOverselect, Random, Best, Worst],
+)
+AnySelection = Annotated[Selection, SELECTIONS]

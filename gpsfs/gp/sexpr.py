@@ -1,0 +1,115 @@
+"""Trees as s-expressions that parse back exactly."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from gpsfs.config.errors import InputError, quoted
+from gpsfs.gp.language import Language, Primitive, Tree
+from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, Genes, Population, from_genes
+from gpsfs.jit.policy import Array
+
+
+def node_names(language: Language, nodes: Array) -> list[str]:
+    primitives = (language.primitives[opcode] for opcode in nodes["opcode"].tolist())
+    return [
+        primitive.constant.show(value) if primitive.constant else primitive.name
+        for primitive, value in zip(primitives, nodes["value"].tolist(), strict=True)
+    ]
+
+
+def show_tree(language: Language, nodes: Array) -> str:
+    words, ends = [], []
+    sizes = nodes["size"].tolist()
+    for index, name in enumerate(node_names(language, nodes)):
+        if sizes[index] > 1:
+            name = f"({name}"
+            ends.append(index + sizes[index] - 1)
+        closed = 0
+        while ends and ends[-1] == index:
+            ends.pop()
+            closed += 1
+        words.append(name + ")" * closed)
+    return " ".join(words)
+
+
+def show_individual(language: Language, population: Population, individual: int = 0) -> list[str]:
+    trees = range(len(language.trees))
+    return [show_tree(language, population.tree(individual, tree)) for tree in trees]
+
+
+def read_individual(language: Language, texts: Sequence[str]) -> Population:
+    """A population of one."""
+    if len(texts) != len(language.trees):
+        names = ", ".join(tree.name for tree in language.trees)
+        raise InputError(f"expected {len(language.trees)} tree(s) ({names}), not {len(texts)}")
+    reader = _Reader(language)
+    for tree, text in zip(language.trees, texts, strict=True):
+        reader.read(tree, text)
+    genes = Genes(np.array(reader.opcodes, np.uint16), np.array(reader.constants, float))
+    return from_genes(genes, language.grammar.opcodes, len(texts))
+
+
+class _Reader:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self.opcodes: list[int] = []
+        self.constants: list[float] = []
+
+    def read(self, tree: Tree, text: str) -> None:
+        members = {member.name: member for member in self._language.members(tree)}
+        # Each open parenthesis, with the types that it still takes, last first.
+        calls: list[tuple[Primitive | None, list[str]]] = [(None, [tree.returns])]
+        for token in re.finditer(r"(\(\s*)?([^\s()]+)|\S", text):
+            try:
+                self._take(token, calls, tree, members)
+            except ValueError as error:
+                raise InputError(f"tree {tree.name}, character {token.start() + 1}: {error}") from None
+        if len(calls) > 1 or calls[0][1]:
+            cause = f"{len(calls) - 1} ')' missing at the end" if text.strip() else "it is empty"
+            raise InputError(f"tree {tree.name}: {cause}")
+
+    def _take(
+        self,
+        token: re.Match[str],
+        calls: list[tuple[Primitive | None, list[str]]],
+        tree: Tree,
+        members: dict[str, Primitive],
+    ) -> None:
+        caller, wanted = calls[-1]
+        if token[0] == "(":
+            raise ValueError("expected a name after '('")
+        if caller is None and (not wanted or token[0] == ")"):
+            raise ValueError(f"{quoted(token[0])} is outside the tree")
+        if caller and bool(wanted) == (token[0] == ")"):
+            raise ValueError(f"{caller.name} takes {len(caller.arguments)} argument(s)")
+        if token[0] == ")":
+            calls.pop()
+            return
+        if caller is None and tree.root:
+            members = {tree.root: self._language.primitives[self._language.opcodes[tree.root]]}
+        primitive = self._resolve(token[2], wanted.pop(), members)
+        self.opcodes.append(self._language.opcodes[primitive.name])
+        if len(self.opcodes) > MAX_NODES or len(calls) > MAX_DEPTH + 1:
+            raise ValueError(f"the limits are {MAX_NODES:,} nodes and a depth of {MAX_DEPTH:,}")
+        if token[1]:
+            calls.append((primitive, list(reversed(primitive.arguments))))
+        elif primitive.arguments:
+            raise ValueError(f"{primitive.name} takes arguments, so it needs parentheses")
+
+    def _resolve(self, word: str, wanted: str, members: dict[str, Primitive]) -> Primitive:
+        if (named := members.get(word)) and not named.constant and named.returns == wanted:
+            return named
+        fitting = [member for member in members.values() if member.returns == wanted]
+        for member in fitting:
+            if member.constant:
+                try:
+                    self.constants.append(member.constant.read(word))
+                except ValueError:
+                    continue
+                return member
+            if member.name.lower() == word.lower():
+                return member
+        names = ", ".join("a constant" if each.constant else each.name for each in fitting[:30])
+        raise ValueError(f"expected one of {names} here, not {quoted(word)}")

@@ -1,0 +1,1 @@
+"""What compiled code stands on: the compile policy and vector arithmetic."""

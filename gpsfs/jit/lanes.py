@@ -1,0 +1,208 @@
+"""Lanes: `WIDTH` floats that compiled code computes on side by side.
+
+LLVM leaves a loop over ten roots unvectorised; a value of this type is always a vector, on any
+processor. Arithmetic and comparisons work lane by lane, and a plain number stands for itself in
+every lane. These functions exist in compiled code only.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
+
+from gpsfs.jit.policy import OPTIONS, inlined
+
+WIDTH = 16
+Lanes: TypeAlias = Any
+Mask: TypeAlias = Any
+
+_FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(1), WIDTH)
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes, _mask = _Vector("lanes"), _Vector("mask")
+
+
+@register_model(_Vector)  # type: ignore[untyped-decorator]
+def _model(manager: Any, kind: Any) -> Any:
+    return models.PrimitiveModel(manager, kind, _FLOATS if kind == _lanes else _BITS)
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if isinstance(kind, _Vector):
+        return value
+    number = context.cast(builder, value, kind, types.float64)
+    first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def _define(function: Any, operand: Any, result: Any, emit: Callable[..., Any]) -> None:
+    """Give a binary operator its meaning on vectors."""
+
+    def typer(left: Any, right: Any) -> Any:
+        vectors = {kind for kind in (left, right) if not isinstance(kind, types.Number)}
+        return result if vectors == {operand} else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(_spread(context, builder, *pair) for pair in pairs))
+
+    type_callable(function)(lambda _: typer)
+    for kinds in ((operand, operand), (operand, types.Number), (types.Number, operand)):
+        lower_builtin(function, *kinds)(lower)
+
+
+_FUSE = ("contract",)  # allows fused multiply-add, and nothing else of fastmath
+_define(operator.add, _lanes, _lanes, lambda emit, a, b: emit.fadd(a, b, flags=_FUSE))
+_define(operator.sub, _lanes, _lanes, lambda emit, a, b: emit.fsub(a, b, flags=_FUSE))
+_define(operator.mul, _lanes, _lanes, lambda emit, a, b: emit.fmul(a, b, flags=_FUSE))
+_define(operator.truediv, _lanes, _lanes, lambda emit, a, b: emit.fdiv(a, b))
+_define(operator.lt, _lanes, _mask, lambda emit, a, b: emit.fcmp_ordered("<", a, b))
+_define(operator.gt, _lanes, _mask, lambda emit, a, b: emit.fcmp_ordered(">", a, b))
+_define(operator.or_, _mask, _mask, lambda emit, a, b: emit.or_(a, b))
+
+
+def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    """Where lanes start in a row of floats. With bounds checking on, both ends are checked."""
+    row = context.make_array(kinds[0])(context, builder, values[0])
+    start = context.cast(builder, values[1], kinds[1], types.intp)
+    for index in (builder.add(start, start.type(WIDTH - 1)), start):
+        pointer = cgutils.get_item_pointer(
+            context, builder, kinds[0], row, [index], boundscheck=context.enable_boundscheck
+        )
+    return builder.bitcast(pointer, _FLOATS.as_pointer())
+
+
+def _is_float_row(kind: Any) -> bool:
+    return (kind.dtype, kind.ndim, kind.layout) == (types.float64, 1, "C")
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load(_: Any, row: Any, start: Any) -> Any:
+    """`row[start : start + WIDTH]` as lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args, values), align=8)
+
+    return (_lanes(row, start), emit) if _is_float_row(row) else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_: Any, row: Any, start: Any, value: Any) -> Any:
+    """Set `row[start : start + WIDTH]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = _spread(context, builder, values[2], signature.args[2])
+        builder.store(vector, _address(context, builder, signature.args, values), align=8)
+
+    return (types.none(row, start, value), emit) if _is_float_row(row) else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(context, builder, values[0], signature.args[0])
+
+    return _lanes(number), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lane_numbers(_: Any) -> Any:
+    """0, 1, 2 and so on."""
+    return _lanes(), lambda *_: _FLOATS([float(lane) for lane in range(WIDTH)])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    """As `numpy.where`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return builder.select(*(_spread(context, builder, *pair) for pair in pairs))
+
+    return _lanes(mask, chosen, otherwise), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def every(_: Any, mask: Any) -> Any:
+    """Whether the mask holds in all lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.IntType(WIDTH))
+        return builder.icmp_signed("==", bits, bits.type(-1))
+
+    return types.boolean(mask), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def root(_: Any, value: Any) -> Any:
+    """The square root."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, name = ir.FunctionType(_FLOATS, [_FLOATS]), f"llvm.sqrt.v{WIDTH}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return _lanes(_lanes), emit
+
+
+class Complex(NamedTuple):
+    """Complex numbers side by side."""
+
+    re: Lanes
+    im: Lanes
+
+    def __add__(self, other: "Complex") -> "Complex":  # type: ignore[override]
+        return Complex(self.re + other.re, self.im + other.im)
+
+    def __sub__(self, other: "Complex") -> "Complex":
+        return Complex(self.re - other.re, self.im - other.im)
+
+    def __mul__(self, other: "Complex") -> "Complex":  # type: ignore[override]
+        return Complex(
+            self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re
+        )
+
+
+def _expose(function: Any, method: Any) -> None:
+    def pick(self: Any, other: Any) -> Any:
+        return method if getattr(self, "instance_class", None) is Complex else None
+
+    overload(function, jit_options={"forceinline": True, **OPTIONS}, strict=False)(pick)
+
+
+_expose(operator.sub, Complex.__sub__)
+_expose(operator.mul, Complex.__mul__)
+_expose(operator.add, Complex.__add__)
+
+
+@inlined
+def norm(z: Complex) -> Lanes:
+    """The squared magnitude."""
+    return z.re * z.re + z.im * z.im
+
+
+@inlined
+def scaled(z: Complex, factor: Lanes) -> Complex:
+    return Complex(z.re * factor, z.im * factor)
+
+
+@inlined
+def inverse(z: Complex, inverse_norm: Lanes) -> Complex:
+    """1 / z, given 1 / norm(z), which callers guard against zero and use again."""
+    return Complex(z.re * inverse_norm, z.im * (0.0 - inverse_norm))

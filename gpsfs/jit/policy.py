@@ -1,0 +1,121 @@
+"""The compile policy: how functions are compiled, and where the machine code is kept.
+
+Compiled code never allocates: its caller hands it every array. numba's reference counting is
+therefore off, and passing a named tuple of arrays costs nothing. `fastmath` stays off, because it
+removes NaN checks.
+"""
+
+import functools
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import llvmlite.binding
+import numba
+import platformdirs
+import xxhash
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_PACKAGE_PARENT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    folder = _cache_folder(Path(function.__code__.co_filename))
+    # numba reads this setting while decorating; the user's own numba code keeps its cache.
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        compile_lazily = numba.njit(cache=folder is not None, nogil=True, **OPTIONS)
+        return cast(Function, compile_lazily(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def helper(function: Function) -> Function:
+    """Let compiled code call a function."""
+    return cast(Function, register_jitable(forceinline=False, **OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Let compiled code call a small, hot function without the cost of a call."""
+    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+
+
+@functools.cache
+def cache_root() -> Path | None:
+    """The folder of compiled code, or None if it can't be written and each process compiles."""
+    root = Path(os.environ.get("GPSFS_CACHE_DIR") or platformdirs.user_cache_dir("gpsfs"))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError:
+        return None
+    return root.absolute()
+
+
+def processor() -> str:
+    """The processor model that code is compiled for."""
+    return str(llvmlite.binding.get_host_cpu_name())
+
+
+@contextmanager
+def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if anything inside the block has to be compiled."""
+    notify_once = functools.cache(notify)
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            notify_once()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+@functools.cache
+def _cache_folder(source: Path) -> Path | None:
+    """A folder named for all that the code in `source` depends on.
+
+    numba's own check sees neither an edit to a callee in another file nor bounds checking, and
+    two kinds of machine that share a home folder could race for one file.
+    """
+    root = cache_root()
+    if root is None:
+        return None
+    digest = xxhash.xxh3_64(_toolchain())
+    sources = [source]
+    for path in sources:
+        text, imported = _read_module(path)
+        digest.update(text)
+        sources.extend(module for module in imported if module not in sources)
+    return root / digest.hexdigest()
+
+
+@functools.cache
+def _toolchain() -> bytes:
+    features = llvmlite.binding.get_host_cpu_features().flatten()
+    parts = (sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor(), features)
+    return repr(parts).encode()
+
+
+@functools.cache
+def _read_module(path: Path) -> tuple[bytes, list[Path]]:
+    """A module's text, and the files of the gpsfs modules that it imports."""
+    text = path.read_bytes()
+    names = dict.fromkeys(name.decode().replace(".", "/") for name in _IMPORT.findall(text))
+    files = (_PACKAGE_PARENT / f"{name}.py" for name in names)
+    return text, [file for file in files if file.exists()]

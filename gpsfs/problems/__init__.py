@@ -1,0 +1,1 @@
+"""The built-in problems, each on the same contract as a user's."""

@@ -1,0 +1,1 @@
+"""Problems whose individuals grow into bond graphs."""

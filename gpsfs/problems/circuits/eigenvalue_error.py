@@ -1,0 +1,78 @@
+"""How far a graph's eigenvalues are from the targets."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.bondgraph.eigenvalues import Solver, solve
+from gpsfs.bondgraph.fraction import reduce
+from gpsfs.bondgraph.network import Network
+from gpsfs.jit.policy import Array, helper, inlined, kernel
+from gpsfs.problems.circuits.pairing import FREE, Pairing, pair
+
+HIT_RADIUS = 0.01  # of the largest target's magnitude
+ORDER_FACTOR = 3  # no eigenvalues are computed above this many for each target
+
+
+class Judge(NamedTuple):
+    targets: Array
+    penalty: float  # for a value left over, and the cap on a distance
+    solver: Solver
+    pairing: Pairing
+
+    @classmethod
+    def of(cls, targets: tuple[complex, ...], graph_size: int) -> "Judge":
+        most = ORDER_FACTOR * len(targets)
+        solver, pairing = Solver.empty(graph_size, most), Pairing.empty(len(targets), most)
+        return cls(np.array(targets), 2 * max(map(abs, targets)), solver, pairing)
+
+
+@helper
+def error_and_hits(network: Network, size: int, judge: Judge) -> tuple[float, int]:
+    shape, wanted = reduce(network, size, judge.solver.fraction), len(judge.targets)
+    if shape.order > ORDER_FACTOR * wanted:
+        return judge.penalty * shape.order / wanted, 0
+    if not solve(shape, judge.solver):
+        return np.nan, 0
+    return _compare(judge, shape.order)
+
+
+@inlined
+def _compare(judge: Judge, order: int) -> tuple[float, int]:
+    wanted, costs = len(judge.targets), judge.pairing.costs
+    for index, target in enumerate(judge.targets):
+        for found in range(order):
+            across = judge.solver.real[found] - target.real
+            up = judge.solver.imaginary[found] - target.imag
+            cost = min(math.sqrt(across * across + up * up), judge.penalty)
+            costs[(index, found) if wanted <= order else (found, index)] = cost
+    rows, columns = min(wanted, order), max(wanted, order)
+    pair(judge.pairing, rows, columns)
+    total, hits = judge.penalty * (columns - rows), 0
+    for column, row in enumerate(judge.pairing.row_of[:columns]):
+        if row != FREE:
+            total += costs[row, column]
+            hits += costs[row, column] <= HIT_RADIUS * judge.penalty / 2
+    return total / wanted, hits
+
+
+@kernel
+def score_network(network: Network, size: int, judge: Judge) -> tuple[float, int]:
+    return error_and_hits(network, size, judge)
+
+
+def partners(targets: tuple[complex, ...], values: Array) -> list[int]:
+    """For each target the index of the eigenvalue that it is paired with, or FREE."""
+    judge = Judge.of(targets, 0)
+    solver = Solver.empty(0, len(values))
+    solver.real[: len(values)], solver.imaginary[: len(values)] = values.real, values.imag
+    pairing = Pairing.empty(len(targets), max(len(values), len(targets)))
+    _pair_values(judge._replace(solver=solver, pairing=pairing), len(values))
+    row_of = pairing.row_of.tolist()
+    return row_of if len(values) < len(targets) else [row_of.index(row) for row in range(len(targets))]
+
+
+@kernel
+def _pair_values(judge: Judge, order: int) -> None:
+    _compare(judge, order)

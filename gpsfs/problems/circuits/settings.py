@@ -1,0 +1,165 @@
+"""The keys that all circuit problems share, and graphs as users write them."""
+
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, model_validator
+
+from gpsfs.bondgraph.graph import KINDS, LARGEST_VALUE, SMALLEST_VALUE, SYMBOLS, BondGraph, Node
+from gpsfs.bondgraph.network import Kind
+from gpsfs.config.errors import quoted
+from gpsfs.config.settings import Settings, key, required
+from gpsfs.config.values import Shown, Text, parse_quantity, words
+
+ADDABLE = (Kind.R, Kind.C, Kind.I, Kind.TF, Kind.GY)
+MAX_SITES = 100
+
+
+def _parse_kind(value: object) -> Kind:
+    if str(value).lower() not in KINDS:
+        raise ValueError(f"expected one of {', '.join(SYMBOLS.values())}, not {quoted(value)}")
+    return KINDS[str(value).lower()]
+
+
+def _parse_elements(value: object) -> tuple[str, ...]:
+    kinds = {_parse_kind(word) for word in words(value)}
+    if not kinds <= set(ADDABLE) or kinds <= {Kind.TF, Kind.GY}:
+        raise ValueError("expected some of R, C and I, and if you like TF and GY")
+    return tuple(SYMBOLS[kind] for kind in ADDABLE if kind in kinds)
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.low!r}, {self.high!r}"
+
+
+def _parse_range(value: object) -> Range:
+    if isinstance(value, str):
+        value = value.replace(" to ", ",").replace("..", ",")
+    bounds = [parse_quantity(word) for word in words(value)]
+    if len(bounds) != 2 or not SMALLEST_VALUE <= bounds[0] <= bounds[1] <= LARGEST_VALUE:
+        raise ValueError(
+            f"expected a lowest and a highest value from {SMALLEST_VALUE} to {LARGEST_VALUE}, "
+            f"not {quoted(value)}"
+        )
+    return Range(*bounds)
+
+
+def per_kind(value: Any, parse: Any) -> dict[str, Any]:
+    """One value for all kinds, or values under kinds' names; both may be set."""
+    given = dict(value) if isinstance(value, dict) else {"name": value}
+    overall = given.pop("name", None)
+    found = {} if overall is None else dict.fromkeys(ADDABLE, parse(overall))
+    for symbol, inner in given.items():
+        if (kind := _parse_kind(symbol)) not in ADDABLE:
+            raise ValueError(f"{SYMBOLS[kind]} has no value")
+        found[kind] = parse(inner)
+    return {SYMBOLS[kind]: found[kind] for kind in ADDABLE if kind in found}
+
+
+_Kind = Annotated[Kind, PlainValidator(_parse_kind), PlainSerializer(SYMBOLS.get)]
+_Ranges = Annotated[
+    Any,
+    PlainValidator(lambda value: per_kind(value, _parse_range)),
+    PlainSerializer(lambda ranges: {symbol: str(bounds) for symbol, bounds in ranges.items()}),
+    Shown("two values, overall or per kind"),
+]
+
+
+class _Node(Settings):
+    id: Text
+    kind: _Kind
+    value: Annotated[float, BeforeValidator(parse_quantity)] | None = None
+
+
+class GraphSettings(Settings):
+    nodes: Annotated[list[_Node], Shown("list")] = required("Each has an id, a kind and a value.")
+    bonds: Annotated[list[tuple[str, str]], Shown("list")] = required("Pairs of ids.")
+    output: Text = required("The node whose effort is the output.")
+
+    def graph(self) -> BondGraph:
+        nodes = [Node(node.id, node.kind, node.value) for node in self.nodes]
+        return BondGraph.connect(nodes, self.bonds, self.output)
+
+    @model_validator(mode="after")
+    def _check_graph(self) -> Self:
+        self.graph()
+        return self
+
+
+class DesignFile(GraphSettings):
+    """`design.json`, whose other contents are results."""
+
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+
+class Site(NamedTuple):
+    type: str
+    node: int
+
+
+def _check_site(site: Any) -> Any:
+    is_pair = isinstance(site, list) and len(site) == 2
+    if not all(isinstance(name, str) for name in (site if is_pair else [site])):
+        raise ValueError(f"expected a node's id or a pair of ids, not {quoted(site)}")
+    return site
+
+
+class Embryo(GraphSettings):
+    sites: Annotated[list[Annotated[Any, AfterValidator(_check_site)]], Shown("list")] = required(
+        "Where the graph may grow: junctions, elements and bonds.", min_length=1, max_length=MAX_SITES
+    )
+
+    def resolved_sites(self) -> list[Site]:
+        graph = self.graph()
+        return [_resolve(graph, site) for site in self.sites]
+
+    @model_validator(mode="after")
+    def _check_sites(self) -> Self:
+        sites = self.resolved_sites()
+        if len(set(sites)) < len(sites):
+            raise ValueError("a site is listed twice")
+        return self
+
+
+def _resolve(graph: BondGraph, site: str | list[str]) -> Site:
+    ids = [node.id for node in graph.nodes]
+    if isinstance(site, list):
+        for far in range(1, len(ids)):
+            if {ids[far], ids[graph.parents[far]]} == set(site):
+                return Site("bond", far)
+        raise ValueError(f"the site {quoted(site)} is no bond")
+    kind = graph.nodes[ids.index(site)].kind if site in ids else Kind.SE
+    if kind in (Kind.J0, Kind.J1) or kind >= Kind.R:
+        return Site("element" if kind >= Kind.R else "junction", ids.index(site))
+    raise ValueError(f"the site {quoted(site)} is no junction and no R, C or I")
+
+
+def _default_embryo() -> Embryo:
+    nodes = [("in", "Se", None), ("a", "1", None), ("b", "0", None), ("Rs", "R", 0.25), ("RL", "R", 50)]
+    return Embryo.model_validate(
+        {
+            "nodes": [dict(zip(("id", "kind", "value"), node, strict=True)) for node in nodes],
+            "bonds": [["in", "a"], ["a", "Rs"], ["a", "b"], ["b", "RL"]],
+            "sites": ["a", ["a", "b"], "b"],
+            "output": "RL",
+        }
+    )
+
+
+class CircuitSettings(Settings):
+    elements: Annotated[tuple[str, ...], PlainValidator(_parse_elements), Shown("list")] = key(
+        ("R", "C", "I"), "The kinds that may be added: R, C, I (or L), TF and GY."
+    )
+    value_range: _Ranges = key({}, "The bounds of added values; 1e-6 to 1e6 where not set.")
+    embryo: Annotated[Embryo, Shown("nodes, bonds, sites, output")] | None = key(
+        None, "The starting graph; if not set, a source, 0.25 ohms in series and a load of 50."
+    )
+
+    def range_of(self, kind: Kind) -> Range:
+        return self.value_range.get(SYMBOLS[kind]) or Range(1e-6, 1e6)
+
+    def starting_graph(self) -> Embryo:
+        return self.embryo or _default_embryo()

@@ -1,0 +1,1 @@
+"""Structure Fitness Sharing (Hu et al., GECCO 2002)."""
