@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.bondgraph.network import Kind, Network, order_from_leaves
-from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.bondgraph.network import Kind
+from gpsfs.jit.hashing import absorb
+from gpsfs.jit.policy import Array, inlined
 
 TERM = np.dtype(
     [
@@ -23,7 +24,7 @@ TERM = np.dtype(
         ("damping", "f8"),
         ("inertia", "f8"),
         ("gain", "f8"),
-        ("parent", "i4"),
+        ("parent", "u4"),
         ("springs", "i4"),  # how many parts make up the stiffness
         ("grows", "?"),  # W is unbounded as s grows
         ("levels", "?"),  # W does not vanish as s grows
@@ -35,7 +36,7 @@ TERM = np.dtype(
     align=True,
 )
 # How the branches of a graph node add to a term.
-_PORT = np.dtype([("weight", "f8"), ("term", "i4"), ("series", "?")], align=True)
+_PORT = np.dtype([("weight", "f8"), ("term", "u4"), ("series", "?")], align=True)
 
 
 class Fraction(NamedTuple):
@@ -54,10 +55,10 @@ class Shape(NamedTuple):
     power: int  # the polynomial without those is the product of the W, times s to this power
 
 
-@helper
-def reduce(network: Network, size: int, fraction: Fraction) -> Shape:
-    """Fill the fraction from a graph of `size` nodes, with its source at zero."""
-    count = _merge(network, size, fraction)
+@inlined
+def reduce(network: Array, fraction: Fraction) -> Shape:
+    """Fill the fraction from a graph, with its source at zero."""
+    count = _merge(network, fraction)
     _cut_blocked(fraction.terms, count)
     return _shape(fraction.terms, count)
 
@@ -87,24 +88,23 @@ def _add_part(terms: Array, index: int, kind: int, value: float, weight: float, 
 
 
 @inlined
-def _merge(network: Network, size: int, fraction: Fraction) -> int:
+def _merge(network: Array, fraction: Fraction) -> int:
     terms, ports = fraction
-    order_from_leaves(network, size)
     _open_term(terms, 0, 0, 1.0)
     _open_term(terms, 1, 0, 1.0)
     count = 2
-    ports[0].term, ports[0].weight, ports[0].series = 1, 1.0, network.nodes[0].kind == Kind.SE
-    for position in range(size - 2, -1, -1):
-        index = network.order[position]
-        node = network.nodes[index]
+    ports[0].term, ports[0].weight, ports[0].series = 1, 1.0, network[0].kind == Kind.SE
+    for index in range(1, len(network)):
+        node = network[index]
         above = ports[node.parent]
         term, weight, series = above.term, above.weight, above.series
         if node.kind >= Kind.R:
             _add_part(terms, term, node.kind, node.value, weight, series)
-        elif node.kind >= Kind.TF:
+            continue
+        if node.kind >= Kind.TF:
             weight = weight * node.value**2 if series else weight / node.value**2
             series ^= node.kind == Kind.GY
-        elif (node.kind == Kind.J1) != series and network.children[index] != 1:
+        elif (node.kind == Kind.J1) != series:
             _open_term(terms, count, term, weight)
             term, weight, series = count, 1.0, not series
             count += 1
@@ -147,3 +147,16 @@ def _shape(terms: Array, count: int) -> Shape:
         parent.has_pole |= vanishes_low
         parent.holds |= term.holds & ~term.has_pole
     return Shape(count, order + springs, zeros + springs, -zeros)
+
+
+@inlined
+def digest(terms: Array, shape: Shape) -> int:
+    """A hash of all that the eigenvalues depend on."""
+    total = absorb(shape.order, shape.zeros)
+    for index in range(shape.terms):
+        term = terms[index]
+        own = absorb(index, term.parent)
+        for value in (term.stiffness, term.damping, term.inertia, term.gain):
+            own = absorb(own, np.float64(value).view(np.int64))
+        total ^= own
+    return total

@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from gpsfs.bondgraph.network import Kind, Network
+import numpy as np
+
+from gpsfs.bondgraph.network import NODE, Kind
+from gpsfs.jit.policy import Array
 
 SYMBOLS = {kind: kind.name for kind in Kind} | {Kind.SE: "Se", Kind.SF: "Sf", Kind.J0: "0", Kind.J1: "1"}
 KINDS = {symbol.lower(): kind for kind, symbol in SYMBOLS.items()} | {"l": Kind.I}
@@ -24,7 +27,7 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class BondGraph:
-    """A tree of nodes. The source comes first, and bonds lead away from it."""
+    """A tree of nodes. The source comes first, and each other node after its parent."""
 
     nodes: tuple[Node, ...]
     parents: tuple[int, ...]
@@ -41,13 +44,13 @@ class BondGraph:
         for near, far in bonds:
             neighbours[near].append(far)
             neighbours[far].append(near)
-        nodes = sorted(nodes, key=lambda node: node.kind > Kind.SF)
-        parent_of = _span(nodes[0].id, neighbours)
+        parent_of = _span(next(node.id for node in nodes if node.kind <= Kind.SF), neighbours)
         if len(bonds) >= len(nodes):
             raise GraphError("the graph has a loop; only trees are supported")
         for node in nodes:
             _check_ports(node, len(neighbours[node.id]))
-        index = {node.id: position for position, node in enumerate(nodes)}
+        index = {name: position for position, name in enumerate(parent_of)}
+        nodes = sorted(nodes, key=lambda node: index[node.id])
         return cls(tuple(nodes), tuple(index[parent_of[node.id]] for node in nodes), output)
 
     def children(self) -> list[list[int]]:
@@ -56,11 +59,9 @@ class BondGraph:
             children[parent].append(child)
         return children
 
-    def network(self) -> Network:
-        network = Network.empty(len(self.nodes))
-        for index, (node, parent) in enumerate(zip(self.nodes, self.parents, strict=True)):
-            network.nodes[index] = (node.value or 0.0, parent, node.kind)
-        return network
+    def network(self) -> Array:
+        pairs = zip(self.nodes, self.parents, strict=True)
+        return np.array([(node.value or 0.0, parent, node.kind) for node, parent in pairs], NODE)
 
     def document(self) -> dict[str, Any]:
         """The graph in the form of `design.json`."""
@@ -92,13 +93,13 @@ def _check_nodes(nodes: list[Node]) -> None:
 
 
 def _span(source: str, neighbours: dict[str, list[str]]) -> dict[str, str]:
-    """Each node's neighbour on the source's side."""
-    parent_of, reached = {source: source}, [source]
-    for name in reached:
-        for neighbour in neighbours[name]:
-            if neighbour not in parent_of:
-                parent_of[neighbour] = name
-                reached.append(neighbour)
+    """Each node's neighbour on the source's side, depth first."""
+    parent_of, waiting = dict[str, str](), [(source, source)]
+    while waiting:
+        name, parent = waiting.pop()
+        if name not in parent_of:
+            parent_of[name] = parent
+            waiting += [(neighbour, name) for neighbour in reversed(neighbours[name])]
     for name in neighbours:
         if name not in parent_of:
             raise GraphError(f"{name!r} is not connected to the source")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.jit.lanes import Complex, Mask, inverse, norm, spread
 from gpsfs.jit.policy import Array, helper, inlined
 
 _NUMERATOR, _DENOMINATOR = 0, 1
@@ -24,7 +25,7 @@ class Polynomials(NamedTuple):
         return cls(np.empty((terms, 2, width)), np.empty(terms, np.int64), np.empty(width))
 
 
-@helper
+@inlined
 def expand(terms: Array, count: int, polynomials: Polynomials) -> int:
     """Fill `characteristic` up to a factor and without roots at 0; returns its length."""
     coefficients, degrees, characteristic = polynomials
@@ -64,7 +65,7 @@ def _add_inverse(polynomials: Polynomials, parent: int, child: int, gain: float)
     degrees[parent] = degree
 
 
-@helper
+@inlined
 def guess_roots(coefficients: Array, count: int, real: Array, imaginary: Array) -> bool:
     """Guess `count` roots from neighbouring coefficients; False if those are out of range.
 
@@ -106,3 +107,18 @@ def scatter_roots(terms: Array, term_count: int, count: int, real: Array, imagin
         size = math.exp(span * ((index + 0.5) / count - 0.5))
         angle = _GOLDEN_ANGLE * (index + 1)
         real[index], imaginary[index] = -size * abs(math.cos(angle)), size * math.sin(angle)
+
+
+@inlined
+def polynomial_rate(coefficients: Array, z: Complex) -> tuple[Complex, Mask]:
+    """p'(z) / p(z) by Horner's rule, and where it is out of range."""
+    value, slope = Complex(spread(0.0), spread(0.0)), Complex(spread(0.0), spread(0.0))
+    for power in range(len(coefficients) - 1, -1, -1):
+        slope = Complex(
+            slope.re * z.re + (value.re - slope.im * z.im), slope.re * z.im + (value.im + slope.im * z.re)
+        )
+        value = Complex(
+            value.re * z.re + (coefficients[power] - value.im * z.im), value.re * z.im + value.im * z.re
+        )
+    size = norm(value)
+    return slope * inverse(value, 1.0 / size), ~((size > 1e-290) & (size < 1e290))

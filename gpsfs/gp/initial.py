@@ -14,8 +14,8 @@ from gpsfs.gp.growth import TOO_LARGE, GrowthMethod, Ramp, Seedbed, Sprout, grow
 from gpsfs.gp.language import Grammar, Language
 from gpsfs.gp.limits import Limits, LimitSettings, unknown_trees
 from gpsfs.gp.population import NODE, Population
-from gpsfs.gp.randomness import Purpose, Stream, generator, mix, start
-from gpsfs.jit.hashing import find_slot, hash_table
+from gpsfs.gp.randomness import Purpose, Stream, generator, start
+from gpsfs.jit.hashing import absorb, find_slot, hash_table
 from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, helper, kernel
 
@@ -145,12 +145,12 @@ def _draw_individual(
 @helper
 def _is_new(recipe: _Recipe, nodes: Array, slot: int, seen: Array) -> bool:
     """Record the individual; one with an ephemeral constant is never a duplicate."""
-    digest = np.uint64(slot // recipe.subpop_size)
+    digest = absorb(0, slot // recipe.subpop_size)
     for node in nodes:
         if recipe.grammar.opcodes[node.opcode].constant:
             return True
-        digest = mix(digest * np.uint64(65537) + np.uint64(node.opcode + 1))
-    entry = seen[find_slot(seen, np.int64(digest))]
+        digest = absorb(digest, node.opcode)
+    entry = seen[find_slot(seen, digest)]
     is_new = entry.value < 0
     entry.key, entry.value = digest, slot
     return bool(is_new)

@@ -12,7 +12,7 @@ MAX_NODES = 1_000_000
 MAX_DEPTH = 50_000
 
 # A node's first child follows it, and each further one follows the `size` nodes of the last.
-NODE = np.dtype([("value", "f8"), ("size", "i4"), ("opcode", "u2"), ("height", "u2"), ("role", "u1")])
+NODE = np.dtype([("value", "f8"), ("size", "u4"), ("opcode", "u2"), ("height", "u2"), ("role", "u1")])
 
 
 class Role(IntEnum):
@@ -34,7 +34,7 @@ class Population(NamedTuple):
     roots: Array  # [individual, tree]
 
     def sizes(self) -> Array:
-        return np.asarray(self.nodes["size"][self.roots].sum(axis=1))
+        return np.asarray(self.nodes["size"][self.roots].sum(axis=1, dtype=np.int64))
 
     def largest(self, individuals: Array) -> int:
         """The size of the largest of some individuals."""

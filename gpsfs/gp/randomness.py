@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.jit.hashing import GAMMA, absorb, mix
 from gpsfs.jit.policy import Array, inlined
-
-_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Purpose(IntEnum):
@@ -43,25 +42,18 @@ def generator() -> Array:
 
 
 @inlined
-def mix(bits: np.uint64) -> np.uint64:
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@inlined
 def start(rng: Array, stream: Stream, slot: int) -> None:
     """Set a generator to the stream's sequence for one slot of the population."""
-    state = np.uint64(0)
+    state = 0
     for part in (stream.seed, stream.generation, stream.purpose, stream.branch, np.int64(slot)):
-        state = mix(state + _GAMMA + np.uint64(part))
+        state = absorb(state, part)
     rng[0] = state
 
 
 @inlined
 def uniform(rng: Array) -> float:
     """A number in [0, 1)."""
-    rng[0] += _GAMMA
+    rng[0] += GAMMA
     return float(np.int64(mix(rng[0]) >> np.uint64(11))) * 2.0**-53
 
 

@@ -1,10 +1,25 @@
-"""A hash table from integers to indices, in an array that the caller owns."""
+"""Hashes, and a table from integers to indices in an array that the caller owns."""
 
 import numpy as np
 
 from gpsfs.jit.policy import Array, inlined
 
+GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _ENTRY = np.dtype([("key", "i8"), ("value", "i8")])
+
+
+@inlined
+def mix(bits: np.uint64) -> np.uint64:
+    """SplitMix64's scrambler."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def absorb(digest: int, part: int) -> int:
+    """The hash of a sequence, from the hash of all but its last part."""
+    return int(np.int64(mix(np.uint64(digest) * GAMMA + np.uint64(part) + GAMMA)))
 
 
 def hash_table(most_keys: int) -> Array:
@@ -16,7 +31,7 @@ def hash_table(most_keys: int) -> Array:
 def find_slot(table: Array, key: int) -> int:
     """The entry that holds the key, or the free one where it belongs."""
     last = len(table) - 1
-    slot = np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & last
+    slot = np.int64((np.uint64(key) * GAMMA) >> np.uint64(32)) & last
     while table[slot].value >= 0 and table[slot].key != key:
         slot = (slot + 1) & last
     return int(slot)

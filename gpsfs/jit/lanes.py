@@ -5,10 +5,12 @@ processor. Arithmetic and comparisons work lane by lane, and a plain number stan
 every lane. These functions exist in compiled code only.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import (
@@ -20,7 +22,7 @@ from numba.extending import (
     type_callable,
 )
 
-from gpsfs.jit.policy import OPTIONS, inlined
+from gpsfs.jit.policy import OPTIONS, Array, inlined
 
 WIDTH = 16
 Lanes: TypeAlias = Any
@@ -74,6 +76,9 @@ _define(operator.truediv, _lanes, _lanes, lambda emit, a, b: emit.fdiv(a, b))
 _define(operator.lt, _lanes, _mask, lambda emit, a, b: emit.fcmp_ordered("<", a, b))
 _define(operator.gt, _lanes, _mask, lambda emit, a, b: emit.fcmp_ordered(">", a, b))
 _define(operator.or_, _mask, _mask, lambda emit, a, b: emit.or_(a, b))
+_define(operator.and_, _mask, _mask, lambda emit, a, b: emit.and_(a, b))
+type_callable(operator.invert)(lambda _: lambda kind: kind if kind == _mask else None)
+lower_builtin(operator.invert, _mask)(lambda _, emit, __, values: emit.not_(values[0]))
 
 
 def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
@@ -159,6 +164,13 @@ def root(_: Any, value: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
     return _lanes(_lanes), emit
+
+
+def aligned(*shape: int) -> Array:
+    """Zeros that start on a cache line, so that no load of lanes straddles two."""
+    memory = np.zeros(math.prod(shape) + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + math.prod(shape)].reshape(shape)
 
 
 class Complex(NamedTuple):

@@ -43,11 +43,10 @@ class Eigenvalue(CircuitProblem):
         return standardized <= self.settings.tolerance * max(map(abs, self.settings.targets))
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        size = len(graph.nodes)
-        return score_network(graph.network(), size, Judge.of(self.settings.targets, size))
+        return score_network(graph.network(), Judge.of(self.settings.targets, len(graph.nodes)))
 
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
-        order, values = eigenvalues(graph.network(), len(graph.nodes))
+        order, values = eigenvalues(graph.network())
         targets, rows = self.settings.targets, []
         paired = partners(targets, values)
         for target, index in zip(targets, paired, strict=True):
@@ -68,5 +67,5 @@ def _evaluate(
 ) -> None:
     for individual in individuals:
         size = develop(blueprint, population.nodes[population.roots[individual, 0] :], womb)
-        error, hits = error_and_hits(womb.network, size, judge)
+        error, hits = error_and_hits(womb.network[:size], judge)
         scores.standardized[individual], scores.hits[individual] = error, hits

@@ -11,7 +11,7 @@ from gpsfs.gp.limits import Limits
 from gpsfs.gp.population import NODE, Population, Role, summarise
 from gpsfs.gp.randomness import Stream, generator
 from gpsfs.jit.memory import copy_range
-from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.jit.policy import Array, inlined
 
 
 class Change(IntEnum):
@@ -65,7 +65,7 @@ class Point(NamedTuple):
     node: int
 
 
-@helper
+@inlined
 def copy_parent(nursery: Nursery, bench: Bench, slot: int, parent: int) -> None:
     _copy_trees(nursery, bench, slot, parent, -1)
     nursery.lineage.changes[slot] = Change.NONE
@@ -91,7 +91,7 @@ def _claim(nursery: Nursery, bench: Bench, slot: int, tree: int, size: int) -> i
     return start if bench.room[0] <= bench.room[1] else -1
 
 
-@helper
+@inlined
 def graft(nursery: Nursery, bench: Bench, slot: int, point: Point, scion: Array) -> bool:
     """Write the parent with the subtree at `scion[0]` at the point, unless that breaks a limit."""
     nodes, limits = nursery.parents.nodes, nursery.limits

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gpsfs.gp.operators.nursery import Bench, Nursery, Point
 from gpsfs.gp.population import IN_VARIABLE, MAX_NODES, Role
 from gpsfs.gp.randomness import below, uniform
-from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.jit.policy import Array, inlined
 
 ANY_TYPE = NOT_FOUND = ANY_KIND = -1
 _ANY_ROLE = Role.STRUCTURE | IN_VARIABLE
@@ -44,7 +44,7 @@ class _Wanted(NamedTuple):
     most_size: int
 
 
-@helper
+@inlined
 def has_variable(nursery: Nursery, individual: int, trees: Array) -> bool:
     nodes = nursery.parents.nodes
     for tree, root in enumerate(nursery.parents.roots[individual]):
@@ -55,7 +55,7 @@ def has_variable(nursery: Nursery, individual: int, trees: Array) -> bool:
     return False
 
 
-@helper
+@inlined
 def pick_point(nursery: Nursery, bench: Bench, search: Search, internal: float) -> Point:
     """A point, whose node is NOT_FOUND if the parent has none that suits."""
     nodes, roots = nursery.parents.nodes, nursery.parents.roots[search.individual]
@@ -92,7 +92,7 @@ def _pick_variable(nursery: Nursery, bench: Bench, search: Search) -> tuple[int,
     return 0, NOT_FOUND
 
 
-@helper
+@inlined
 def _pick_node(nursery: Nursery, tops: Array, wanted: _Wanted, rng: Array) -> int:
     """Uniformly among the wanted nodes under the tops: by a few blind draws, or else by a scan."""
     nodes, opcodes = nursery.parents.nodes, nursery.grammar.opcodes

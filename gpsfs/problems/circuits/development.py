@@ -1,21 +1,22 @@
 """A tree as a program that grows a bond graph from the embryo."""
 
 import math
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from enum import IntEnum
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from gpsfs.bondgraph.graph import KINDS, SYMBOLS, BondGraph, Node
-from gpsfs.bondgraph.network import Kind, Network, set_node
+from gpsfs.bondgraph.network import NODE, Kind
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
-from gpsfs.jit.memory import copy_range
-from gpsfs.jit.policy import Array, helper, inlined, kernel
+from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.problems.circuits.settings import ADDABLE, CircuitSettings
 
 JUNCTION, BOND, ELEMENT, NUMBER = "junction", "bond", "element", "number"
-_GIVEN = -1
+_NONE = -1
 
 
 class Action(IntEnum):
@@ -29,29 +30,35 @@ class Action(IntEnum):
 # In a number, a node's result is keep * left + sign * right + value, and moves the stack by push.
 _MEANING = np.dtype([("keep", "f8"), ("sign", "f8"), ("push", "i8"), ("action", "i4"), ("kind", "i4")])
 _RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8")])
+# For a node of the embryo: which of the root's arguments grow on its bond and on itself, or -1.
+_SITES = np.dtype([("bond", "i8"), ("own", "i8")])
+# What to do on reaching an argument: go back to a graph node, and add a node there.
+_NOTE = np.dtype([("back", "i4"), ("kind", "i4"), ("number", "i8")])
 
 
 class Blueprint(NamedTuple):
     meanings: Array  # [opcode]
     ranges: Array  # [kind]
-    embryo: Array  # its nodes
-    sites: Array  # the node for each argument of the root
+    embryo: Array
+    sites: Array  # [embryo node]
 
 
 class Womb(NamedTuple):
     """Working memory for trees up to some size."""
 
-    network: Network
-    numbers: Array  # [graph node]: where its value's subtree starts in the tree, or _GIVEN
-    sites: Array  # [tree node]: the graph node that it acts on
+    network: Array
+    numbers: Array  # [graph node]: where its value's subtree starts in the tree, or _NONE
+    placed: Array  # [embryo node]: its index in the network
+    notes: Array
     stack: Array
 
     @classmethod
     def empty(cls, blueprint: Blueprint, tree_size: int) -> "Womb":
         # Each added node takes at least three nodes of the tree.
         capacity = len(blueprint.embryo) + tree_size // 3 + 1
-        numbers, sites = np.empty(capacity, np.int64), np.empty(tree_size, np.int32)
-        return cls(Network.empty(capacity), numbers, sites, np.zeros(tree_size + 2))
+        indices = np.empty(capacity, np.int64), np.empty(len(blueprint.embryo), np.int64)
+        notes, stack = np.empty(tree_size + 3, _NOTE), np.zeros(tree_size + 2)
+        return cls(np.zeros(capacity, NODE), *indices, notes, stack)
 
 
 class Development:
@@ -68,29 +75,25 @@ class Development:
         for kind in ADDABLE:
             low, high = settings.range_of(kind)
             ranges[kind] = (low, math.sqrt(low * high), high)
-        self.blueprint = Blueprint(
-            np.array([*meanings.values(), (0, 0, 0, Action.NONE, 0)], _MEANING),
-            ranges,
-            self.embryo.network().nodes,
-            np.array([site.node for site in sites]),
-        )
+        arguments = np.full(len(self.embryo.nodes), _NONE, _SITES)
+        for argument, site in enumerate(sites):
+            arguments["bond" if site.type == BOND else "own"][site.node] = argument
+        table = np.array([*meanings.values(), (0, 0, 0, Action.NONE, 0)], _MEANING)
+        self.blueprint = Blueprint(table, ranges, self.embryo.network(), arguments)
 
     def graph(self, tree: Array) -> BondGraph:
         """The embryo's nodes keep their names; added ones are numbered by kind."""
         womb = Womb.empty(self.blueprint, len(tree))
-        grown = womb.network.nodes[: _develop_one(self.blueprint, tree, womb)].tolist()
-        names = [node.id for node in self.embryo.nodes]
-        taken, numbers = {name.lower() for name in names}, Counter[str]()
-        for _, _, kind in grown[len(names) :]:
-            prefix = "J" if kind in (Kind.J0, Kind.J1) else SYMBOLS[Kind(kind)]
-            numbers[prefix] += 1
-            while f"{prefix}{numbers[prefix]}".lower() in taken:
-                numbers[prefix] += 1
-            names.append(f"{prefix}{numbers[prefix]}")
-        nodes = (
-            Node(name, Kind(kind), value if kind >= Kind.TF else None)
-            for name, (value, _, kind) in zip(names, grown, strict=True)
-        )
+        grown = womb.network[: _develop_one(self.blueprint, tree, womb)].tolist()
+        given = dict(zip(womb.placed.tolist(), (node.id for node in self.embryo.nodes), strict=True))
+        taken = {name.lower() for name in given.values()}
+        numbers = defaultdict[str, Iterator[int]](lambda: count(1))
+        nodes = []
+        for index, (value, _, kind) in enumerate(grown):
+            prefix = "J" if kind in (Kind.J0, Kind.J1) else SYMBOLS[kind]
+            names = (f"{prefix}{number}" for number in numbers[prefix])
+            name = given.get(index) or next(name for name in names if name.lower() not in taken)
+            nodes.append(Node(name, Kind(kind), value if kind >= Kind.TF else None))
         return BondGraph(tuple(nodes), tuple(parent for _, parent, _ in grown), self.embryo.output)
 
 
@@ -121,13 +124,13 @@ def _develop_one(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
     return develop(blueprint, tree, womb)
 
 
-@helper
+@inlined
 def develop(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
     """Grow the womb's network from the tree at `tree[0]`, and return its size."""
     size = _grow_structure(blueprint, tree, womb)
     for index in range(size):
-        if womb.numbers[index] != _GIVEN:
-            node = womb.network.nodes[index]
+        if womb.numbers[index] != _NONE:
+            node = womb.network[index]
             bounds = blueprint.ranges[node.kind]
             exponent = _number(blueprint.meanings, tree[womb.numbers[index] :], womb.stack)
             value = bounds.centre * 10.0**exponent
@@ -137,46 +140,74 @@ def develop(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
 
 @inlined
 def _grow_structure(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
-    graph, numbers, sites = womb.network.nodes, womb.numbers, womb.sites
-    size = len(blueprint.embryo)
-    copy_range(graph, 0, blueprint.embryo, 0, size)
-    for index in range(size):
-        numbers[index] = _GIVEN
-    argument = 1
-    for site in blueprint.sites:
-        argument = _pass_on(tree, sites, argument, site)
-    position = 1
-    while position < tree[0].size:
-        meaning, here = blueprint.meanings[tree[position].opcode], sites[position]
-        position += 1
-        if meaning.action == Action.NONE:
-            continue
-        new, number = size, _GIVEN
-        if meaning.action != Action.INSERT_JUNCTION:
-            number, position = position, position + tree[position].size
-        if meaning.action == Action.REPLACE:
-            graph[here].kind, numbers[here], sites[position] = meaning.kind, number, here
-            continue
-        if meaning.action == Action.ADD:
-            set_node(womb.network, new, meaning.kind, 0.0, here)
-            sites[_pass_on(tree, sites, _pass_on(tree, sites, position, here), new)] = new
-        else:
-            set_node(womb.network, new, meaning.kind, 0.0, graph[here].parent)
-            graph[here].parent = new
-            argument = _pass_on(tree, sites, position, new)
-            if meaning.action == Action.INSERT_JUNCTION:
-                argument = _pass_on(tree, sites, argument, new)
-            sites[argument] = here
-        numbers[new] = number
-        size += 1
+    size = womb.placed[0] = 0
+    for index, given in enumerate(blueprint.embryo):
+        here = womb.placed[given.parent]
+        for is_own, site in enumerate((blueprint.sites[index].bond, blueprint.sites[index].own)):
+            if is_own:
+                _add_node(womb, size, given.kind, here, _NONE)
+                womb.network[size].value = given.value
+                here = womb.placed[index] = size
+                size += 1
+            if site != _NONE:
+                start = 1
+                for _ in range(site):
+                    start += tree[start].size
+                here, size = _grow_site(blueprint.meanings, tree, start, womb, here, size)
     return size
 
 
 @inlined
-def _pass_on(tree: Array, sites: Array, argument: int, site: int) -> int:
-    """Give an argument its site, and return where the next argument starts."""
-    sites[argument] = site
-    return int(argument + tree[argument].size)
+def _grow_site(meanings: Array, tree: Array, position: int, womb: Womb, here: int, size: int) -> tuple[int, int]:
+    """Run the subtree at `position` on the graph node `here`, in one pass from the source outward.
+
+    Returns the node that the rest of the graph hangs on, for a bond, and the network's size.
+    """
+    notes, top = womb.notes, 0
+    _note(notes, 0, _NONE, _NONE, _NONE)
+    while top >= 0:
+        note, meaning = notes[top], meanings[tree[position].opcode]
+        position += 1
+        if note.back != _NONE:
+            here = note.back
+        if note.kind != _NONE:
+            is_junction = note.kind <= Kind.J1
+            # A junction with nothing on it would only pass power on, and is left out.
+            if not is_junction or meaning.action != Action.NONE:
+                _add_node(womb, size, note.kind, here, note.number)
+                here, size = size, size + 1
+            if is_junction:
+                notes[top - 1].back = here
+        if meaning.action == Action.NONE:
+            top -= 1
+            continue
+        if meaning.action == Action.ADD:
+            _note(notes, top, _NONE, meaning.kind, position)
+            _note(notes, top + 1, here, _NONE, _NONE)
+            top += 2
+        elif meaning.action == Action.INSERT_JUNCTION:
+            _note(notes, top, _NONE, _NONE, _NONE)
+            _note(notes, top + 1, _NONE, meaning.kind, _NONE)
+            top += 2
+        elif meaning.action == Action.INSERT_TWO_PORT:
+            _note(notes, top, _NONE, meaning.kind, position)
+            top += 1
+        else:
+            womb.network[here].kind, womb.numbers[here] = meaning.kind, position
+        _note(notes, top, _NONE, _NONE, _NONE)
+        if meaning.action != Action.INSERT_JUNCTION:
+            position += tree[position].size
+    return here, size
+
+
+@inlined
+def _note(notes: Array, index: int, back: int, kind: int, number: int) -> None:
+    notes[index].back, notes[index].kind, notes[index].number = back, kind, number
+
+
+@inlined
+def _add_node(womb: Womb, index: int, kind: int, parent: int, number: int) -> None:
+    womb.network[index].kind, womb.network[index].parent, womb.numbers[index] = kind, parent, number
 
 
 @inlined

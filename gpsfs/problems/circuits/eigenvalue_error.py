@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.bondgraph.eigenvalues import Solver, solve
-from gpsfs.bondgraph.fraction import reduce
-from gpsfs.bondgraph.network import Network
-from gpsfs.jit.policy import Array, helper, inlined, kernel
+from gpsfs.bondgraph.fraction import digest, reduce
+from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.problems.circuits.pairing import FREE, Pairing, pair
 
 HIT_RADIUS = 0.01  # of the largest target's magnitude
 ORDER_FACTOR = 3  # no eigenvalues are computed above this many for each target
+_VERDICT = np.dtype([("digest", "i8"), ("error", "f8"), ("hits", "i8")])
 
 
 class Judge(NamedTuple):
@@ -20,22 +20,27 @@ class Judge(NamedTuple):
     penalty: float  # for a value left over, and the cap on a distance
     solver: Solver
     pairing: Pairing
+    memory: Array  # recent verdicts, since many trees grow into one fraction
 
     @classmethod
     def of(cls, targets: tuple[complex, ...], graph_size: int) -> "Judge":
         most = ORDER_FACTOR * len(targets)
         solver, pairing = Solver.empty(graph_size, most), Pairing.empty(len(targets), most)
-        return cls(np.array(targets), 2 * max(map(abs, targets)), solver, pairing)
+        return cls(np.array(targets), 2 * max(map(abs, targets)), solver, pairing, np.zeros(1 << 14, _VERDICT))
 
 
-@helper
-def error_and_hits(network: Network, size: int, judge: Judge) -> tuple[float, int]:
-    shape, wanted = reduce(network, size, judge.solver.fraction), len(judge.targets)
+@inlined
+def error_and_hits(network: Array, judge: Judge) -> tuple[float, int]:
+    shape, wanted = reduce(network, judge.solver.fraction), len(judge.targets)
     if shape.order > ORDER_FACTOR * wanted:
         return judge.penalty * shape.order / wanted, 0
-    if not solve(shape, judge.solver):
-        return np.nan, 0
-    return _compare(judge, shape.order)
+    key = digest(judge.solver.fraction.terms, shape)
+    verdict = judge.memory[key & (len(judge.memory) - 1)]
+    if verdict.digest != key:
+        verdict.digest, verdict.error, verdict.hits = key, np.nan, 0
+        if solve(shape, judge.solver):
+            verdict.error, verdict.hits = _compare(judge, shape.order)
+    return verdict.error, verdict.hits
 
 
 @inlined
@@ -43,8 +48,8 @@ def _compare(judge: Judge, order: int) -> tuple[float, int]:
     wanted, costs = len(judge.targets), judge.pairing.costs
     for index, target in enumerate(judge.targets):
         for found in range(order):
-            across = judge.solver.real[found] - target.real
-            up = judge.solver.imaginary[found] - target.imag
+            across = judge.solver.roots.real[found] - target.real
+            up = judge.solver.roots.imaginary[found] - target.imag
             cost = min(math.sqrt(across * across + up * up), judge.penalty)
             costs[(index, found) if wanted <= order else (found, index)] = cost
     rows, columns = min(wanted, order), max(wanted, order)
@@ -58,15 +63,15 @@ def _compare(judge: Judge, order: int) -> tuple[float, int]:
 
 
 @kernel
-def score_network(network: Network, size: int, judge: Judge) -> tuple[float, int]:
-    return error_and_hits(network, size, judge)
+def score_network(network: Array, judge: Judge) -> tuple[float, int]:
+    return error_and_hits(network, judge)
 
 
 def partners(targets: tuple[complex, ...], values: Array) -> list[int]:
     """For each target the index of the eigenvalue that it is paired with, or FREE."""
     judge = Judge.of(targets, 0)
     solver = Solver.empty(0, len(values))
-    solver.real[: len(values)], solver.imaginary[: len(values)] = values.real, values.imag
+    solver.roots.real[: len(values)], solver.roots.imaginary[: len(values)] = values.real, values.imag
     pairing = Pairing.empty(len(targets), max(len(values), len(targets)))
     _pair_values(judge._replace(solver=solver, pairing=pairing), len(values))
     row_of = pairing.row_of.tolist()

@@ -23,7 +23,7 @@ class Pairing(NamedTuple):
         return cls(np.empty((rows, columns)), row_of, *np.empty((2, columns)), previous, unreached)
 
 
-@helper
+@inlined
 def pair(pairing: Pairing, rows: int, columns: int) -> None:
     for column in range(columns):
         pairing.row_of[column], pairing.prices[column] = FREE, 0.0
