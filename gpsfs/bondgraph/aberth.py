@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gpsfs.jit.lanes import (
-    WIDTH, Complex, Lanes, Mask, aligned, every, inverse, lane_numbers, load, norm, store, where,
+    Complex, Lanes, Mask, aligned, every, inverse, lane_numbers, load, norm, padded, store, where,
 )
 from gpsfs.jit.policy import Array, inlined
 
@@ -17,7 +17,13 @@ class Roots(NamedTuple):
 
     @classmethod
     def empty(cls, most: int) -> "Roots":
-        return cls(*aligned(2, (most // WIDTH + 2) * WIDTH))
+        return cls(*aligned(2, padded(most)))
+
+    @classmethod
+    def of(cls, values: Array) -> "Roots":
+        roots = cls.empty(len(values))
+        roots.real[: len(values)], roots.imaginary[: len(values)] = values.real, values.imag
+        return roots
 
 
 @inlined

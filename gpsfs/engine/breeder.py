@@ -12,7 +12,7 @@ from gpsfs.gp.operators.base import Breed, Jobs
 from gpsfs.gp.operators.nursery import Bench, Lineage, Nursery
 from gpsfs.gp.operators.reproduction import Reproduction
 from gpsfs.gp.phases import Scheme
-from gpsfs.gp.population import NODE, Population
+from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.selection.base import Pool
 from gpsfs.gp.selection.ranking import Best
@@ -36,8 +36,8 @@ class Breeder:
     def __init__(self, settings: SearchSettings, language: Language, team: Team) -> None:
         self._settings, self._language, self._team = settings, language, team
         self._limits = settings.limits(language)
-        self._benches = [Bench.empty(language.grammar, self._limits) for _ in range(team.size)]
-        self._spare = np.empty(0, NODE)
+        self._benches = [Bench.empty(language.grammar, self._limits, settings.individuals) for _ in range(team.size)]
+        self._spare = Genes.empty(0, 0)
         members: dict[Scheme, list[int]] = {}
         common = settings.scheme(0) if len(settings.subpop) < settings.multiple.subpops else None
         for subpop in range(settings.multiple.subpops):
@@ -54,26 +54,28 @@ class Breeder:
         work = self._choose_parents(pool, stream) + self._choose_elites(unshared, stream)
         lineage = Lineage(np.empty(len(focus), np.int64), np.empty(len(focus), np.uint8))
         while True:
-            children = Population(self._spare, np.empty_like(parents.roots))
+            children = Population(self._spare, np.empty_like(parents.spans))
             nursery = Nursery(
                 *(self._language.grammar, self._limits, parents, children, lineage, focus),
                 *(self._settings.pop_size, stream.for_(Purpose.BREED)),
             )
             shares = self._team.run("breed", partial(self._breed_share, nursery, work))
-            room = len(children.nodes) // shares
-            used = [bench.room[0] - n * room for n, bench in enumerate(self._benches[:shares])]
-            self._settings.require_memory(sum(used))
-            if max(used) <= room:
-                self._spare = parents.nodes
+            excess = np.max([bench.free - bench.room for bench in self._benches[:shares]], axis=0)
+            if excess.max() <= 0:
+                self._spare = parents.genes
                 return children, lineage
             # The same streams give the same children again, this time with room for them.
-            self._spare = np.empty(int(_HEADROOM * max(used)) * shares, NODE)
+            nodes, constants = (int(children.spans[name].sum()) for name in ("size", "constants"))
+            self._settings.require_memory(2 * nodes + 8 * constants)
+            needed = _room(children.genes, shares) + excess
+            self._spare = Genes.empty(*((_HEADROOM * needed).astype(int) * shares))
 
     def _breed_share(self, nursery: Nursery, work: list[tuple[Breed, Jobs]], share: Share) -> None:
-        bench, room = self._benches[share.number], len(nursery.children.nodes) // share.count
-        bench.room[:] = share.number * room, (share.number + 1) * room
+        bench, room = self._benches[share.number], _room(nursery.children.genes, share.count)
+        bench.free[:], bench.room[:] = share.number * room, (share.number + 1) * room
+        bench.atlas.forget()
         for breed, jobs in work:
-            breed(nursery, bench, Jobs(jobs.slots[share.items].copy(), jobs.parents[share.items].copy()))
+            breed(nursery, bench, Jobs(share.of(jobs.slots), share.of(jobs.parents)))
 
     def _choose_parents(self, pool: Pool, stream: Stream) -> list[tuple[Breed, Jobs]]:
         size = self._settings.pop_size
@@ -95,3 +97,7 @@ class Breeder:
                 elites = _ELITISM.choose_parents(pool, slots // size, stream)
                 work.append((_ELITISM.prepare(self._language), Jobs(slots, elites)))
         return work
+
+
+def _room(genes: Genes, shares: int) -> Array:
+    return np.array([len(array) // shares for array in genes])

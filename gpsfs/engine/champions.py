@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.exchange import Cohort
+from gpsfs.engine.cohort import Cohort
 from gpsfs.gp.population import Population
 
 
@@ -41,4 +41,4 @@ def update_champions(
 
 
 def _identity(individual: Population) -> bytes:
-    return individual.nodes.tobytes()
+    return b"".join(array.tobytes() for array in individual.genes)

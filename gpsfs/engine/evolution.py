@@ -6,7 +6,8 @@ import numpy as np
 
 from gpsfs.engine.breeder import Breeder
 from gpsfs.engine.champions import Champion, update_champions
-from gpsfs.engine.exchange import Cohort, exchange
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.exchange import exchange
 from gpsfs.engine.scorer import Scorer
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.statistics import SUMMARY, Statistics, gather
@@ -47,7 +48,7 @@ class Evolution:
         shape = (settings.multiple.subpops, settings.pop_size)
         population = create(self._language, settings.init, settings, shape, settings.random_seed)
         cohort = Cohort(population, Scores.empty(len(everyone)), fresh_labels(0, len(everyone)))
-        self._scorer.score(population, everyone, cohort.scores)
+        self._scorer.score(cohort, everyone)
         census = take_census(np.empty(0, STRUCTURE), cohort.labels, cohort.scores.standardized, 0)
         statistics = gather(cohort, census, np.zeros(shape[0] + 1, SUMMARY), self._scorer.take_count())
         champions = update_champions([], self._champions, cohort, 0, settings.pop_size)
@@ -64,8 +65,8 @@ class Evolution:
         children, lineage = self._breeder.breed(parents.population, pool, unshared, focus, stream)
 
         scores = parents.scores.take(lineage.parents)
-        self._scorer.score(children, np.flatnonzero(lineage.changes), scores)
         cohort = Cohort(children, scores, inherit_labels(parents.labels, lineage, number))
+        self._scorer.score(cohort, np.flatnonzero(lineage.changes))
         census = take_census(table, cohort.labels, scores.standardized, number)
 
         evaluations = last.statistics.evaluations[1:] + self._scorer.take_count()

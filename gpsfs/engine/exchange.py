@@ -1,25 +1,16 @@
 """Exchanges of individuals between subpopulations."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.topology import Route
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Scores
 from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.selection.base import Pool, Selection
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.labels import composite_labels
-
-
-class Cohort(NamedTuple):
-    """Evaluated individuals, one subpopulation after another."""
-
-    population: Population
-    scores: Scores
-    labels: Array
 
 
 def exchange(
@@ -27,27 +18,27 @@ def exchange(
     routes: list[Route],
     size: int,
     stream: Stream,
-    evaluate: Callable[[Population, Array, Scores], None],
+    evaluate: Callable[[Cohort, Array], None],
 ) -> Cohort:
     """Follow the routes in order. An arrival can't be replaced, but can be sent on."""
-    nodes, roots = cohort.population.nodes, cohort.population.roots.copy()
-    scores, labels = cohort.scores.take(np.arange(len(roots))), cohort.labels.copy()
-    fitness, arrived = scores.standardized, np.zeros(len(roots), bool)
+    genes, spans = cohort.population.genes, cohort.population.spans.copy()
+    scores, labels = cohort.scores.take(np.arange(len(spans))), cohort.labels.copy()
+    fitness, arrived = scores.standardized, np.zeros(len(spans), bool)
     for number, route in enumerate(routes):
         own = stream.for_(Purpose.EXCHANGE).fork(number)
         places = _places(route, fitness, arrived, size, own.fork(0))
-        incoming = roots[places]
+        incoming = spans[places]
         for branch, (subpop, select, trees) in enumerate(route.sources, 1):
             donors = _choose(select, fitness, subpop, size, route.count, own.fork(branch))
-            incoming[:, trees] = roots[donors][:, trees]
-        roots[places], arrived[places] = incoming, True
+            incoming[:, trees] = spans[donors][:, trees]
+        spans[places], arrived[places] = incoming, True
         if route.composite:
-            labels[places] = composite_labels(stream.generation, len(roots))[places]
-            evaluate(Population(nodes, roots), places, scores)
+            labels[places] = composite_labels(stream.generation, len(spans))[places]
+            evaluate(Cohort(Population(genes, spans), scores, labels), places)
         else:
             for column in (*scores, labels):
                 column[places] = column[donors]
-    return Cohort(Population(nodes, roots), scores, labels)
+    return Cohort(Population(genes, spans), scores, labels)
 
 
 def _choose(

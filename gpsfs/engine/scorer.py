@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.team import Share, Team
-from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Problem, Scores
+from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import Array
 
 
@@ -14,16 +14,19 @@ class Scorer:
         self._evaluators = [problem.evaluator() for _ in range(team.size)]
         self._count = np.zeros(subpops, np.int64)
 
-    def score(self, population: Population, individuals: Array, scores: Scores) -> None:
+    def score(self, cohort: Cohort, individuals: Array) -> None:
         """Score some individuals. An invalid one gets infinity, so that it ranks last."""
+        population, scores, labels = cohort
+        # Those of one structure go together, so that an evaluator can reuse what they share.
+        individuals = individuals[np.argsort(labels[individuals])]
 
         def score_share(share: Share) -> None:
-            if len(own := individuals[share.items].copy()):
+            if len(own := share.of(individuals)):
                 self._evaluators[share.number](population, own, scores)
 
         self._team.run("evaluate", score_share)
         scores.standardized[~np.isfinite(scores.standardized)] = np.inf
-        size = len(population.roots) // len(self._count)
+        size = len(population.spans) // len(self._count)
         self._count += np.bincount(individuals // size, minlength=len(self._count))
 
     def take_count(self) -> Array:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.exchange import Cohort
+from gpsfs.engine.cohort import Cohort
 from gpsfs.gp.problem import adjusted
 from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.sfs.table import Census
@@ -51,9 +51,8 @@ def _gather(cohort: Cohort, census: Census, statistics: Statistics, scratch: Arr
 @inlined
 def _summarise_one(cohort: Cohort, individual: int, one: Any) -> None:
     nodes = depth = 0
-    for root in cohort.population.roots[individual]:
-        nodes += cohort.population.nodes[root].size
-        depth = max(depth, cohort.population.nodes[root].height)
+    for span in cohort.population.spans[individual]:
+        nodes, depth = nodes + span.size, max(depth, span.depth)
     fitness = cohort.scores.standardized[individual]
     one.count, one.invalid, one.total_adjusted = 1, fitness == np.inf, adjusted(fitness)
     one.best = one.worst = fitness

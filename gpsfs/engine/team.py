@@ -6,6 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple
 
+import numpy as np
+
+from gpsfs.jit.policy import Array
+
 # What it costs to hand a share to one more thread.
 _HANDOVER_SECONDS = 60e-6
 
@@ -16,9 +20,14 @@ class Share(NamedTuple):
     number: int
     count: int
 
-    @property
-    def items(self) -> slice:
-        return slice(self.number, None, self.count)
+    def of(self, items: Array) -> Array:
+        """Runs of neighbouring items, dealt in turn: costs even out, and neighbours stay together."""
+        return items if self.count == 1 else items.take(_dealt(len(items), self), axis=0)
+
+
+def _dealt(length: int, share: Share) -> Array:
+    run = min(length // (16 * share.count) + 1, 32)
+    return np.flatnonzero(np.arange(length) // run % share.count == share.number)
 
 
 class Team:

@@ -8,11 +8,10 @@ import numpy as np
 
 from gpsfs.config.values import Depths
 from gpsfs.gp.language import Grammar
-from gpsfs.gp.population import summarise_range
+from gpsfs.gp.population import Genes
 from gpsfs.gp.randomness import below, uniform
-from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.jit.policy import Array, inlined
 
-TOO_LARGE = -1
 _OPENING = np.dtype([("type", "i4"), ("depth", "i4")])
 
 
@@ -35,14 +34,23 @@ class Ramp(NamedTuple):
 
 
 class Seedbed(NamedTuple):
-    """Where one tree at a time is grown, from index 0 of `nodes`."""
+    """Where one tree at a time is grown."""
 
-    nodes: Array
+    genes: Genes
     openings: Array
 
     @classmethod
-    def empty(cls, nodes: Array, grammar: Grammar) -> "Seedbed":
-        return cls(nodes, np.empty(len(nodes) + grammar.argument_types.shape[1], _OPENING))
+    def empty(cls, nodes: int, grammar: Grammar) -> "Seedbed":
+        openings = np.empty(nodes + grammar.argument_types.shape[1], _OPENING)
+        return cls(Genes.empty(nodes, nodes), openings)
+
+
+class Scion(NamedTuple):
+    """A subtree that can be grafted."""
+
+    genes: Genes
+    height: int
+    is_parameter: bool  # made of parameter primitives alone
 
 
 class Sprout(NamedTuple):
@@ -54,43 +62,46 @@ class Sprout(NamedTuple):
     most_nodes: int
 
 
-@helper
-def grow(grammar: Grammar, sprout: Sprout, ramp: Ramp, bed: Seedbed, rng: Array) -> int:
-    """Grow a tree with a random depth and method; returns its size, or TOO_LARGE.
+@inlined
+def grow(grammar: Grammar, sprout: Sprout, ramp: Ramp, bed: Seedbed, rng: Array) -> Scion:
+    """Grow a tree with a random depth and method. It has no nodes if it would have too many.
 
     Grow draws from functions and terminals alike. Full draws functions while there is depth left.
     Where a type leaves no choice, a tree ends sooner or later than the depth that was drawn.
     """
-    nodes, openings = bed
-    openings[0].type = sprout.type
-    openings[0].depth = ramp.least + below(rng, ramp.most - ramp.least + 1)
+    (opcodes, constants), openings = bed
+    goal = ramp.least + below(rng, ramp.most - ramp.least + 1)
     full = uniform(rng) < ramp.full
-    size, open_count = 0, 1
+    openings[0].type, openings[0].depth = sprout.type, 0
+    size = constant_count = height = 0
+    open_count, is_parameter = 1, True
     while open_count:
         if size + open_count > sprout.most_nodes:
-            return TOO_LARGE
+            size = 0
+            break
         open_count -= 1
         wanted, depth = openings[open_count].type, openings[open_count].depth
         if size == 0 and sprout.root >= 0:
-            chosen = sprout.root
+            opcodes[size] = sprout.root
         else:
-            chosen = _draw(grammar, sprout.menu, wanted, depth, full, rng)
-        opcode = grammar.opcodes[chosen]
-        value = opcode.low + opcode.span * uniform(rng) if opcode.constant else 0.0
-        nodes[size].opcode, nodes[size].value = chosen, math.floor(value) if opcode.whole else value
-        size += 1
+            opcodes[size] = _draw(grammar, sprout.menu, wanted, max(goal - depth, 0), full, rng)
+        opcode = grammar.opcodes[opcodes[size]]
+        if opcode.constant:
+            value = opcode.low + opcode.span * uniform(rng)
+            constants[constant_count] = math.floor(value) if opcode.whole else value
+            constant_count += 1
         for argument in range(opcode.arity - 1, -1, -1):
-            openings[open_count].type = grammar.argument_types[chosen, argument]
-            openings[open_count].depth = max(depth - 1, 0)
+            openings[open_count].type = grammar.argument_types[opcodes[size], argument]
+            openings[open_count].depth = depth + 1
             open_count += 1
-    summarise_range(nodes, 0, size, grammar.opcodes)
-    return size
+        size, height, is_parameter = size + 1, max(height, depth), is_parameter & opcode.parameter
+    return Scion(Genes(opcodes[:size], constants[:constant_count]), height, is_parameter)
 
 
 @inlined
-def _draw(grammar: Grammar, menu: int, wanted: int, depth: int, full: bool, rng: Array) -> int:
+def _draw(grammar: Grammar, menu: int, wanted: int, depth_left: int, full: bool, rng: Array) -> int:
     fitting = grammar.fitting[menu, wanted]
-    height = min(depth, len(fitting) - 1)
+    height = min(depth_left, len(fitting) - 1)
     while fitting[height] == 0:
         height += 1
     skipped = fitting[0] if full and fitting[height] > fitting[0] else 0

@@ -1,4 +1,7 @@
-"""The first generation: random individuals within the limits, without duplicates."""
+"""The first generation: random individuals within the limits, without duplicates.
+
+As in lil-gp, an individual that holds an ephemeral constant is never a duplicate.
+"""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -10,14 +13,15 @@ from gpsfs.config import values
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Choice, Depths, Index, Positive
-from gpsfs.gp.growth import TOO_LARGE, GrowthMethod, Ramp, Seedbed, Sprout, grow
+from gpsfs.gp.growth import GrowthMethod, Ramp, Seedbed, Sprout, grow
 from gpsfs.gp.language import Grammar, Language
 from gpsfs.gp.limits import Limits, LimitSettings, unknown_trees
-from gpsfs.gp.population import NODE, Population
+from gpsfs.gp.population import SPAN, Genes, Population, put_genes
 from gpsfs.gp.randomness import Purpose, Stream, generator, start
 from gpsfs.jit.hashing import absorb, find_slot, hash_table
-from gpsfs.jit.memory import copy_range
-from gpsfs.jit.policy import Array, helper, kernel
+from gpsfs.jit.policy import Array, inlined, kernel
+
+_BATCH_NODES = 2_000_000
 
 
 class TreeInit(Settings):
@@ -43,10 +47,9 @@ class InitSettings(Settings):
 
 
 class _Outcome(IntEnum):
-    DONE = 0
-    OUT_OF_ROOM = 1
-    OVERSIZE = 2
-    DUPLICATE = 3
+    FINE = 0
+    OVERSIZE = 1
+    DUPLICATE = 2
 
 
 class _Recipe(NamedTuple):
@@ -58,29 +61,31 @@ class _Recipe(NamedTuple):
     stream: Stream
 
 
+class _Tools(NamedTuple):
+    bed: Seedbed
+    seen: Array
+    rng: Array
+
+
 def create(
     language: Language, init: InitSettings, bounds: LimitSettings, shape: tuple[int, int], seed: int
 ) -> Population:
     """`shape` is the number of subpopulations, and the size of each."""
     total, limits = shape[0] * shape[1], bounds.limits(language)
-    stream = Stream(seed, 0).for_(Purpose.CREATE)
-    ramps = init.ramps(language)
+    stream, ramps = Stream(seed, 0).for_(Purpose.CREATE), init.ramps(language)
     recipe = _Recipe(language.grammar, limits, ramps, init.random_attempts, shape[1], stream)
-    bed = Seedbed.empty(np.empty(limits.nodes, NODE), language.grammar)
-    roots, seen = np.empty((total, len(ramps)), np.int64), hash_table(total)
-    nodes = np.empty(limits.nodes + 1_000_000, NODE)
-    slot = used = 0
-    while True:
-        population = Population(nodes, roots)
-        outcome, slot, used = _fill(recipe, population, slot, used, bed, seen, generator())
-        if outcome not in (_Outcome.DONE, _Outcome.OUT_OF_ROOM):
-            raise InputError(_stuck(outcome, init.random_attempts, slot % shape[1]))
-        expected = used * total / slot
-        bounds.require_memory(expected)
-        if outcome == _Outcome.DONE:
-            return population
-        nodes = np.empty(int(1.1 * expected) + 2 * limits.nodes, NODE)
-        nodes[:used] = population.nodes[:used]
+    tools = _Tools(Seedbed.empty(limits.nodes, language.grammar), hash_table(total), generator())
+    room = Genes.empty(limits.nodes + _BATCH_NODES, limits.nodes + _BATCH_NODES)
+    spans = np.zeros((total, len(ramps)), SPAN)
+    batches, made, used = [], 0, 0
+    while made < total:
+        outcome, count = _fill(recipe, Population(room, spans[made:]), made, tools)
+        if outcome != _Outcome.FINE:
+            raise InputError(_stuck(outcome, init.random_attempts, (made + count) % shape[1]))
+        batches.append(Population(room, spans).extract(np.arange(made, made + count)))
+        made, used = made + count, used + batches[-1].genes.nbytes()
+        bounds.require_memory(used * total / made)
+    return Population.joined(batches)
 
 
 def _stuck(outcome: int, attempts: int, made: int) -> Fault:
@@ -93,64 +98,62 @@ def _stuck(outcome: int, attempts: int, made: int) -> Fault:
 
 
 @kernel
-def _fill(
-    recipe: _Recipe, population: Population, first: int, used: int, bed: Seedbed, seen: Array, rng: Array
-) -> tuple[int, int, int]:
-    """Fill slots from `first` on; returns why it stopped, the next slot and the nodes used."""
-    for slot in range(first, len(population.roots)):
-        if used + recipe.limits.nodes > len(population.nodes):
-            return _Outcome.OUT_OF_ROOM.value, slot, used
-        start(rng, recipe.stream, slot)
-        failures = 0
+def _fill(recipe: _Recipe, batch: Population, first_slot: int, tools: _Tools) -> tuple[int, int]:
+    """Make individuals while there is room; returns the outcome, and how many it made."""
+    free = (0, 0)
+    for count, spans in enumerate(batch.spans):
+        if free[0] + recipe.limits.nodes > len(batch.genes.opcodes):
+            return _Outcome.FINE.value, count
+        start(tools.rng, recipe.stream, first_slot + count)
+        failures, end = 0, free
         while True:
-            end, failures = _draw_individual(recipe, population, slot, used, failures, bed, rng)
-            if end != TOO_LARGE and _is_new(recipe, population.nodes[used:end], slot, seen):
+            fits, failures, end = _draw_individual(recipe, batch.genes, spans, free, failures, tools)
+            opcodes, has_constant = batch.genes.opcodes[free[0] : end[0]], end[1] > free[1]
+            subpop = (first_slot + count) // recipe.subpop_size
+            if fits and (has_constant or _is_new(opcodes, subpop, tools.seen)):
                 break
             failures += 1
             if failures >= recipe.attempts:
-                outcome = _Outcome.OVERSIZE if end == TOO_LARGE else _Outcome.DUPLICATE
-                return outcome.value, slot, used
-        used = end
-    return _Outcome.DONE.value, len(population.roots), used
+                return _Outcome.DUPLICATE.value if fits else _Outcome.OVERSIZE.value, count
+        free = end
+    return _Outcome.FINE.value, len(batch.spans)
 
 
-@helper
+@inlined
 def _draw_individual(
-    recipe: _Recipe, population: Population, slot: int, used: int, failures: int, bed: Seedbed, rng: Array
-) -> tuple[int, int]:
-    """Returns where the individual ends, or TOO_LARGE, and the failures in a row so far.
+    recipe: _Recipe, room: Genes, spans: Array, free: tuple[int, int], failures: int, tools: _Tools
+) -> tuple[bool, int, tuple[int, int]]:
+    """Returns whether it fits the limits, the failures in a row so far, and where it ends.
 
     A tree over its own limit is redrawn alone; an individual over the limit is redrawn whole.
     """
     grammar, limits = recipe.grammar, recipe.limits
-    end, tree = used, 0
-    while tree < len(recipe.ramps):
+    end, tree = free, 0
+    while tree < len(spans):
         ramp = Ramp(recipe.ramps[tree].least, recipe.ramps[tree].most, recipe.ramps[tree].full)
         most = limits.tree_nodes[tree]
         sprout = Sprout(2 * tree, grammar.root_types[tree], grammar.root_opcodes[tree], most)
-        size = grow(grammar, sprout, ramp, bed, rng)
-        if size == TOO_LARGE or bed.nodes[0].height > limits.tree_depth[tree]:
+        genes, height, _ = grow(grammar, sprout, ramp, tools.bed, tools.rng)
+        size, span = len(genes.opcodes), spans[tree]
+        if (size == 0 and most < limits.nodes) or (size and height > limits.tree_depth[tree]):
             if failures + 1 >= recipe.attempts:
-                return TOO_LARGE, failures
+                break
             failures += 1
-        elif end + size - used > limits.nodes:
-            return TOO_LARGE, failures
+        elif size == 0 or end[0] + size - free[0] > limits.nodes:
+            break
         else:
-            copy_range(population.nodes, end, bed.nodes, 0, size)
-            population.roots[slot, tree] = end
-            end, tree = end + size, tree + 1
-    return end, failures
+            span.start, span.first_constant = end
+            span.size, span.constants, span.depth = size, len(genes.constants), height
+            end, tree = put_genes(room, end[0], end[1], genes), tree + 1
+    return tree == len(spans), failures, end
 
 
-@helper
-def _is_new(recipe: _Recipe, nodes: Array, slot: int, seen: Array) -> bool:
-    """Record the individual; one with an ephemeral constant is never a duplicate."""
-    digest = absorb(0, slot // recipe.subpop_size)
-    for node in nodes:
-        if recipe.grammar.opcodes[node.opcode].constant:
-            return True
-        digest = absorb(digest, node.opcode)
+@inlined
+def _is_new(opcodes: Array, subpop: int, seen: Array) -> bool:
+    digest = absorb(0, subpop)
+    for opcode in opcodes:
+        digest = absorb(digest, opcode)
     entry = seen[find_slot(seen, digest)]
     is_new = entry.value < 0
-    entry.key, entry.value = digest, slot
+    entry.key, entry.value = digest, 0
     return bool(is_new)

@@ -9,7 +9,7 @@ from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Count, Index, OrNone, Positive, Real
 from gpsfs.gp.language import Language
-from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, NODE
+from gpsfs.gp.population import MAX_DEPTH, MAX_NODES
 from gpsfs.jit.policy import Array
 
 
@@ -61,13 +61,9 @@ class LimitSettings(Settings):
             if limit is not None and limit < least:
                 yield Fault(f"no tree can meet {limit}; this problem needs at least {least}", name)
 
-    def node_budget(self) -> int:
-        """How many nodes a generation may have; parents and children are held together."""
-        return int(self.max_memory * 1e9 / (2 * NODE.itemsize))
-
-    def require_memory(self, nodes: float) -> None:
-        if nodes > self.node_budget():
-            needed = self.max_memory * nodes / max(self.node_budget(), 1)
+    def require_memory(self, generation_bytes: float) -> None:
+        """Parents and children are held together, with room to grow."""
+        if (needed := 3 * generation_bytes / 1e9) > self.max_memory:
             cause = (
                 f"the trees need about {needed:.3g} GB, more than the {self.max_memory:g} allowed; "
                 "lower pop_size, max_nodes or max_depth, or raise this"

@@ -86,7 +86,7 @@ def with_workspace(
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
         nonlocal capacity, arguments
-        if (largest := population.largest(individuals)) > capacity:
+        if (largest := int(population.sizes().max())) > capacity:
             capacity = largest * 3 // 2
             arguments = workspace(capacity)
         evaluate(population, individuals, scores, *arguments)

@@ -7,30 +7,27 @@ import numpy as np
 
 from gpsfs.config.errors import InputError, quoted
 from gpsfs.gp.language import Language, Primitive, Tree
-from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, Genes, Population, from_genes
-from gpsfs.jit.policy import Array
+from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, SPAN, Genes, Population
 
 
-def node_names(language: Language, nodes: Array) -> list[str]:
-    primitives = (language.primitives[opcode] for opcode in nodes["opcode"].tolist())
-    return [
-        primitive.constant.show(value) if primitive.constant else primitive.name
-        for primitive, value in zip(primitives, nodes["value"].tolist(), strict=True)
-    ]
+def node_names(language: Language, genes: Genes) -> list[str]:
+    constants = iter(genes.constants.tolist())
+    primitives = (language.primitives[opcode] for opcode in genes.opcodes.tolist())
+    return [each.constant.show(next(constants)) if each.constant else each.name for each in primitives]
 
 
-def show_tree(language: Language, nodes: Array) -> str:
-    words, ends = [], []
-    sizes = nodes["size"].tolist()
-    for index, name in enumerate(node_names(language, nodes)):
-        if sizes[index] > 1:
-            name = f"({name}"
-            ends.append(index + sizes[index] - 1)
-        closed = 0
-        while ends and ends[-1] == index:
-            ends.pop()
-            closed += 1
-        words.append(name + ")" * closed)
+def show_tree(language: Language, genes: Genes) -> str:
+    words, missing = [], []
+    arities = language.grammar.opcodes["arity"][genes.opcodes].tolist()
+    for name, arity in zip(node_names(language, genes), arities, strict=True):
+        if missing:
+            missing[-1] -= 1
+        if arity:
+            missing.append(arity)
+        opened = len(missing)
+        while missing and not missing[-1]:
+            missing.pop()
+        words.append("(" * bool(arity) + name + ")" * (opened - len(missing)))
     return " ".join(words)
 
 
@@ -45,10 +42,9 @@ def read_individual(language: Language, texts: Sequence[str]) -> Population:
         names = ", ".join(tree.name for tree in language.trees)
         raise InputError(f"expected {len(language.trees)} tree(s) ({names}), not {len(texts)}")
     reader = _Reader(language)
-    for tree, text in zip(language.trees, texts, strict=True):
-        reader.read(tree, text)
+    spans = [reader.read(tree, text) for tree, text in zip(language.trees, texts, strict=True)]
     genes = Genes(np.array(reader.opcodes, np.uint16), np.array(reader.constants, float))
-    return from_genes(genes, language.grammar.opcodes, len(texts))
+    return Population.packed(genes, np.array([spans], SPAN))
 
 
 class _Reader:
@@ -57,11 +53,14 @@ class _Reader:
         self.opcodes: list[int] = []
         self.constants: list[float] = []
 
-    def read(self, tree: Tree, text: str) -> None:
+    def read(self, tree: Tree, text: str) -> tuple[int, ...]:
+        """Add a tree's genes, and return its span."""
+        start, first_constant, depth = len(self.opcodes), len(self.constants), 0
         members = {member.name: member for member in self._language.members(tree)}
         # Each open parenthesis, with the types that it still takes, last first.
         calls: list[tuple[Primitive | None, list[str]]] = [(None, [tree.returns])]
         for token in re.finditer(r"(\(\s*)?([^\s()]+)|\S", text):
+            depth = max(depth, len(calls) - 1 if token[2] else 0)
             try:
                 self._take(token, calls, tree, members)
             except ValueError as error:
@@ -69,6 +68,8 @@ class _Reader:
         if len(calls) > 1 or calls[0][1]:
             cause = f"{len(calls) - 1} ')' missing at the end" if text.strip() else "it is empty"
             raise InputError(f"tree {tree.name}: {cause}")
+        size, constants = len(self.opcodes) - start, len(self.constants) - first_constant
+        return start, first_constant, size, constants, depth
 
     def _take(
         self,

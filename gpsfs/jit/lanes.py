@@ -48,8 +48,8 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if isinstance(kind, _Vector):
         return value
     number = context.cast(builder, value, kind, types.float64)
-    first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    seed = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(seed, seed, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
 
 def _define(function: Any, operand: Any, result: Any, emit: Callable[..., Any]) -> None:
@@ -156,6 +156,29 @@ def every(_: Any, mask: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def first(_: Any, mask: Any) -> Any:
+    """The first lane in which the mask holds, or WIDTH."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.IntType(WIDTH))
+        return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
+
+    return types.int64(mask), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def least(_: Any, value: Any) -> Any:
+    """The smallest of the lanes, none of which may be NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, name = ir.FunctionType(ir.DoubleType(), [_FLOATS]), f"llvm.vector.reduce.fmin.v{WIDTH}f64"
+        reduce = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(reduce, values, fastmath=("nnan",))
+
+    return types.float64(_lanes), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def root(_: Any, value: Any) -> Any:
     """The square root."""
 
@@ -164,6 +187,11 @@ def root(_: Any, value: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
     return _lanes(_lanes), emit
+
+
+def padded(count: int) -> int:
+    """Room for whole blocks of lanes over `count` items, and one block more."""
+    return (count // WIDTH + 2) * WIDTH
 
 
 def aligned(*shape: int) -> Array:

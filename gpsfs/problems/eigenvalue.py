@@ -6,7 +6,7 @@ from gpsfs.bondgraph.eigenvalues import eigenvalues
 from gpsfs.bondgraph.graph import BondGraph
 from gpsfs.config.settings import key, required
 from gpsfs.config.values import Weight
-from gpsfs.gp.population import Population
+from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import Blueprint, Womb, develop
@@ -66,6 +66,6 @@ def _evaluate(
     population: Population, individuals: Array, scores: Scores, blueprint: Blueprint, womb: Womb, judge: Judge
 ) -> None:
     for individual in individuals:
-        size = develop(blueprint, population.nodes[population.roots[individual, 0] :], womb)
+        size = develop(blueprint, genes_of(population.genes, population.spans[individual, 0]), womb)
         error, hits = error_and_hits(womb.network[:size], judge)
         scores.standardized[individual], scores.hits[individual] = error, hits

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.gp.growth import Seedbed
+from gpsfs.gp.anatomy import Anatomy, Role, deepest, stretch
+from gpsfs.gp.growth import Scion, Seedbed
 from gpsfs.gp.language import Grammar
 from gpsfs.gp.limits import Limits
-from gpsfs.gp.population import NODE, Population, Role, summarise
+from gpsfs.gp.operators.atlas import Atlas, look_up
+from gpsfs.gp.population import Genes, Population, genes_of, put_genes
 from gpsfs.gp.randomness import Stream, generator
-from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, inlined
 
 
@@ -41,28 +42,50 @@ class Nursery(NamedTuple):
 
 
 class Bench(NamedTuple):
-    """One thread's tools. Past the end of its room it only counts the nodes that it would need."""
+    """One thread's tools. Past the end of its room it only counts what it would need."""
 
-    room: Array  # the next free index of the children's nodes, and the end of this thread's share
+    free: Array  # the next free index of the children's opcodes, and of their constants
+    room: Array  # where this thread's share of each ends
     rng: Array
-    path: Array
-    tops: Array
+    weights: Array  # [tree]
+    atlas: Atlas
     bed: Seedbed
 
     @classmethod
-    def empty(cls, grammar: Grammar, limits: Limits) -> "Bench":
-        path = np.empty(min(limits.tree_depth.max(), limits.nodes) + 1, np.int64)
-        bed = Seedbed.empty(np.empty(limits.nodes, NODE), grammar)
-        room, tops = np.zeros(16, np.int64), np.empty(len(limits.tree_nodes) + 8, np.int64)
-        return cls(room[:2], generator(), path, tops, bed)
+    def empty(cls, grammar: Grammar, limits: Limits, individuals: int) -> "Bench":
+        trees, cursors = len(limits.tree_nodes), np.zeros(16, np.int64)
+        atlas, bed = Atlas.empty(individuals, trees, limits.nodes), Seedbed.empty(limits.nodes, grammar)
+        return cls(cursors[:2], cursors[2:4], generator(), np.empty(trees + 8)[:trees], atlas, bed)
 
 
 class Point(NamedTuple):
-    """A node of a parent."""
+    """A node of a parent, counted from the root of its tree."""
 
     individual: int
     tree: int
     node: int
+
+
+@inlined
+def parent_tree(nursery: Nursery, bench: Bench, individual: int, tree: int) -> tuple[Genes, Anatomy]:
+    genes = genes_of(nursery.parents.genes, nursery.parents.spans[individual, tree])
+    return genes, look_up(bench.atlas, individual, tree, genes.opcodes, nursery.grammar.opcodes)
+
+
+@inlined
+def type_at(nursery: Nursery, point: Point) -> int:
+    start = nursery.parents.spans[point.individual, point.tree].start
+    return int(nursery.grammar.opcodes[nursery.parents.genes.opcodes[start + point.node]].type)
+
+
+@inlined
+def cutting(nursery: Nursery, bench: Bench, point: Point) -> Scion:
+    """The subtree at a point."""
+    genes, anatomy = parent_tree(nursery, bench, point.individual, point.tree)
+    end = np.int64(anatomy.ends[point.node])
+    height = deepest(anatomy, point.node, end) - np.int64(anatomy.depths[point.node])
+    is_parameter = anatomy.roles[point.node] >= Role.VARIABLE
+    return Scion(stretch(genes, anatomy, point.node, end), height, is_parameter)
 
 
 @inlined
@@ -72,63 +95,46 @@ def copy_parent(nursery: Nursery, bench: Bench, slot: int, parent: int) -> None:
 
 
 @inlined
-def _copy_trees(nursery: Nursery, bench: Bench, slot: int, parent: int, skipped: int) -> None:
-    nodes = nursery.parents.nodes
-    for tree, root in enumerate(nursery.parents.roots[parent]):
-        if tree != skipped:
-            start = _claim(nursery, bench, slot, tree, nodes[root].size)
-            if start >= 0:
-                copy_range(nursery.children.nodes, start, nodes, root, nodes[root].size)
-    nursery.lineage.parents[slot] = parent
-
-
-@inlined
-def _claim(nursery: Nursery, bench: Bench, slot: int, tree: int, size: int) -> int:
-    """Where a child's tree goes, or -1 if there is no room."""
-    start = bench.room[0]
-    bench.room[0] += size
-    nursery.children.roots[slot, tree] = start
-    return start if bench.room[0] <= bench.room[1] else -1
-
-
-@inlined
-def graft(nursery: Nursery, bench: Bench, slot: int, point: Point, scion: Array) -> bool:
-    """Write the parent with the subtree at `scion[0]` at the point, unless that breaks a limit."""
-    nodes, limits = nursery.parents.nodes, nursery.limits
-    roots = nursery.parents.roots[point.individual]
-    root, cut, added = roots[point.tree], nodes[point.node].size, scion[0].size
-    size, total = nodes[root].size - cut + added, added - cut
-    for other in roots:
-        total += nodes[other].size
-    if size > limits.tree_nodes[point.tree] or total > limits.nodes:
-        return False
-    depth = _trace(nodes, root, point.node, bench.path)
-    if depth + scion[0].height > limits.tree_depth[point.tree]:
+def graft(nursery: Nursery, bench: Bench, slot: int, point: Point, scion: Scion) -> bool:
+    """Write the parent with the scion at the point, unless that breaks a limit."""
+    genes, anatomy = parent_tree(nursery, bench, point.individual, point.tree)
+    size, end, limits = len(genes.opcodes), np.int64(anatomy.ends[point.node]), nursery.limits
+    growth = len(scion.genes.opcodes) - (end - point.node)
+    total = growth
+    for span in nursery.parents.spans[point.individual]:
+        total += span.size
+    depth = np.int64(anatomy.depths[point.node]) + scion.height
+    too_deep = depth > limits.tree_depth[point.tree]
+    if too_deep or size + growth > limits.tree_nodes[point.tree] or total > limits.nodes:
         return False
 
     _copy_trees(nursery, bench, slot, point.individual, point.tree)
-    start = _claim(nursery, bench, slot, point.tree, size)
-    if start >= 0:
-        child, before = nursery.children.nodes, point.node - root
-        copy_range(child, start, nodes, root, before)
-        copy_range(child, start + before, scion, 0, added)
-        copy_range(child, start + before + added, nodes, point.node + cut, size - before - added)
-        for level in range(depth, -1, -1):
-            summarise(child, start + bench.path[level], nursery.grammar.opcodes)
-    keeps_structure = min(nodes[point.node].role, scion[0].role) >= Role.VARIABLE
+    depth = max(depth, deepest(anatomy, 0, point.node), deepest(anatomy, end, size))
+    before, after = stretch(genes, anatomy, 0, point.node), stretch(genes, anatomy, end, size)
+    _write(nursery, bench, (slot, point.tree), (before, scion.genes, after), depth)
+    keeps_structure = scion.is_parameter and anatomy.roles[point.node] >= Role.VARIABLE
     nursery.lineage.changes[slot] = Change.PARAMETERS if keeps_structure else Change.STRUCTURE
     return True
 
 
 @inlined
-def _trace(nodes: Array, root: int, target: int, path: Array) -> int:
-    """List the offsets from the root down to the target, and return the target's depth."""
-    node, depth = root, 0
-    path[0] = 0
-    while node != target:
-        node += 1
-        while node + nodes[node].size <= target:
-            node += nodes[node].size
-        depth += 1
-        path[depth] = node - root
-    return depth
+def _copy_trees(nursery: Nursery, bench: Bench, slot: int, parent: int, skipped: int) -> None:
+    for tree, span in enumerate(nursery.parents.spans[parent]):
+        if tree != skipped:
+            _write(nursery, bench, (slot, tree), (genes_of(nursery.parents.genes, span),), span.depth)
+    nursery.lineage.parents[slot] = parent
+
+
+@inlined
+def _write(
+    nursery: Nursery, bench: Bench, place: tuple[int, int], parts: tuple[Genes, ...], depth: int
+) -> None:
+    span = nursery.children.spans[place]
+    start, first_constant = span.start, span.first_constant = bench.free[0], bench.free[1]
+    for part in parts:
+        bench.free[0] += len(part.opcodes)
+        bench.free[1] += len(part.constants)
+    span.size, span.constants, span.depth = bench.free[0] - start, bench.free[1] - first_constant, depth
+    if bench.free[0] <= bench.room[0] and bench.free[1] <= bench.room[1]:
+        for part in parts:
+            start, first_constant = put_genes(nursery.children.genes, start, first_constant, part)

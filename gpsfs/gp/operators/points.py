@@ -3,13 +3,16 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from gpsfs.gp.operators.nursery import Bench, Nursery, Point
-from gpsfs.gp.population import IN_VARIABLE, MAX_NODES, Role
-from gpsfs.gp.randomness import below, uniform
+import numpy as np
+
+from gpsfs.gp.anatomy import Anatomy, Role
+from gpsfs.gp.operators.atlas import make_room
+from gpsfs.gp.operators.nursery import Bench, Nursery, Point, parent_tree
+from gpsfs.gp.randomness import below, start, uniform, weighted
 from gpsfs.jit.policy import Array, inlined
 
 ANY_TYPE = NOT_FOUND = ANY_KIND = -1
-_ANY_ROLE = Role.STRUCTURE | IN_VARIABLE
+_ANY_ROLE = Role.STRUCTURE | Role.VARIABLE | Role.INSIDE
 
 
 class Focus(IntEnum):
@@ -40,84 +43,89 @@ class Search(NamedTuple):
 class _Wanted(NamedTuple):
     roles: int
     type: int
-    least_size: int
-    most_size: int
+    internal: bool
+    external: bool
+
+
+class _Sample(NamedTuple):
+    opcodes: Array
+    table: Array
+    anatomy: Anatomy
+    rng: Array
 
 
 @inlined
-def has_variable(nursery: Nursery, individual: int, trees: Array) -> bool:
-    nodes = nursery.parents.nodes
-    for tree, root in enumerate(nursery.parents.roots[individual]):
-        if trees[tree] > 0:
-            for node in nodes[root : root + nodes[root].size]:
-                if node.role == Role.VARIABLE:
-                    return True
-    return False
+def settle_focus(nursery: Nursery, bench: Bench, slot: int, parents: Array, trees: Array) -> int:
+    """Start an operation. Where a parent has no variable, it acts on the structure instead."""
+    start(bench.rng, nursery.stream, slot)
+    make_room(bench.atlas)
+    if nursery.focus[slot] == Focus.PARAMETER:
+        for parent in parents:
+            if not _count_variables(nursery, bench, parent, trees):
+                return Focus.STRUCTURE.value
+    return int(nursery.focus[slot])
+
+
+@inlined
+def _count_variables(nursery: Nursery, bench: Bench, individual: int, trees: Array) -> int:
+    """Set the bench's weights to each tree's number of variables, and return their sum."""
+    total = 0
+    for tree, weight in enumerate(trees):
+        bench.weights[tree] = 0
+        if weight > 0:
+            parent_tree(nursery, bench, individual, tree)
+            bench.weights[tree] = bench.atlas.pages[individual, tree].variables
+            total += bench.atlas.pages[individual, tree].variables
+    return total
 
 
 @inlined
 def pick_point(nursery: Nursery, bench: Bench, search: Search, internal: float) -> Point:
-    """A point, whose node is NOT_FOUND if the parent has none that suits."""
-    nodes, roots = nursery.parents.nodes, nursery.parents.roots[search.individual]
-    tree, top, roles = search.tree, roots[search.tree], _ANY_ROLE
+    """A point, whose node is NOT_FOUND if the parent has none that suits.
+
+    With the focus on a parameter, each variable of the individual is equally likely.
+    """
+    tree = search.tree
     if search.focus == Focus.PARAMETER:
-        tree, top = _pick_variable(nursery, bench, search)
-        if top == NOT_FOUND:
-            return Point(search.individual, tree, top)
-    elif search.focus == Focus.STRUCTURE and nodes[top].role != Role.VARIABLE:
+        _count_variables(nursery, bench, search.individual, search.trees)
+        tree = weighted(bench.rng, bench.weights)
+        if bench.weights[tree] == 0:
+            return Point(search.individual, tree, NOT_FOUND)
+    genes, anatomy = parent_tree(nursery, bench, search.individual, tree)
+    sample = _Sample(genes.opcodes, nursery.grammar.opcodes, anatomy, bench.rng)
+    top, roles = 0, _ANY_ROLE
+    if search.focus == Focus.PARAMETER:
+        top = _pick_node(sample, 0, _Wanted(Role.VARIABLE.value, search.type, True, True))
+    elif search.focus == Focus.STRUCTURE and anatomy.roles[0] != Role.VARIABLE:
         roles = Role.STRUCTURE.value
-    bench.tops[0] = top
     node = NOT_FOUND
-    if internal != ANY_KIND and nodes[top].size > 1:
-        least, most = (2, MAX_NODES) if uniform(bench.rng) < internal else (1, 1)
-        node = _pick_node(nursery, bench.tops[:1], _Wanted(roles, search.type, least, most), bench.rng)
-    if node == NOT_FOUND:
-        node = _pick_node(nursery, bench.tops[:1], _Wanted(roles, search.type, 1, MAX_NODES), bench.rng)
+    if top != NOT_FOUND and internal != ANY_KIND and anatomy.ends[top] > top + 1:
+        is_internal = uniform(bench.rng) < internal
+        node = _pick_node(sample, top, _Wanted(roles, search.type, is_internal, not is_internal))
+    if top != NOT_FOUND and node == NOT_FOUND:
+        node = _pick_node(sample, top, _Wanted(roles, search.type, True, True))
     return Point(search.individual, tree, node)
 
 
 @inlined
-def _pick_variable(nursery: Nursery, bench: Bench, search: Search) -> tuple[int, int]:
-    """A tree and the top of a variable in it. Each variable of the individual is equally likely."""
-    nodes, roots = nursery.parents.nodes, nursery.parents.roots[search.individual]
-    count = 0
-    for tree, root in enumerate(roots):
-        bench.tops[count] = root
-        count += search.trees[tree] > 0
-    wanted = _Wanted(Role.VARIABLE.value, search.type, 1, MAX_NODES)
-    top = _pick_node(nursery, bench.tops[:count], wanted, bench.rng)
-    for tree, root in enumerate(roots):
-        if root <= top < root + nodes[root].size:
-            return tree, top
-    return 0, NOT_FOUND
-
-
-@inlined
-def _pick_node(nursery: Nursery, tops: Array, wanted: _Wanted, rng: Array) -> int:
-    """Uniformly among the wanted nodes under the tops: by a few blind draws, or else by a scan."""
-    nodes, opcodes = nursery.parents.nodes, nursery.grammar.opcodes
-    total = 0
-    for top in tops:
-        total += nodes[top].size
-    for _ in range(total):
-        offset, which = below(rng, total), 0
-        while offset >= nodes[tops[which]].size:
-            offset -= nodes[tops[which]].size
-            which += 1
-        if _suits(nodes, tops[which] + offset, opcodes, wanted):
-            return int(tops[which] + offset)
+def _pick_node(sample: _Sample, top: int, wanted: _Wanted) -> int:
+    """Uniformly among the wanted nodes of a subtree: by a few blind draws, or else by a scan."""
+    size = np.int64(sample.anatomy.ends[top]) - top
+    for _ in range(size):
+        index = top + below(sample.rng, size)
+        if _suits(sample, index, wanted):
+            return index
     chosen, seen = NOT_FOUND, 0
-    for top in tops:
-        for index in range(top, top + nodes[top].size):
-            if _suits(nodes, index, opcodes, wanted):
-                seen += 1
-                chosen = index if below(rng, seen) == 0 else chosen
+    for index in range(top, top + size):
+        if _suits(sample, index, wanted):
+            seen += 1
+            chosen = index if below(sample.rng, seen) == 0 else chosen
     return chosen
 
 
 @inlined
-def _suits(nodes: Array, index: int, opcodes: Array, wanted: _Wanted) -> bool:
-    node = nodes[index]
-    fits = (node.size >= wanted.least_size) & (node.size <= wanted.most_size)
-    has_type = (wanted.type == ANY_TYPE) | (opcodes[node.opcode].type == wanted.type)
-    return bool(fits & has_type & (node.role & wanted.roles != 0))
+def _suits(sample: _Sample, index: int, wanted: _Wanted) -> bool:
+    opcode = sample.table[sample.opcodes[index]]
+    has_kind = wanted.internal if opcode.arity else wanted.external
+    has_type = (wanted.type == ANY_TYPE) | (opcode.type == wanted.type)
+    return bool(has_kind & has_type & (sample.anatomy.roles[index] & wanted.roles != 0))

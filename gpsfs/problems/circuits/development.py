@@ -12,11 +12,14 @@ import numpy as np
 from gpsfs.bondgraph.graph import KINDS, SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import NODE, Kind
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
+from gpsfs.gp.population import Genes
 from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.problems.circuits.settings import ADDABLE, CircuitSettings
 
 JUNCTION, BOND, ELEMENT, NUMBER = "junction", "bond", "element", "number"
 _NONE = -1
+_DECADES = 32  # more than any range reaches from its centre
+_POWERS = np.array([float(f"1e{power}") for power in range(-_DECADES, _DECADES + 1)])
 
 
 class Action(IntEnum):
@@ -27,7 +30,8 @@ class Action(IntEnum):
     REPLACE = 4
 
 
-# In a number, a node's result is keep * left + sign * right + value, and moves the stack by push.
+# In a number, a node's result is keep * left + sign * right, or its constant. `push` is one less
+# the number of its arguments, of which only those of its own sort, number or not, are counted.
 _MEANING = np.dtype([("keep", "f8"), ("sign", "f8"), ("push", "i8"), ("action", "i4"), ("kind", "i4")])
 _RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8")])
 # For a node of the embryo: which of the root's arguments grow on its bond and on itself, or -1.
@@ -41,13 +45,18 @@ class Blueprint(NamedTuple):
     ranges: Array  # [kind]
     embryo: Array
     sites: Array  # [embryo node]
+    first_number: int  # the opcodes from here on make numbers
 
 
 class Womb(NamedTuple):
     """Working memory for trees up to some size."""
 
     network: Array
-    numbers: Array  # [graph node]: where its value's subtree starts in the tree, or _NONE
+    numbers: Array  # [graph node]: which of the tree's numbers is its value, or _NONE
+    skeleton: Array  # the opcodes outside numbers, of the tree that the network was grown from
+    scanned: Array  # the same of the tree at hand
+    arithmetic: Array  # and the opcodes of its numbers
+    size: Array  # the network's
     placed: Array  # [embryo node]: its index in the network
     notes: Array
     stack: Array
@@ -56,9 +65,17 @@ class Womb(NamedTuple):
     def empty(cls, blueprint: Blueprint, tree_size: int) -> "Womb":
         # Each added node takes at least three nodes of the tree.
         capacity = len(blueprint.embryo) + tree_size // 3 + 1
-        indices = np.empty(capacity, np.int64), np.empty(len(blueprint.embryo), np.int64)
-        notes, stack = np.empty(tree_size + 3, _NOTE), np.zeros(tree_size + 2)
-        return cls(np.zeros(capacity, NODE), *indices, notes, stack)
+        return cls(
+            network=np.zeros(capacity, NODE),
+            numbers=np.empty(capacity, np.int64),
+            arithmetic=np.zeros(tree_size + 1, np.uint16),
+            skeleton=np.zeros(tree_size, np.uint16),
+            scanned=np.zeros(tree_size + 1, np.uint16),
+            size=np.zeros(1, np.int64),
+            placed=np.empty(len(blueprint.embryo), np.int64),
+            notes=np.empty(tree_size + 3, _NOTE),
+            stack=np.zeros(tree_size + 2),
+        )
 
 
 class Development:
@@ -70,7 +87,7 @@ class Development:
         root = Primitive("embryo", "circuit", tuple(site.type for site in sites))
         meanings = _meanings([KINDS[symbol.lower()] for symbol in settings.elements])
         tree = Tree("circuit", "circuit", tuple(each.name for each in meanings), root.name)
-        self.language = Language([*meanings, root], [tree])
+        self.language = Language([root, *meanings], [tree])
         ranges = np.ones(len(Kind), _RANGE)
         for kind in ADDABLE:
             low, high = settings.range_of(kind)
@@ -78,12 +95,12 @@ class Development:
         arguments = np.full(len(self.embryo.nodes), _NONE, _SITES)
         for argument, site in enumerate(sites):
             arguments["bond" if site.type == BOND else "own"][site.node] = argument
-        table = np.array([*meanings.values(), (0, 0, 0, Action.NONE, 0)], _MEANING)
-        self.blueprint = Blueprint(table, ranges, self.embryo.network(), arguments)
+        table = np.array([(0, 0, 0, Action.NONE, 0), *meanings.values()], _MEANING)
+        self.blueprint = Blueprint(table, ranges, self.embryo.network(), arguments, self.language.opcodes["+"])
 
-    def graph(self, tree: Array) -> BondGraph:
+    def graph(self, tree: Genes) -> BondGraph:
         """The embryo's nodes keep their names; added ones are numbered by kind."""
-        womb = Womb.empty(self.blueprint, len(tree))
+        womb = Womb.empty(self.blueprint, len(tree.opcodes))
         grown = womb.network[: _develop_one(self.blueprint, tree, womb)].tolist()
         given = dict(zip(womb.placed.tolist(), (node.id for node in self.embryo.nodes), strict=True))
         taken = {name.lower() for name in given.values()}
@@ -101,7 +118,7 @@ def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int
     found: dict[Primitive, tuple[float, float, int, int, int]] = {}
 
     def declare(name: str, returns: str, arguments: tuple[str, ...], action: Action, kind: int) -> None:
-        found[Primitive(name, returns, arguments)] = (0, 0, 0, action, kind)
+        found[Primitive(name, returns, arguments)] = (0, 0, 1 - sum(name != NUMBER for name in arguments), action, kind)
 
     for kind in (Kind.J0, Kind.J1):
         declare(f"insert_{kind.name}", BOND, (BOND, JUNCTION, BOND), Action.INSERT_JUNCTION, kind)
@@ -120,26 +137,48 @@ def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int
 
 
 @kernel
-def _develop_one(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
+def _develop_one(blueprint: Blueprint, tree: Genes, womb: Womb) -> int:
     return develop(blueprint, tree, womb)
 
 
 @inlined
-def develop(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
-    """Grow the womb's network from the tree at `tree[0]`, and return its size."""
-    size = _grow_structure(blueprint, tree, womb)
-    for index in range(size):
+def develop(blueprint: Blueprint, tree: Genes, womb: Womb) -> int:
+    """Grow the womb's network, and return its size. Mostly only its values differ from the last."""
+    length = _separate(blueprint.first_number, tree.opcodes, womb)
+    if _replace_skeleton(womb, length):
+        womb.size[0] = _grow_structure(blueprint, womb)
+    arithmetic = womb.arithmetic[: len(tree.opcodes) - length]
+    count = _calculate(blueprint.meanings, arithmetic, tree.constants, womb.stack)
+    for index in range(womb.size[0]):
         if womb.numbers[index] != _NONE:
             node = womb.network[index]
             bounds = blueprint.ranges[node.kind]
-            exponent = _number(blueprint.meanings, tree[womb.numbers[index] :], womb.stack)
-            value = bounds.centre * 10.0**exponent
-            node.value = min(value, bounds.high) if value > bounds.low else bounds.low
-    return size
+            value = bounds.centre * _power_of_ten(womb.stack[count + 1 - womb.numbers[index]])
+            node.value = min(max(value, bounds.low), bounds.high)
+    return int(womb.size[0])
 
 
 @inlined
-def _grow_structure(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
+def _separate(first_number: int, opcodes: Array, womb: Womb) -> int:
+    """Part the numbers' opcodes from the others, and return how many others there are."""
+    others = np.uint64(0)
+    for index in range(np.uint64(len(opcodes))):
+        womb.scanned[others] = womb.arithmetic[index - others] = opcodes[index]
+        others += np.uint64(opcodes[index] < first_number)
+    return int(np.int64(others))
+
+
+@inlined
+def _replace_skeleton(womb: Womb, length: int) -> bool:
+    differences = np.uint16(0)
+    for index in range(length):
+        differences |= womb.skeleton[index] ^ womb.scanned[index]
+        womb.skeleton[index] = womb.scanned[index]
+    return bool(differences) or womb.size[0] == 0
+
+
+@inlined
+def _grow_structure(blueprint: Blueprint, womb: Womb) -> int:
     size = womb.placed[0] = 0
     for index, given in enumerate(blueprint.embryo):
         here = womb.placed[given.parent]
@@ -150,23 +189,32 @@ def _grow_structure(blueprint: Blueprint, tree: Array, womb: Womb) -> int:
                 here = womb.placed[index] = size
                 size += 1
             if site != _NONE:
-                start = 1
-                for _ in range(site):
-                    start += tree[start].size
-                here, size = _grow_site(blueprint.meanings, tree, start, womb, here, size)
+                start = _find_argument(blueprint.meanings, womb.skeleton, site)
+                here, size = _grow_site(blueprint.meanings, start, womb, here, size)
     return size
 
 
 @inlined
-def _grow_site(meanings: Array, tree: Array, position: int, womb: Womb, here: int, size: int) -> tuple[int, int]:
-    """Run the subtree at `position` on the graph node `here`, in one pass from the source outward.
+def _find_argument(meanings: Array, skeleton: Array, argument: int) -> tuple[int, int]:
+    """Where one of the root's arguments starts, and how many numbers come before it."""
+    position, numbers, unfinished = 1, 0, argument
+    while unfinished:
+        meaning = meanings[skeleton[position]]
+        position, unfinished = position + 1, unfinished - meaning.push
+        numbers += (meaning.action != Action.NONE) & (meaning.action != Action.INSERT_JUNCTION)
+    return position, numbers
+
+
+@inlined
+def _grow_site(meanings: Array, start: tuple[int, int], womb: Womb, here: int, size: int) -> tuple[int, int]:
+    """Run an argument of the root on the graph node `here`, in one pass from the source outward.
 
     Returns the node that the rest of the graph hangs on, for a bond, and the network's size.
     """
-    notes, top = womb.notes, 0
+    notes, top, (position, number) = womb.notes, 0, start
     _note(notes, 0, _NONE, _NONE, _NONE)
     while top >= 0:
-        note, meaning = notes[top], meanings[tree[position].opcode]
+        note, meaning = notes[top], meanings[womb.skeleton[position]]
         position += 1
         if note.back != _NONE:
             here = note.back
@@ -182,7 +230,7 @@ def _grow_site(meanings: Array, tree: Array, position: int, womb: Womb, here: in
             top -= 1
             continue
         if meaning.action == Action.ADD:
-            _note(notes, top, _NONE, meaning.kind, position)
+            _note(notes, top, _NONE, meaning.kind, number)
             _note(notes, top + 1, here, _NONE, _NONE)
             top += 2
         elif meaning.action == Action.INSERT_JUNCTION:
@@ -190,13 +238,12 @@ def _grow_site(meanings: Array, tree: Array, position: int, womb: Womb, here: in
             _note(notes, top + 1, _NONE, meaning.kind, _NONE)
             top += 2
         elif meaning.action == Action.INSERT_TWO_PORT:
-            _note(notes, top, _NONE, meaning.kind, position)
+            _note(notes, top, _NONE, meaning.kind, number)
             top += 1
         else:
-            womb.network[here].kind, womb.numbers[here] = meaning.kind, position
+            womb.network[here].kind, womb.numbers[here] = meaning.kind, number
         _note(notes, top, _NONE, _NONE, _NONE)
-        if meaning.action != Action.INSERT_JUNCTION:
-            position += tree[position].size
+        number += meaning.action != Action.INSERT_JUNCTION
     return here, size
 
 
@@ -211,12 +258,25 @@ def _add_node(womb: Womb, index: int, kind: int, parent: int, number: int) -> No
 
 
 @inlined
-def _number(meanings: Array, tree: Array, stack: Array) -> float:
-    """Evaluate the sum at `tree[0]` from its last node, without a branch to mispredict."""
-    result, top = 0.0, 0
-    for index in range(tree[0].size - 1, -1, -1):
-        meaning = meanings[tree[index].opcode]
+def _power_of_ten(exponent: float) -> float:
+    """Several times faster than `10.0**exponent`, and as exact at whole numbers."""
+    exponent = min(exponent, _DECADES) if exponent > -_DECADES else -_DECADES
+    index = int(exponent + _DECADES + 0.5)
+    return float(_POWERS[index] * math.exp((exponent - (index - _DECADES)) * math.log(10)))
+
+
+@inlined
+def _calculate(meanings: Array, arithmetic: Array, constants: Array, stack: Array) -> int:
+    """Work out all numbers from the last node back, without a branch to mispredict.
+
+    Returns their count. The first is left in `stack[count + 1]`, and the others below it.
+    """
+    result, top, unread = 0.0, 0, len(constants) - 1
+    for index in range(len(arithmetic) - 1, -1, -1):
+        meaning = meanings[arithmetic[index]]
         stack[top + 1] = result
-        result = meaning.keep * result + (meaning.sign * stack[top] + tree[index].value)
-        top += meaning.push
-    return result
+        operand = (1 - meaning.keep) * constants[max(unread, 0)] + meaning.sign * stack[top]
+        result = meaning.keep * result + operand
+        top, unread = top + meaning.push, unread - (meaning.push > 0)
+    stack[top + 1] = result
+    return top

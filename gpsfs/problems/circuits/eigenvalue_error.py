@@ -1,12 +1,13 @@
 """How far a graph's eigenvalues are from the targets."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.bondgraph.aberth import Roots, block
 from gpsfs.bondgraph.eigenvalues import Solver, solve
 from gpsfs.bondgraph.fraction import digest, reduce
+from gpsfs.jit.lanes import WIDTH, Complex, norm, root, spread, store, where
 from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.problems.circuits.pairing import FREE, Pairing, pair
 
@@ -16,7 +17,8 @@ _VERDICT = np.dtype([("digest", "i8"), ("error", "f8"), ("hits", "i8")])
 
 
 class Judge(NamedTuple):
-    targets: Array
+    targets: Roots
+    wanted: int
     penalty: float  # for a value left over, and the cap on a distance
     solver: Solver
     pairing: Pairing
@@ -26,12 +28,12 @@ class Judge(NamedTuple):
     def of(cls, targets: tuple[complex, ...], graph_size: int) -> "Judge":
         most = ORDER_FACTOR * len(targets)
         solver, pairing = Solver.empty(graph_size, most), Pairing.empty(len(targets), most)
-        return cls(np.array(targets), 2 * max(map(abs, targets)), solver, pairing, np.zeros(1 << 14, _VERDICT))
+        return cls(Roots.of(np.array(targets)), len(targets), 2 * max(map(abs, targets)), solver, pairing, np.zeros(1 << 14, _VERDICT))
 
 
 @inlined
 def error_and_hits(network: Array, judge: Judge) -> tuple[float, int]:
-    shape, wanted = reduce(network, judge.solver.fraction), len(judge.targets)
+    shape, wanted = reduce(network, judge.solver.fraction), judge.wanted
     if shape.order > ORDER_FACTOR * wanted:
         return judge.penalty * shape.order / wanted, 0
     key = digest(judge.solver.fraction.terms, shape)
@@ -45,14 +47,14 @@ def error_and_hits(network: Array, judge: Judge) -> tuple[float, int]:
 
 @inlined
 def _compare(judge: Judge, order: int) -> tuple[float, int]:
-    wanted, costs = len(judge.targets), judge.pairing.costs
-    for index, target in enumerate(judge.targets):
-        for found in range(order):
-            across = judge.solver.roots.real[found] - target.real
-            up = judge.solver.roots.imaginary[found] - target.imag
-            cost = min(math.sqrt(across * across + up * up), judge.penalty)
-            costs[(index, found) if wanted <= order else (found, index)] = cost
+    wanted, costs, found = judge.wanted, judge.pairing.costs, judge.solver.roots
+    few, many = (judge.targets, found) if wanted <= order else (found, judge.targets)
     rows, columns = min(wanted, order), max(wanted, order)
+    for row in range(rows):
+        for start in range(0, columns, WIDTH):
+            gap = block(many, start) - Complex(spread(few.real[row]), spread(few.imaginary[row]))
+            distance = root(norm(gap))
+            store(costs[row], start, where(distance < judge.penalty, distance, judge.penalty))
     pair(judge.pairing, rows, columns)
     total, hits = judge.penalty * (columns - rows), 0
     for column, row in enumerate(judge.pairing.row_of[:columns]):
@@ -70,8 +72,7 @@ def score_network(network: Array, judge: Judge) -> tuple[float, int]:
 def partners(targets: tuple[complex, ...], values: Array) -> list[int]:
     """For each target the index of the eigenvalue that it is paired with, or FREE."""
     judge = Judge.of(targets, 0)
-    solver = Solver.empty(0, len(values))
-    solver.roots.real[: len(values)], solver.roots.imaginary[: len(values)] = values.real, values.imag
+    solver = judge.solver._replace(roots=Roots.of(values))
     pairing = Pairing.empty(len(targets), max(len(values), len(targets)))
     _pair_values(judge._replace(solver=solver, pairing=pairing), len(values))
     row_of = pairing.row_of.tolist()

@@ -1,0 +1,95 @@
+"""What a tree's opcodes imply about each node, found in passes that have no branch to mispredict."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.gp.population import Genes
+from gpsfs.jit.policy import Array, helper, inlined
+
+
+class Role(IntEnum):
+    """What a node is to SFS. The values are bits, so that roles can be combined."""
+
+    FIXED = 0  # a root that operators leave alone
+    STRUCTURE = 1
+    VARIABLE = 2  # the top of a maximal subtree of parameter primitives
+    INSIDE = 4  # any other node of one
+
+
+class Anatomy(NamedTuple):
+    """By node, with one entry more at the end."""
+
+    ends: Array  # where its subtree ends
+    ranks: Array  # how many constants come before it
+    depths: Array
+    roles: Array
+
+    @classmethod
+    def empty(cls, entries: int) -> "Anatomy":
+        return cls(*(np.empty(entries, kind) for kind in (np.uint32, np.uint32, np.uint16, np.uint8)))
+
+
+@inlined
+def from_entry(anatomy: Anatomy, start: int) -> Anatomy:
+    return Anatomy(
+        anatomy.ends[start:], anatomy.ranks[start:], anatomy.depths[start:], anatomy.roles[start:]
+    )
+
+
+@inlined
+def find_ends(opcodes: Array, table: Array, ends: Array, stack: Array) -> None:
+    """Where each node's subtree ends. The stack needs one entry more than there are nodes."""
+    top = np.uint64(0)
+    for index in range(len(opcodes), 0, -1):
+        # A leaf finds this entry; a function finds the end of its last argument.
+        stack[top] = index
+        top -= np.uint64(table[opcodes[np.uint64(index - 1)]].arity)
+        ends[np.uint64(index - 1)] = stack[top]
+        top += np.uint64(1)
+
+
+@helper
+def dissect(opcodes: Array, table: Array, anatomy: Anatomy, stack: Array) -> int:
+    """Fill in the anatomy of a tree, and return how many variables it has."""
+    ends, ranks, depths, roles = anatomy
+    size = len(opcodes)
+    find_ends(opcodes, table, ends, stack)
+    for index in range(size + 1):
+        depths[index] = 0
+    next_structure = size
+    for position in range(size - 1, -1, -1):
+        index = np.uint64(position)
+        next_structure = next_structure if table[opcodes[index]].parameter else position
+        roles[index] = next_structure >= ends[index]
+        depths[ends[index]] += 1  # for now: how many subtrees end here
+    rank = closed = variables = variable_end = 0
+    for index in range(size):
+        closed += depths[index]
+        depths[index], ranks[index] = index - closed, rank
+        rank += table[opcodes[index]].constant
+        is_inside = index < variable_end
+        is_top = (roles[index] != 0) & ~is_inside
+        variable_end = max(variable_end, np.int64(ends[index]) * roles[index])
+        roles[index] = Role.STRUCTURE + is_top + 3 * is_inside
+        variables += is_top
+    ranks[size] = rank
+    if table[opcodes[0]].fixed:
+        roles[0] = Role.FIXED
+    return variables
+
+
+@inlined
+def stretch(genes: Genes, anatomy: Anatomy, start: int, end: int) -> Genes:
+    """The genes of the nodes from `start` up to `end`."""
+    constants = genes.constants[anatomy.ranks[start] : anatomy.ranks[end]]
+    return Genes(genes.opcodes[start:end], constants)
+
+
+@inlined
+def deepest(anatomy: Anatomy, start: int, end: int) -> int:
+    depth = np.uint16(0)
+    for index in range(np.uint64(start), np.uint64(end)):
+        depth = max(depth, anatomy.depths[index])
+    return int(depth)
