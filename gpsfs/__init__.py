@@ -1,0 +1,27 @@
+"""Compiled, repeatable genetic programming with Structure Fitness Sharing."""
+
+import importlib
+from typing import Any
+
+from gpsfs.version import __version__
+
+# Imported on first use, so that `gpsfs --help` does not wait for numba.
+_HOMES = {
+    "api": ("evaluate", "load", "read_result", "resume", "run", "run_seeds"),
+    "config.errors": ("InputError",),
+    "runs.config": ("RunConfig",),
+    "runs.control": ("Progress",),
+    "runs.result": ("Result",),
+}
+__all__ = ["__version__", *(name for names in _HOMES.values() for name in names)]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"gpsfs.{module}"), name)
+    raise AttributeError(f"module 'gpsfs' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,7 +3,18 @@
 from typing import NamedTuple
 
 from gpsfs.jit.lanes import (
-    Complex, Lanes, Mask, aligned, every, inverse, lane_numbers, load, norm, padded, store, where,
+    Complex,
+    Lanes,
+    Mask,
+    aligned,
+    every,
+    inverse,
+    lane_numbers,
+    load,
+    norm,
+    padded,
+    store,
+    where,
 )
 from gpsfs.jit.policy import Array, inlined
 

@@ -12,7 +12,13 @@ import numpy as np
 from gpsfs.bondgraph.aberth import Roots, block, deflate, step
 from gpsfs.bondgraph.folding import empty_folds, fraction_rate
 from gpsfs.bondgraph.fraction import Fraction, Shape, reduce
-from gpsfs.bondgraph.polynomial import Polynomials, expand, guess_roots, polynomial_rate, scatter_roots
+from gpsfs.bondgraph.polynomial import (
+    Polynomials,
+    expand,
+    guess_roots,
+    polynomial_rate,
+    scatter_roots,
+)
 from gpsfs.jit.lanes import WIDTH, Complex, aligned, store, where
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 

@@ -2,7 +2,17 @@
 
 from gpsfs.bondgraph.fraction import Shape
 from gpsfs.jit.lanes import (
-    WIDTH, Complex, Mask, aligned, inverse, load, norm, scaled, spread, store, where,
+    WIDTH,
+    Complex,
+    Mask,
+    aligned,
+    inverse,
+    load,
+    norm,
+    scaled,
+    spread,
+    store,
+    where,
 )
 from gpsfs.jit.policy import Array, inlined
 

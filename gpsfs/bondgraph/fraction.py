@@ -72,7 +72,9 @@ def _open_term(terms: Array, index: int, parent: int, gain: float) -> None:
 
 
 @inlined
-def _add_part(terms: Array, index: int, kind: int, value: float, weight: float, series: bool) -> None:
+def _add_part(
+    terms: Array, index: int, kind: int, value: float, weight: float, series: bool
+) -> None:
     term = terms[index]
     term.filled = True
     if kind == Kind.R:

@@ -9,7 +9,12 @@ import numpy as np
 from gpsfs.bondgraph.network import NODE, Kind
 from gpsfs.jit.policy import Array
 
-SYMBOLS = {kind: kind.name for kind in Kind} | {Kind.SE: "Se", Kind.SF: "Sf", Kind.J0: "0", Kind.J1: "1"}
+SYMBOLS = {kind: kind.name for kind in Kind} | {
+    Kind.SE: "Se",
+    Kind.SF: "Sf",
+    Kind.J0: "0",
+    Kind.J1: "1",
+}
 KINDS = {symbol.lower(): kind for kind, symbol in SYMBOLS.items()} | {"l": Kind.I}
 SMALLEST_VALUE, LARGEST_VALUE = 1e-30, 1e30
 MAX_NODES = 20_000

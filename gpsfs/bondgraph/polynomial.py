@@ -115,10 +115,12 @@ def polynomial_rate(coefficients: Array, z: Complex) -> tuple[Complex, Mask]:
     value, slope = Complex(spread(0.0), spread(0.0)), Complex(spread(0.0), spread(0.0))
     for power in range(len(coefficients) - 1, -1, -1):
         slope = Complex(
-            slope.re * z.re + (value.re - slope.im * z.im), slope.re * z.im + (value.im + slope.im * z.re)
+            slope.re * z.re + (value.re - slope.im * z.im),
+            slope.re * z.im + (value.im + slope.im * z.re),
         )
         value = Complex(
-            value.re * z.re + (coefficients[power] - value.im * z.im), value.re * z.im + value.im * z.re
+            value.re * z.re + (coefficients[power] - value.im * z.im),
+            value.re * z.im + value.im * z.re,
         )
     size = norm(value)
     return slope * inverse(value, 1.0 / size), ~((size > 1e-290) & (size < 1e290))

@@ -26,6 +26,19 @@ class Entry(NamedTuple):
     path: KeyPath
     value: str | Marker
     origin: Origin
+    may_be_foreign: bool = False  # lil-gp files carry the keys of other people's forks
+
+
+class Written(str):
+    """A value that remembers where it was written, since a path is relative to its file."""
+
+    origin: Origin
+
+    @classmethod
+    def at(cls, text: str, origin: Origin) -> "Written":
+        written = cls(text)
+        written.origin = origin
+        return written
 
 
 def parse_key(key: str, origin: Origin | None = None, under: KeyPath = ()) -> KeyPath:

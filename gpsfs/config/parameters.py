@@ -1,9 +1,9 @@
 """Entries from many sources, merged so that the last one wins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any
 
-from gpsfs.config.entries import Entry, KeyPath, Marker, is_item, item, parse_key
+from gpsfs.config.entries import Entry, KeyPath, Marker, Written, is_item, item, parse_key
 from gpsfs.config.errors import Fault, InputError, Origin
 
 # An operator or selection method is a name with options under it.
@@ -22,26 +22,41 @@ class Parameters:
     def __init__(self) -> None:
         self._root = _Branch()
         self._written: dict[KeyPath, tuple[int, Origin]] = {}
-        self._layers = 0
+        self._layers: list[list[Entry]] = []
+        self.symbols: set[str] = set()  # for lil-gp's %ifdef
         self.files: dict[str, str] = {}  # each file read, with its SHA-256
         self.main_file: str | None = None  # the last one named by the user
-        self.warnings: list[Fault] = []
 
     def apply(self, entries: Iterable[Entry]) -> None:
         """Lay one file's, or one option's, entries over what came before."""
-        self._layers += 1
         entries = list(entries)
-        for path, _, _ in entries:
+        self._layers.append(entries)
+        for path, *_ in entries:
             if path[-1] == NAME and len(path) > 1:  # another method drops the old one's options
                 self.remove(path[:-1])
         for entry in entries:
             self._set(entry)
 
+    def entries(self) -> list[Entry]:
+        return [entry for layer in self._layers for entry in layer]
+
+    def without(self, dropped: Set[Entry]) -> "Parameters":
+        """A copy, as if some entries had never been written."""
+        copy = Parameters()
+        copy.files, copy.main_file, copy.symbols = (
+            dict(self.files),
+            self.main_file,
+            set(self.symbols),
+        )
+        for layer in self._layers:
+            copy.apply(entry for entry in layer if entry not in dropped)
+        return copy
+
     def _set(self, entry: Entry) -> None:
-        path, value, origin = entry
+        path, value, origin, _ = entry
         for length in range(1, len(path)):
-            self._written.setdefault(path[:length], (self._layers, origin))
-        self._written[path] = (self._layers, origin)
+            self._written.setdefault(path[:length], (len(self._layers), origin))
+        self._written[path] = (len(self._layers), origin)
         if value is Marker.DEFAULT:
             self.remove(path)
             return
@@ -54,7 +69,7 @@ class Parameters:
             branch[path[-1]] = _Branch()
             branch[path[-1]].is_list = True
         else:
-            branch[path[-1]] = value
+            branch[path[-1]] = Written.at(value, origin)
 
     def remove(self, path: KeyPath) -> None:
         if isinstance(branch := self._find(path[:-1]), _Branch):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gpsfs.config.entries import Entry, entries_of, parse_key, text_entry
 from gpsfs.config.errors import Fault, InputError, Origin, quoted
+from gpsfs.config.lilgp_syntax import read_lilgp
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.yaml_syntax import read_yaml
 
@@ -23,6 +24,13 @@ def read_bytes(path: Path, limit: int, named_at: Origin | None = None) -> bytes:
     if len(content) > limit:
         raise InputError(Fault(f"{path} is larger than {limit:,} bytes", origin=named_at))
     return content
+
+
+def decode(content: bytes, path: Path) -> str:
+    """Bytes that are not UTF-8 can only be in comments, or in a value that is then refused."""
+    if b"\0" in content:
+        raise InputError(Fault("not plain text; save it as UTF-8", origin=Origin(str(path))))
+    return content.decode("utf-8-sig", errors="replace")
 
 
 def add_file(parameters: Parameters, path: Path) -> None:
@@ -59,7 +67,11 @@ def _include(
         raise InputError(Fault(f"more than {MAX_INCLUDES} files are included", "include", named_at))
     parameters.files[str(path)] = hashlib.sha256(content).hexdigest()
     own: list[Entry] = []
-    for entry in read_yaml(content, str(path)):
+    if path.suffix.lower() in (".yaml", ".yml"):
+        entries = read_yaml(content, str(path))
+    else:
+        entries = read_lilgp(decode(content, path), str(path), parameters.symbols)
+    for entry in entries:
         if entry.path[0] != "include":
             own.append(entry)
         elif isinstance(entry.value, str):

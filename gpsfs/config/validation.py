@@ -1,6 +1,5 @@
 """Parameters into a settings model, with pydantic's errors put in the user's terms."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -11,10 +10,13 @@ from pydantic_core import ErrorDetails
 from gpsfs.config.entries import KeyPath, format_key, item
 from gpsfs.config.errors import Fault, InputError, quoted
 from gpsfs.config.parameters import NAME
+from gpsfs.config.reference import ANY_ITEM
 from gpsfs.config.settings import Settings
 
 Model = TypeVar("Model", bound=Settings)
 
+MOST_TYPOS = 2
+_NUMBERS = re.compile(r"\[\d+\]")
 _CAUSES = {
     "missing": "required, but not set",
     "greater_than_equal": "must be at least {ge}, not {input}",
@@ -64,18 +66,27 @@ def _leaves(path: KeyPath, value: Any) -> Iterator[KeyPath]:
 
 
 def _suggestion(key: str, known: list[str]) -> str:
-    """The nearest known key, by its spelling or by its last part."""
+    """The nearest known key by its spelling or, if none is close, by its last part."""
     if "=" in key:
         return "; put quotes around a method string that stands inside braces"
-    numbers = re.findall(r"\[\d+\]", key)[:3]
-    candidates = []
-    for candidate in known:
-        for number in numbers:
-            candidate = candidate.replace("[N]", number, 1)
-        candidates.append(candidate)
-    by_spelling = difflib.get_close_matches(key[:100], candidates, n=1, cutoff=0)
     last = key.rpartition(".")[2]
-    by_ending = [other for other in candidates if other.rpartition(".")[2] == last]
-    close = difflib.SequenceMatcher(None, key[:100], by_spelling[0]).ratio() > 0.85
-    nearest = by_spelling if close else difflib.get_close_matches(key, by_ending, 1, 0) or by_spelling
-    return f"; the nearest is {nearest[0]}"
+    misplaced = [other for other in known if other.rpartition(".")[2] == last]
+    nearest, edits = _nearest(key, known)
+    if edits > MOST_TYPOS and misplaced:
+        nearest, _ = _nearest(key, misplaced)
+    for number in _NUMBERS.findall(key):
+        nearest = nearest.replace(ANY_ITEM, number, 1)
+    return f"; the nearest is {nearest}"
+
+
+def is_foreign(key: str, known: list[str]) -> bool:
+    """Whether a key is too far from every known one to be a slip."""
+    return _NUMBERS.sub(ANY_ITEM, key) not in known and _nearest(key, known)[1] > MOST_TYPOS
+
+
+def _nearest(key: str, known: list[str]) -> tuple[str, int]:
+    from rapidfuzz.distance import OSA  # only unknown keys need it
+
+    general = _NUMBERS.sub(ANY_ITEM, key)
+    edits, nearest = min((OSA.distance(general, other), other) for other in known)
+    return nearest, edits

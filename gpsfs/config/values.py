@@ -1,15 +1,17 @@
 """The types that turn a key's text into its value."""
 
 import math
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapSerializer
 
-from gpsfs.config.entries import is_item, item
+from gpsfs.config.entries import Written, is_item, item
 from gpsfs.config.errors import quoted
 
 Item = TypeVar("Item")
@@ -65,6 +67,21 @@ def words(value: object) -> list[str]:
     return re.findall(r"[^\s,;]+", str(value))
 
 
+def locate_file(value: object) -> Path:
+    """A path in a file is relative to that file, and any other to the working folder."""
+    if not isinstance(value, str | Path) or "\0" in str(value):
+        raise ValueError(f"expected the name of a file, not {quoted(value)}")
+    is_in_file = isinstance(value, Written) and value.origin.line is not None
+    folder = Path(value.origin.source).parent if is_in_file else Path()  # type: ignore[union-attr]
+    return Path(os.path.abspath(folder / os.path.expanduser(value)))  # noqa: PTH100, PTH111
+
+
+def existing_file(value: object) -> Path:
+    if not os.path.isfile(path := locate_file(value)):  # noqa: PTH113 (Path's raises on long names)
+        raise ValueError(f"there is no file {path}")
+    return path
+
+
 def _lower_case(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
@@ -116,6 +133,7 @@ Share = Annotated[Real, Field(ge=0, le=1)]
 Flag = Annotated[bool, BeforeValidator(_parse_flag), Shown("on or off")]
 Text = Annotated[str, Shown("text")]
 Ramp = Annotated[Depths, PlainValidator(_parse_ramp), PlainSerializer(str), Shown("depth or ramp")]
+File = Annotated[Path, PlainValidator(existing_file), Shown("file")]
 Index = Annotated[int, BeforeValidator(_parse_index), PlainSerializer(item)]
 Choice = Annotated[Item, BeforeValidator(_lower_case)]
 OrNone = Annotated[Item | None, BeforeValidator(_none_if_named)]

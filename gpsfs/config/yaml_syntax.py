@@ -79,7 +79,9 @@ class _Walk:
     def _origin(self, node: yaml.Node) -> Origin:
         return Origin(self._source, node.start_mark.line + 1)
 
-    def entries(self, node: yaml.Node, path: KeyPath, key: yaml.Node, depth: int) -> Iterator[Entry]:
+    def entries(
+        self, node: yaml.Node, path: KeyPath, key: yaml.Node, depth: int
+    ) -> Iterator[Entry]:
         origin = self._origin(key)
         self._visited += 1
         if self._visited > MAX_VALUES:
@@ -104,7 +106,9 @@ class _Walk:
                 for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     merged += self.entries(base, path, key, depth)
             elif isinstance(key, yaml.ScalarNode):
-                own += self.entries(value, parse_key(key.value, self._origin(key), path), key, depth)
+                own += self.entries(
+                    value, parse_key(key.value, self._origin(key), path), key, depth
+                )
             else:
                 raise InputError(Fault("a key must be plain text", origin=self._origin(key)))
         overridden = {entry.path[: len(path) + 1] for entry in own}
@@ -116,7 +120,7 @@ def _repeats(entries: list[Entry]) -> Iterator[Fault]:
     """A key given twice, or given a value that would wipe out the keys set under it."""
     first: dict[KeyPath, Origin] = {}
     above: dict[KeyPath, Origin] = {}
-    for path, value, origin in entries:
+    for path, value, origin, _ in entries:
         earlier = first.get(path) or above.get(path)
         if earlier and not (value is Marker.LIST and earlier == origin):
             yield Fault(f"given twice (also on line {earlier.line})", format_key(path), origin)

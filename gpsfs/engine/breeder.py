@@ -36,12 +36,19 @@ class Breeder:
     def __init__(self, settings: SearchSettings, language: Language, team: Team) -> None:
         self._settings, self._language, self._team = settings, language, team
         self._limits = settings.limits(language)
-        self._benches = [Bench.empty(language.grammar, self._limits, settings.individuals) for _ in range(team.size)]
+        self._benches = [
+            Bench.empty(language.grammar, self._limits, settings.individuals)
+            for _ in range(team.size)
+        ]
         self._spare = Genes.empty(0, 0)
         members: dict[Scheme, list[int]] = {}
         common = settings.scheme(0) if len(settings.subpop) < settings.multiple.subpops else None
         for subpop in range(settings.multiple.subpops):
-            scheme = common if common and subpop + 1 not in settings.subpop else settings.scheme(subpop + 1)
+            scheme = (
+                common
+                if common and subpop + 1 not in settings.subpop
+                else settings.scheme(subpop + 1)
+            )
             members.setdefault(scheme, []).append(subpop)
         self._groups = [
             _Group(scheme, np.array(subpops), [each.prepare(language) for each in scheme.operators])

@@ -22,7 +22,9 @@ def update_champions(
     """The `most` best distinct individuals, the earlier first on a tie; the same list if unchanged."""
     fitness, hits = cohort.scores.standardized, cohort.scores.hits
     is_full = len(champions) >= most
-    rivals = np.flatnonzero(fitness < champions[-1].standardized) if is_full else np.arange(len(hits))
+    rivals = (
+        np.flatnonzero(fitness < champions[-1].standardized) if is_full else np.arange(len(hits))
+    )
     if not len(rivals):
         return champions
     known = {_identity(champion.individual) for champion in champions}
@@ -31,7 +33,12 @@ def update_champions(
         individual = cohort.population.extract(np.array([index]))
         if (identity := _identity(individual)) not in known:
             known.add(identity)
-            facts = (float(fitness[index]), int(hits[index]), generation, int(index) // subpop_size + 1)
+            facts = (
+                float(fitness[index]),
+                int(hits[index]),
+                generation,
+                int(index) // subpop_size + 1,
+            )
             added.append(Champion(*facts, individual))
             if len(added) == most:
                 break

@@ -50,7 +50,9 @@ class Evolution:
         cohort = Cohort(population, Scores.empty(len(everyone)), fresh_labels(0, len(everyone)))
         self._scorer.score(cohort, everyone)
         census = take_census(np.empty(0, STRUCTURE), cohort.labels, cohort.scores.standardized, 0)
-        statistics = gather(cohort, census, np.zeros(shape[0] + 1, SUMMARY), self._scorer.take_count())
+        statistics = gather(
+            cohort, census, np.zeros(shape[0] + 1, SUMMARY), self._scorer.take_count()
+        )
         champions = update_champions([], self._champions, cohort, 0, settings.pop_size)
         return Generation(0, cohort, census, statistics, champions)
 
@@ -71,7 +73,9 @@ class Evolution:
 
         evaluations = last.statistics.evaluations[1:] + self._scorer.take_count()
         statistics = gather(cohort, census, last.statistics.run, evaluations)
-        champions = update_champions(last.champions, self._champions, cohort, number, settings.pop_size)
+        champions = update_champions(
+            last.champions, self._champions, cohort, number, settings.pop_size
+        )
         return Generation(number, cohort, census, statistics, champions)
 
     def _exchange(self, last: Generation, stream: Stream) -> tuple[Cohort, Census]:

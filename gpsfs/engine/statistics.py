@@ -34,7 +34,9 @@ def gather(cohort: Cohort, census: Census, run: Array, evaluations: Array) -> St
 
 
 @kernel
-def _gather(cohort: Cohort, census: Census, statistics: Statistics, scratch: Array, members: Array) -> None:
+def _gather(
+    cohort: Cohort, census: Census, statistics: Statistics, scratch: Array, members: Array
+) -> None:
     now, whole = statistics.now, statistics.now[0]
     size = len(cohort.labels) // (len(now) - 1)
     for subpop in range(1, len(now)):

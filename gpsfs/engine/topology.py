@@ -48,7 +48,9 @@ class Route(NamedTuple):
 
 
 class Exchange(Settings):
-    from_: Positive | None = key(None, "The subpopulation that exchange N copies from.", alias="from")
+    from_: Positive | None = key(
+        None, "The subpopulation that exchange N copies from.", alias="from"
+    )
     fromselect: AnySelection = key(Best(), "Who is copied.")
     to: Positive = required("The subpopulation that receives them.")
     toselect: AnySelection = key(Worst(), "Who is replaced; never one who has just arrived.")
@@ -94,7 +96,10 @@ class Exchange(Settings):
         for name, given in (("from", self.tree_from), ("fromselect", self.tree_select)):
             for tree in given:
                 if tree >= trees:
-                    yield f"{name}.tree[{tree}]", f"this problem has {trees} tree(s), counted from 0"
+                    yield (
+                        f"{name}.tree[{tree}]",
+                        f"this problem has {trees} tree(s), counted from 0",
+                    )
         for tree, choice in self.tree_select.items():
             if self._giver(tree) is None or isinstance(choice, int) == (tree in self.tree_from):
                 cause = "must be a method with from.tree, or without it asN for a tree that has one"
@@ -104,7 +109,9 @@ class Exchange(Settings):
 class Multiple(Settings):
     subpops: Positive = key(1, "How many subpopulations there are.", le=MAX_SUBPOPS)
     exch_gen: Positive | None = key(None, "Exchanges take place in every such generation but 0.")
-    exchanges: Count | None = key(None, "How many of exch[N] are used; if not set, all.", le=100_000)
+    exchanges: Count | None = key(
+        None, "How many of exch[N] are used; if not set, all.", le=100_000
+    )
 
 
 class Migration(Settings):

@@ -28,7 +28,9 @@ class Anatomy(NamedTuple):
 
     @classmethod
     def empty(cls, entries: int) -> "Anatomy":
-        return cls(*(np.empty(entries, kind) for kind in (np.uint32, np.uint32, np.uint16, np.uint8)))
+        return cls(
+            *(np.empty(entries, kind) for kind in (np.uint32, np.uint32, np.uint16, np.uint8))
+        )
 
 
 @inlined

@@ -107,7 +107,9 @@ def _fill(recipe: _Recipe, batch: Population, first_slot: int, tools: _Tools) ->
         start(tools.rng, recipe.stream, first_slot + count)
         failures, end = 0, free
         while True:
-            fits, failures, end = _draw_individual(recipe, batch.genes, spans, free, failures, tools)
+            fits, failures, end = _draw_individual(
+                recipe, batch.genes, spans, free, failures, tools
+            )
             opcodes, has_constant = batch.genes.opcodes[free[0] : end[0]], end[1] > free[1]
             subpop = (first_slot + count) // recipe.subpop_size
             if fits and (has_constant or _is_new(opcodes, subpop, tools.seen)):

@@ -183,7 +183,9 @@ def _size(of_arguments: list[int]) -> int:
     return 1 + sum(of_arguments)
 
 
-def _measure(primitive: Primitive, least: dict[str, int], measure: Callable[[list[int]], int]) -> int:
+def _measure(
+    primitive: Primitive, least: dict[str, int], measure: Callable[[list[int]], int]
+) -> int:
     return measure([least.get(name, IMPOSSIBLE) for name in primitive.arguments])
 
 

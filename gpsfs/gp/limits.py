@@ -52,7 +52,10 @@ class LimitSettings(Settings):
         yield from unknown_trees("tree", self.tree, language)
         sizes = [language.least_size(tree) for tree in language.trees]
         depths = [language.least_depth(tree) for tree in language.trees]
-        bounds = [("max_nodes", self.max_nodes, sum(sizes)), ("max_depth", self.max_depth, max(depths))]
+        bounds = [
+            ("max_nodes", self.max_nodes, sum(sizes)),
+            ("max_depth", self.max_depth, max(depths)),
+        ]
         for number, tree in self.tree.items():
             if number < len(sizes):
                 bounds.append((f"tree[{number}].max_nodes", tree.max_nodes, sizes[number]))

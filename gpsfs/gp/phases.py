@@ -95,11 +95,15 @@ class BreedingSettings(Settings):
         if any(number not in self.subpop for number in range(1, subpops + 1)):
             yield from self._faults(SubpopBreeding(), "", language, size)
 
-    def _faults(self, own: SubpopBreeding, prefix: str, language: Language, size: int) -> Iterator[Fault]:
+    def _faults(
+        self, own: SubpopBreeding, prefix: str, language: Language, size: int
+    ) -> Iterator[Fault]:
         phases = self._phases(own)
         for number, phase in enumerate(phases, 1):
             name = f"{prefix * (number in own.breed)}breed[{number}]"
-            yield from (Fault("required, but not set", f"{name}.{k}") for k, v in phase if v is None)
+            yield from (
+                Fault("required, but not set", f"{name}.{k}") for k, v in phase if v is None
+            )
             try:
                 if phase.operator:
                     phase.operator.prepare(language)

@@ -16,7 +16,13 @@ MAX_NODES = 1_000_000
 MAX_DEPTH = 50_000
 
 SPAN = np.dtype(
-    [("start", "i8"), ("first_constant", "i8"), ("size", "i4"), ("constants", "i4"), ("depth", "i8")]
+    [
+        ("start", "i8"),
+        ("first_constant", "i8"),
+        ("size", "i4"),
+        ("constants", "i4"),
+        ("depth", "i8"),
+    ]
 )
 
 

@@ -38,12 +38,17 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
+    def lines(self) -> list[str]:
+        """As aligned text. A table of one column is a drawing, and needs no heading."""
+        rows = [self.columns, *self.rows] if len(self.columns) > 1 else self.rows
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
 
 @dataclass(frozen=True)
 class Description:
     """What a problem has to say about one individual."""
 
-    raw: float | None = None  # raw fitness, where it differs from standardized
     details: Mapping[str, Any] = field(default_factory=dict)  # for `gpsfs eval`, as JSON
     tables: Sequence[Table] = ()  # for the closing summary and `.bst`
     files: Mapping[str, str] = field(default_factory=dict)  # by the names in `Problem.files`
@@ -65,6 +70,10 @@ class Problem(ABC):
 
     def solved(self, standardized: float, hits: int) -> bool:
         return standardized <= 0
+
+    def raw(self, standardized: float, hits: int) -> float:
+        """Fitness in the problem's own terms."""
+        return standardized
 
     def describe(self, individual: Population) -> Description:
         return Description()

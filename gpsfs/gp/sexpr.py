@@ -13,7 +13,9 @@ from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, SPAN, Genes, Population
 def node_names(language: Language, genes: Genes) -> list[str]:
     constants = iter(genes.constants.tolist())
     primitives = (language.primitives[opcode] for opcode in genes.opcodes.tolist())
-    return [each.constant.show(next(constants)) if each.constant else each.name for each in primitives]
+    return [
+        each.constant.show(next(constants)) if each.constant else each.name for each in primitives
+    ]
 
 
 def show_tree(language: Language, genes: Genes) -> str:
@@ -34,6 +36,17 @@ def show_tree(language: Language, genes: Genes) -> str:
 def show_individual(language: Language, population: Population, individual: int = 0) -> list[str]:
     trees = range(len(language.trees))
     return [show_tree(language, population.tree(individual, tree)) for tree in trees]
+
+
+def split_trees(text: str) -> list[str]:
+    """The s-expressions that follow one another in a text."""
+    trees, start, depth = [], 0, 0
+    for token in re.finditer(r"[^\s()]+|\S", text):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if depth <= 0:
+            trees.append(text[start : token.end()])
+            start, depth = token.end(), 0
+    return trees + [text[start:]] * (depth > 0)
 
 
 def read_individual(language: Language, texts: Sequence[str]) -> Population:
@@ -64,7 +77,9 @@ class _Reader:
             try:
                 self._take(token, calls, tree, members)
             except ValueError as error:
-                raise InputError(f"tree {tree.name}, character {token.start() + 1}: {error}") from None
+                raise InputError(
+                    f"tree {tree.name}, character {token.start() + 1}: {error}"
+                ) from None
         if len(calls) > 1 or calls[0][1]:
             cause = f"{len(calls) - 1} ')' missing at the end" if text.strip() else "it is empty"
             raise InputError(f"tree {tree.name}: {cause}")

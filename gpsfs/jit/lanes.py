@@ -171,7 +171,10 @@ def least(_: Any, value: Any) -> Any:
     """The smallest of the lanes, none of which may be NaN."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, name = ir.FunctionType(ir.DoubleType(), [_FLOATS]), f"llvm.vector.reduce.fmin.v{WIDTH}f64"
+        kind, name = (
+            ir.FunctionType(ir.DoubleType(), [_FLOATS]),
+            f"llvm.vector.reduce.fmin.v{WIDTH}f64",
+        )
         reduce = cgutils.get_or_insert_function(builder.module, kind, name)
         return builder.call(reduce, values, fastmath=("nnan",))
 

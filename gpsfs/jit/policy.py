@@ -10,10 +10,10 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import llvmlite.binding
 import numba
@@ -70,20 +70,28 @@ def processor() -> str:
     return str(llvmlite.binding.get_host_cpu_name())
 
 
-@contextmanager
-def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
-    """Call `notify` once if anything inside the block has to be compiled."""
-    notify_once = functools.cache(notify)
+class CompileWatch(event.Listener):  # type: ignore[misc]
+    """Calls `notify` once if anything has to be compiled, and sums the time that it takes."""
 
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            notify_once()
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self.seconds = 0.0
+        self._notify = functools.cache(notify)
+        self._starts: list[float] = []
 
-        def on_end(self, _: object) -> None:
-            pass
+    def on_start(self, _: object) -> None:
+        self._notify()
+        self._starts.append(time.monotonic())
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+    def on_end(self, _: object) -> None:
+        started = self._starts.pop()
+        self.seconds += 0 if self._starts else time.monotonic() - started
+
+    def __enter__(self) -> Self:
+        event.register("numba:compile", self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        event.unregister("numba:compile", self)
 
 
 @functools.cache

@@ -51,7 +51,9 @@ class Eigenvalue(CircuitProblem):
         paired = partners(targets, values)
         for target, index in zip(targets, paired, strict=True):
             distance = "" if index == FREE else f"{abs(values[index] - target):.3g}"
-            rows.append([_show(target), "none" if index == FREE else _show(values[index]), distance])
+            rows.append(
+                [_show(target), "none" if index == FREE else _show(values[index]), distance]
+            )
         rows += [["none", _show(value), ""] for i, value in enumerate(values) if i not in paired]
         results = {"order": order, "eigenvalues": [[z.real, z.imag] for z in values.tolist()]}
         return results, Table("Eigenvalues (rad/s)", ["target", "eigenvalue", "distance"], rows)
@@ -63,7 +65,12 @@ def _show(value: complex) -> str:
 
 @kernel
 def _evaluate(
-    population: Population, individuals: Array, scores: Scores, blueprint: Blueprint, womb: Womb, judge: Judge
+    population: Population,
+    individuals: Array,
+    scores: Scores,
+    blueprint: Blueprint,
+    womb: Womb,
+    judge: Judge,
 ) -> None:
     for individual in individuals:
         size = develop(blueprint, genes_of(population.genes, population.spans[individual, 0]), womb)

@@ -7,7 +7,9 @@ from gpsfs.config.values import Choice, Flag, Positive, Real, Share
 
 
 class SfsSettings(Settings):
-    enabled: Flag = key(False, "Share fitness within structures, and control the operators' points.")
+    enabled: Flag = key(
+        False, "Share fitness within structures, and control the operators' points."
+    )
     sharing: Flag = key(True, "Off leaves the control and the table's purge alone, for ablations.")
     n_s: Positive = key(50, "N_s, how many structures are to be searched at once.")
     n_sp: Real | None = key(

@@ -23,7 +23,12 @@ class Atlas(NamedTuple):
     def empty(cls, individuals: int, trees: int, max_nodes: int) -> "Atlas":
         edition = np.ones(16, np.int64)[:2]
         entries = Anatomy.empty(_ROOM + 2 * (max_nodes + trees))
-        return cls(np.zeros((individuals, trees), _PAGE), edition, entries, np.empty(max_nodes + 1, np.uint32))
+        return cls(
+            np.zeros((individuals, trees), _PAGE),
+            edition,
+            entries,
+            np.empty(max_nodes + 1, np.uint32),
+        )
 
     def forget(self) -> None:
         self.edition[0] = self.edition[1]
@@ -42,5 +47,7 @@ def look_up(atlas: Atlas, individual: int, tree: int, opcodes: Array, table: Arr
     if page.start < atlas.edition[0]:
         page.start = atlas.edition[1]
         atlas.edition[1] += len(opcodes) + 1
-        page.variables = dissect(opcodes, table, from_entry(atlas.entries, page.start - atlas.edition[0]), atlas.stack)
+        page.variables = dissect(
+            opcodes, table, from_entry(atlas.entries, page.start - atlas.edition[0]), atlas.stack
+        )
     return from_entry(atlas.entries, page.start - atlas.edition[0])

@@ -57,8 +57,12 @@ class PointOperator(Operator):
     model_config = Operator.model_config | {"extra": "allow"}
     __pydantic_extra__: dict[str, Weight]
 
-    internal: Weight | None = key(None, "The weight of points with children: 0.9, or 0 if only external is set.")
-    external: Weight | None = key(None, "The weight of leaves: 0.1, or 0 if only internal is set. Both 0: any node.")
+    internal: Weight | None = key(
+        None, "The weight of points with children: 0.9, or 0 if only external is set."
+    )
+    external: Weight | None = key(
+        None, "The weight of leaves: 0.1, or 0 if only internal is set. Both 0: any node."
+    )
     keep_trying: Flag = key(
         False, f"Redraw, up to {MAX_TRIES} times, until the children are within the limits."
     )

@@ -48,7 +48,12 @@ def _cross_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
 
 @inlined
 def _cross(
-    aim: Aim, nursery: Nursery, bench: Bench, focus: int, slots: tuple[int, int], parents: tuple[int, int]
+    aim: Aim,
+    nursery: Nursery,
+    bench: Bench,
+    focus: int,
+    slots: tuple[int, int],
+    parents: tuple[int, int],
 ) -> tuple[bool, bool]:
     """Returns whether each child was written."""
     mother, father = parents
@@ -56,7 +61,9 @@ def _cross(
     his_tree = weighted(bench.rng, aim.partners[her_tree])
     free = bench.free[0], bench.free[1]
     for _ in range(MAX_TRIES):
-        hers = pick_point(nursery, bench, Search(mother, focus, her_tree, aim.trees, ANY_TYPE), aim.internal)
+        hers = pick_point(
+            nursery, bench, Search(mother, focus, her_tree, aim.trees, ANY_TYPE), aim.internal
+        )
         if hers.node == NOT_FOUND:
             break
         search = Search(father, focus, his_tree, aim.partners[hers.tree], type_at(nursery, hers))

@@ -9,7 +9,15 @@ from gpsfs.gp.growth import GrowthMethod, Ramp, Sprout, grow
 from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
 from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, graft, type_at
-from gpsfs.gp.operators.points import ANY_TYPE, NOT_FOUND, Aim, Focus, Search, pick_point, settle_focus
+from gpsfs.gp.operators.points import (
+    ANY_TYPE,
+    NOT_FOUND,
+    Aim,
+    Focus,
+    Search,
+    pick_point,
+    settle_focus,
+)
 from gpsfs.gp.randomness import weighted
 from gpsfs.jit.policy import inlined, kernel
 
@@ -29,13 +37,17 @@ class Mutation(PointOperator):
 def _mutate_all(aim: Aim, ramp: Ramp, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
     for job, slot in enumerate(jobs.slots):
         focus = settle_focus(nursery, bench, slot, jobs.parents[job], aim.trees)
-        search = Search(jobs.parents[job, 0], focus, weighted(bench.rng, aim.trees), aim.trees, ANY_TYPE)
+        search = Search(
+            jobs.parents[job, 0], focus, weighted(bench.rng, aim.trees), aim.trees, ANY_TYPE
+        )
         if not _mutate(aim, ramp, nursery, bench, slot, search):
             copy_parent(nursery, bench, slot, jobs.parents[job, 0])
 
 
 @inlined
-def _mutate(aim: Aim, ramp: Ramp, nursery: Nursery, bench: Bench, slot: int, search: Search) -> bool:
+def _mutate(
+    aim: Aim, ramp: Ramp, nursery: Nursery, bench: Bench, slot: int, search: Search
+) -> bool:
     for _ in range(MAX_TRIES if aim.keep_trying else 1):
         point = pick_point(nursery, bench, search, aim.internal)
         if point.node == NOT_FOUND:

@@ -54,7 +54,10 @@ class Bench(NamedTuple):
     @classmethod
     def empty(cls, grammar: Grammar, limits: Limits, individuals: int) -> "Bench":
         trees, cursors = len(limits.tree_nodes), np.zeros(16, np.int64)
-        atlas, bed = Atlas.empty(individuals, trees, limits.nodes), Seedbed.empty(limits.nodes, grammar)
+        atlas, bed = (
+            Atlas.empty(individuals, trees, limits.nodes),
+            Seedbed.empty(limits.nodes, grammar),
+        )
         return cls(cursors[:2], cursors[2:4], generator(), np.empty(trees + 8)[:trees], atlas, bed)
 
 
@@ -67,7 +70,9 @@ class Point(NamedTuple):
 
 
 @inlined
-def parent_tree(nursery: Nursery, bench: Bench, individual: int, tree: int) -> tuple[Genes, Anatomy]:
+def parent_tree(
+    nursery: Nursery, bench: Bench, individual: int, tree: int
+) -> tuple[Genes, Anatomy]:
     genes = genes_of(nursery.parents.genes, nursery.parents.spans[individual, tree])
     return genes, look_up(bench.atlas, individual, tree, genes.opcodes, nursery.grammar.opcodes)
 
@@ -121,7 +126,9 @@ def graft(nursery: Nursery, bench: Bench, slot: int, point: Point, scion: Scion)
 def _copy_trees(nursery: Nursery, bench: Bench, slot: int, parent: int, skipped: int) -> None:
     for tree, span in enumerate(nursery.parents.spans[parent]):
         if tree != skipped:
-            _write(nursery, bench, (slot, tree), (genes_of(nursery.parents.genes, span),), span.depth)
+            _write(
+                nursery, bench, (slot, tree), (genes_of(nursery.parents.genes, span),), span.depth
+            )
     nursery.lineage.parents[slot] = parent
 
 
@@ -134,7 +141,11 @@ def _write(
     for part in parts:
         bench.free[0] += len(part.opcodes)
         bench.free[1] += len(part.constants)
-    span.size, span.constants, span.depth = bench.free[0] - start, bench.free[1] - first_constant, depth
+    span.size, span.constants, span.depth = (
+        bench.free[0] - start,
+        bench.free[1] - first_constant,
+        depth,
+    )
     if bench.free[0] <= bench.room[0] and bench.free[1] <= bench.room[1]:
         for part in parts:
             start, first_constant = put_genes(nursery.children.genes, start, first_constant, part)

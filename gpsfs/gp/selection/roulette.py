@@ -66,7 +66,9 @@ class KozaOverselect(_Overselection):
 
 
 @kernel
-def _favour_top(weights: Array, bounds: Array, cutoff: float, favour: float, by_group: bool) -> None:
+def _favour_top(
+    weights: Array, bounds: Array, cutoff: float, favour: float, by_group: bool
+) -> None:
     for subpop in range(len(bounds) - 1):
         rising = weights[bounds[subpop] : bounds[subpop + 1]]
         total = 0.0

@@ -32,7 +32,9 @@ class Action(IntEnum):
 
 # In a number, a node's result is keep * left + sign * right, or its constant. `push` is one less
 # the number of its arguments, of which only those of its own sort, number or not, are counted.
-_MEANING = np.dtype([("keep", "f8"), ("sign", "f8"), ("push", "i8"), ("action", "i4"), ("kind", "i4")])
+_MEANING = np.dtype(
+    [("keep", "f8"), ("sign", "f8"), ("push", "i8"), ("action", "i4"), ("kind", "i4")]
+)
 _RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8")])
 # For a node of the embryo: which of the root's arguments grow on its bond and on itself, or -1.
 _SITES = np.dtype([("bond", "i8"), ("own", "i8")])
@@ -96,13 +98,17 @@ class Development:
         for argument, site in enumerate(sites):
             arguments["bond" if site.type == BOND else "own"][site.node] = argument
         table = np.array([(0, 0, 0, Action.NONE, 0), *meanings.values()], _MEANING)
-        self.blueprint = Blueprint(table, ranges, self.embryo.network(), arguments, self.language.opcodes["+"])
+        self.blueprint = Blueprint(
+            table, ranges, self.embryo.network(), arguments, self.language.opcodes["+"]
+        )
 
     def graph(self, tree: Genes) -> BondGraph:
         """The embryo's nodes keep their names; added ones are numbered by kind."""
         womb = Womb.empty(self.blueprint, len(tree.opcodes))
         grown = womb.network[: _develop_one(self.blueprint, tree, womb)].tolist()
-        given = dict(zip(womb.placed.tolist(), (node.id for node in self.embryo.nodes), strict=True))
+        given = dict(
+            zip(womb.placed.tolist(), (node.id for node in self.embryo.nodes), strict=True)
+        )
         taken = {name.lower() for name in given.values()}
         numbers = defaultdict[str, Iterator[int]](lambda: count(1))
         nodes = []
@@ -117,8 +123,16 @@ class Development:
 def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int, int]]:
     found: dict[Primitive, tuple[float, float, int, int, int]] = {}
 
-    def declare(name: str, returns: str, arguments: tuple[str, ...], action: Action, kind: int) -> None:
-        found[Primitive(name, returns, arguments)] = (0, 0, 1 - sum(name != NUMBER for name in arguments), action, kind)
+    def declare(
+        name: str, returns: str, arguments: tuple[str, ...], action: Action, kind: int
+    ) -> None:
+        found[Primitive(name, returns, arguments)] = (
+            0,
+            0,
+            1 - sum(name != NUMBER for name in arguments),
+            action,
+            kind,
+        )
 
     for kind in (Kind.J0, Kind.J1):
         declare(f"insert_{kind.name}", BOND, (BOND, JUNCTION, BOND), Action.INSERT_JUNCTION, kind)
@@ -126,7 +140,9 @@ def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int
         if kind < Kind.R:
             declare(f"insert_{kind.name}", BOND, (NUMBER, BOND, BOND), Action.INSERT_TWO_PORT, kind)
         else:
-            declare(f"add_{kind.name}", JUNCTION, (NUMBER, JUNCTION, BOND, ELEMENT), Action.ADD, kind)
+            declare(
+                f"add_{kind.name}", JUNCTION, (NUMBER, JUNCTION, BOND, ELEMENT), Action.ADD, kind
+            )
             declare(f"replace_{kind.name}", ELEMENT, (NUMBER, ELEMENT), Action.REPLACE, kind)
     for site in (JUNCTION, BOND, ELEMENT):
         declare(f"end_{site}", site, (), Action.NONE, 0)
@@ -206,7 +222,9 @@ def _find_argument(meanings: Array, skeleton: Array, argument: int) -> tuple[int
 
 
 @inlined
-def _grow_site(meanings: Array, start: tuple[int, int], womb: Womb, here: int, size: int) -> tuple[int, int]:
+def _grow_site(
+    meanings: Array, start: tuple[int, int], womb: Womb, here: int, size: int
+) -> tuple[int, int]:
     """Run an argument of the root on the graph node `here`, in one pass from the source outward.
 
     Returns the node that the rest of the graph hangs on, for a bond, and the network's size.

@@ -28,7 +28,14 @@ class Judge(NamedTuple):
     def of(cls, targets: tuple[complex, ...], graph_size: int) -> "Judge":
         most = ORDER_FACTOR * len(targets)
         solver, pairing = Solver.empty(graph_size, most), Pairing.empty(len(targets), most)
-        return cls(Roots.of(np.array(targets)), len(targets), 2 * max(map(abs, targets)), solver, pairing, np.zeros(1 << 14, _VERDICT))
+        return cls(
+            Roots.of(np.array(targets)),
+            len(targets),
+            2 * max(map(abs, targets)),
+            solver,
+            pairing,
+            np.zeros(1 << 14, _VERDICT),
+        )
 
 
 @inlined
@@ -76,7 +83,9 @@ def partners(targets: tuple[complex, ...], values: Array) -> list[int]:
     pairing = Pairing.empty(len(targets), max(len(values), len(targets)))
     _pair_values(judge._replace(solver=solver, pairing=pairing), len(values))
     row_of = pairing.row_of.tolist()
-    return row_of if len(values) < len(targets) else [row_of.index(row) for row in range(len(targets))]
+    return (
+        row_of if len(values) < len(targets) else [row_of.index(row) for row in range(len(targets))]
+    )
 
 
 @kernel

@@ -66,5 +66,9 @@ def _nearest_free_column(pairing: Pairing, row: int, columns: int) -> int:
             offset = reach - (costs[row, via] - prices[via])
     for start in range(0, columns, WIDTH):
         is_final = (load(closed, start) > 0) & (load(closed, start) < 2)
-        store(prices, start, load(prices, start) + where(is_final, load(distances, start) - reach, 0.0))
+        store(
+            prices,
+            start,
+            load(prices, start) + where(is_final, load(distances, start) - reach, 0.0),
+        )
     return via

@@ -47,4 +47,8 @@ def _one_item_a_line(document: dict[str, Any]) -> str:
             return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
         return json.dumps(value)
 
-    return "{\n" + ",\n".join(f'  "{name}": {show(value)}' for name, value in document.items()) + "\n}\n"
+    return (
+        "{\n"
+        + ",\n".join(f'  "{name}": {show(value)}' for name, value in document.items())
+        + "\n}\n"
+    )

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    model_validator,
+)
 
 from gpsfs.bondgraph.graph import KINDS, LARGEST_VALUE, SMALLEST_VALUE, SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import Kind
@@ -109,7 +116,9 @@ def _check_site(site: Any) -> Any:
 
 class Embryo(GraphSettings):
     sites: Annotated[list[Annotated[Any, AfterValidator(_check_site)]], Shown("list")] = required(
-        "Where the graph may grow: junctions, elements and bonds.", min_length=1, max_length=MAX_SITES
+        "Where the graph may grow: junctions, elements and bonds.",
+        min_length=1,
+        max_length=MAX_SITES,
     )
 
     def resolved_sites(self) -> list[Site]:
@@ -138,7 +147,13 @@ def _resolve(graph: BondGraph, site: str | list[str]) -> Site:
 
 
 def _default_embryo() -> Embryo:
-    nodes = [("in", "Se", None), ("a", "1", None), ("b", "0", None), ("Rs", "R", 0.25), ("RL", "R", 50)]
+    nodes = [
+        ("in", "Se", None),
+        ("a", "1", None),
+        ("b", "0", None),
+        ("Rs", "R", 0.25),
+        ("RL", "R", 50),
+    ]
     return Embryo.model_validate(
         {
             "nodes": [dict(zip(("id", "kind", "value"), node, strict=True)) for node in nodes],

@@ -13,7 +13,8 @@ MAX_TARGETS = 200
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _TARGET = re.compile(
     rf"(?P<real>[-+]? ?{_NUMBER}(?= ?[-+±]|$))? ?"
-    rf"(?:(?P<sign>[-+±]|^) ?(?:(?P<before>{_NUMBER})? ?\*? ?[ij]|[ij] ?\*? ?(?P<after>{_NUMBER})))?"
+    rf"(?:(?P<sign>[-+±]|^) ?"
+    rf"(?:(?P<before>{_NUMBER})? ?\*? ?[ij]|[ij] ?\*? ?(?P<after>{_NUMBER})))?"
 )
 
 
@@ -48,7 +49,9 @@ def _parse(text: str) -> list[complex]:
     tidy = re.sub("[−\u2013]", "-", " ".join(text[:200].lower().strip("()").split()))
     match = _TARGET.fullmatch(re.sub(r"\+ ?/? ?-", "±", tidy))
     if not match or not tidy:
-        raise ValueError(f"expected values such as -0.1±5j or -3 between commas, not {quoted(text)}")
+        raise ValueError(
+            f"expected values such as -0.1±5j or -3 between commas, not {quoted(text)}"
+        )
     real = float((match["real"] or "0").replace(" ", "")) + 0.0
     height = 0.0 if match["sign"] is None else float(match["before"] or match["after"] or 1)
     if real > 0:
@@ -68,5 +71,8 @@ def _show_targets(targets: tuple[complex, ...]) -> list[str]:
 
 
 Targets = Annotated[
-    tuple[complex, ...], PlainValidator(parse_targets), PlainSerializer(_show_targets), Shown("list")
+    tuple[complex, ...],
+    PlainValidator(parse_targets),
+    PlainSerializer(_show_targets),
+    Shown("list"),
 ]

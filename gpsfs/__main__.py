@@ -1,0 +1,3 @@
+from gpsfs.cli.main import main
+
+main(prog_name="gpsfs")

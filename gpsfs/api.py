@@ -1,0 +1,133 @@
+"""What the commands do, for Python programs. Bad input raises `InputError`."""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from gpsfs.config.parameters import Parameters
+from gpsfs.config.sources import add_file, add_values
+from gpsfs.runs import result as results
+from gpsfs.runs import resuming
+from gpsfs.runs.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
+from gpsfs.runs.config import RunConfig, configure
+from gpsfs.runs.control import Context, Observer, Progress, listening
+from gpsfs.runs.pool import run_jobs
+from gpsfs.runs.result import Result
+from gpsfs.runs.scoring import score_design, score_trees
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = FilePath | Mapping[str, object] | RunConfig
+Existing: TypeAlias = Literal["refuse", "continue", "overwrite"]
+OnProgress: TypeAlias = Callable[[Progress], None] | None
+
+
+def load(*sources: Source) -> RunConfig:
+    """Merge and check parameter files, dictionaries of keys and loaded configurations; the last wins."""
+    if len(sources) == 1 and isinstance(sources[0], RunConfig):
+        return sources[0]
+    parameters = Parameters()
+    _apply(sources, parameters)
+    config = configure(parameters)
+    for warning in config.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return config
+
+
+def run(
+    *sources: Source,
+    seed: int | None = None,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    existing: Existing = "refuse",
+    on_progress: OnProgress = None,
+) -> Result:
+    """One run. `existing` says what to do with a folder that already holds one."""
+    config = load(*sources, *([] if seed is None else [{"random_seed": seed}]))
+    job = plan_job(config, _path(out), IfExists(existing))
+    with _context(workers, on_progress) as context:
+        return job.run(context)
+
+
+def run_seeds(
+    *sources: Source,
+    seeds: str | Iterable[int],
+    out: FilePath | None = None,
+    workers: int | None = None,
+    existing: Existing = "refuse",
+    on_progress: OnProgress = None,
+) -> list[Result]:
+    """A run for each seed. Failures are raised together, once the other runs are done."""
+    jobs = plan_batch(load(*sources), parse_seeds(seeds), _path(out), IfExists(existing))
+    with _context(workers, on_progress) as context:
+        outcomes = list(run_jobs(jobs, context).values())
+    if failures := [outcome for outcome in outcomes if isinstance(outcome, Exception)]:
+        raise ExceptionGroup(f"{len(failures)} of {len(jobs)} runs failed", failures)
+    return [outcome for outcome in outcomes if isinstance(outcome, Result)]
+
+
+def resume(
+    path: FilePath,
+    *changes: Source,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress = None,
+) -> Result:
+    """Go on from a run folder or a checkpoint, with changed budgets if any."""
+    with _context(workers, on_progress) as context:
+        return resuming.resume(
+            Path(path), lambda given: _apply(changes, given), _path(out), context
+        )
+
+
+def read_result(folder: FilePath) -> Result:
+    return results.read_result(Path(folder))
+
+
+def evaluate(
+    *sources: Source, trees: str | Sequence[str] = (), design: FilePath | None = None
+) -> dict[str, Any]:
+    """Score an individual, given as an s-expression for each tree, or a `design.json`."""
+    if design is not None:
+        return score_design(load(*sources), Path(design))
+    return score_trees(load(*sources), [trees] if isinstance(trees, str) else trees)
+
+
+def _apply(sources: Iterable[Source], parameters: Parameters) -> None:
+    for source in sources:
+        if isinstance(source, RunConfig):
+            parameters.files |= source.parameters.files
+            add_values(parameters, source.resolved(), "Python")
+        elif isinstance(source, Mapping):
+            add_values(parameters, source, "Python")
+        else:
+            add_file(parameters, Path(source))
+
+
+def _path(path: FilePath | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+class _Callback(Observer):
+    def __init__(self, on_progress: OnProgress) -> None:
+        self._on_progress = on_progress
+
+    def notice(self, text: str) -> None:
+        print(f"gpsfs: {text}", file=sys.stderr)
+
+    def progress(self, progress: Progress) -> None:
+        if self._on_progress:
+            self._on_progress(progress)
+
+
+@contextmanager
+def _context(workers: int | None, on_progress: OnProgress) -> Iterator[Context]:
+    """A signal waits for a checkpoint, and then reaches the program as it would have."""
+    with listening() as requests:
+        yield Context(count_workers(workers), requests, _Callback(on_progress))
+    if requests.stop_signal:
+        signal.raise_signal(requests.stop_signal)

@@ -1,0 +1,81 @@
+"""The commands that don't search: check, keys, eval and init."""
+
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import click
+
+from gpsfs.cli.options import PATH, ParameterCommand, Sources, with_files
+
+
+@click.command(cls=ParameterCommand)
+@with_files
+def check(sources: Sources) -> None:
+    """Validate FILES, and print the resolved parameters as YAML."""
+    click.echo(sources.configure().to_yaml().encode(), nl=False)
+
+
+@click.command()
+@click.argument("problem", required=False)
+def keys(problem: str | None) -> None:
+    """List every key with its type, default and meaning."""
+    from gpsfs.runs.reference import sections
+
+    width = min(shutil.get_terminal_size().columns, 100)
+    for title, entries in sections(problem):
+        click.secho(f"\n{title}", bold=True)
+        for entry in entries:
+            default = entry.default if entry.default == "required" else f"default: {entry.default}"
+            facts = f"  ({entry.type}; {default})" if entry.type else ""
+            click.echo(f"  {click.style(entry.key, fg='cyan')}{facts}")
+            click.echo(textwrap.indent(textwrap.fill(entry.meaning, max(width - 8, 20)), " " * 6))
+
+
+@click.command("eval", cls=ParameterCommand)
+@with_files
+@click.option(
+    "--tree",
+    "trees",
+    multiple=True,
+    metavar="SEXPR",
+    help="Once for each tree; - reads them all from standard input.",
+)
+@click.option("--design", type=PATH, help="Score a design.json instead.")
+def eval_(sources: Sources, trees: tuple[str, ...], design: Path | None) -> None:
+    """Score one individual, and print JSON."""
+    if bool(trees) == bool(design):
+        raise click.UsageError("give either --tree or --design")
+    from gpsfs.gp.sexpr import split_trees
+    from gpsfs.runs.result import to_json
+    from gpsfs.runs.scoring import score_design, score_trees
+
+    config = sources.configure()
+    texts = (
+        split_trees(sys.stdin.buffer.read().decode(errors="replace")) if trees == ("-",) else trees
+    )
+    click.echo(
+        to_json(score_design(config, design) if design else score_trees(config, texts)), nl=False
+    )
+
+
+@click.command()
+@click.argument("directory", type=PATH, default=".")
+def init(directory: Path) -> None:
+    """Write the shipped params/ and experiments/ into DIRECTORY."""
+    package = Path(__file__).parents[1]
+    shipped = package / "shipped" if (package / "shipped").is_dir() else package.parent
+    for name in ("params", "experiments"):
+        for source in sorted(path for path in (shipped / name).glob("*") if path.is_file()):
+            target = directory / name / source.name
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+                click.echo(f"wrote {target}")
+            elif target.read_bytes() != source.read_bytes():
+                click.echo(f"kept your {target}, which differs from the shipped one")
+    click.echo(f"Next: gpsfs run {directory / 'params' / 'eig10.yaml'}")
+
+
+COMMANDS = (check, keys, eval_, init)

@@ -1,0 +1,40 @@
+"""The `gpsfs` command, and its exit statuses."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from gpsfs.cli import inspecting, running
+from gpsfs.cli.failures import explain
+from gpsfs.version import __version__
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            status, message = explain(error)
+            click.echo(message, err=True)
+            sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="gpsfs")
+def main() -> None:
+    """Genetic programming with Structure Fitness Sharing.
+
+    \b
+    To begin:  gpsfs init
+               gpsfs run params/eig10.yaml
+    """
+    # The search has its own threads and calls no BLAS, whose idle threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+for _command in (*running.COMMANDS, *inspecting.COMMANDS):
+    main.add_command(_command)

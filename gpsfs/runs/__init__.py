@@ -1,0 +1,1 @@
+"""From parameters to a run folder: configuration, statistics, checkpoints, start and resume."""

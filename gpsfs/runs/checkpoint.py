@@ -1,0 +1,135 @@
+"""The checkpoint file: a signature line, a line of JSON, raw arrays, and a checksum of all that."""
+
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from gpsfs.config.errors import InputError
+from gpsfs.engine.champions import Champion
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.evolution import Generation
+from gpsfs.engine.statistics import Statistics
+from gpsfs.gp.population import Genes, Population
+from gpsfs.gp.problem import Scores
+from gpsfs.jit.policy import Array
+from gpsfs.runs.files import Mark
+from gpsfs.sfs.table import Census
+
+SIGNATURE = b"gpsfs checkpoint\n"
+FORMAT = 1
+_CHECKSUM_BYTES = 16
+
+
+class DamagedCheckpointError(Exception):
+    pass
+
+
+class Provenance(NamedTuple):
+    """What a run was made from, and where."""
+
+    settings: dict[str, Any]
+    inputs: dict[str, tuple[str, str]]
+    parameter_files: dict[str, str]
+    primitives: list[str]
+    folder: str
+
+
+class Checkpoint(NamedTuple):
+    generation: Generation
+    seconds: float
+    marks: dict[str, Mark]
+    provenance: Provenance
+
+
+def encode(checkpoint: Checkpoint) -> Iterator[Any]:
+    number, cohort, census, statistics, champions = checkpoint.generation
+    arrays = {
+        **_population_arrays(
+            "population", cohort.population.extract(np.arange(len(cohort.labels)))
+        ),
+        **_population_arrays(
+            "champions", Population.joined([each.individual for each in champions])
+        ),
+        **cohort.scores._asdict(),
+        "labels": cohort.labels,
+        **census._asdict(),
+        **statistics._asdict(),
+    }
+    header = {
+        "format": FORMAT,
+        "generation": number,
+        "seconds": checkpoint.seconds,
+        "marks": checkpoint.marks,
+        "provenance": checkpoint.provenance._asdict(),
+        "champions": [champion[:-1] for champion in champions],
+        "arrays": [
+            (name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
+        ],
+    }
+    checksum = xxhash.xxh3_128()
+    contents = (array.reshape(-1).view(np.uint8) for array in arrays.values())
+    for part in (SIGNATURE + json.dumps(header).encode() + b"\n", *contents):
+        checksum.update(part)
+        yield part
+    yield checksum.digest()
+
+
+def _population_arrays(name: str, population: Population) -> dict[str, Array]:
+    opcodes, constants = population.genes
+    narrow = opcodes.astype(np.uint8) if opcodes.max() < 256 else opcodes
+    return {
+        f"{name}.opcodes": narrow,
+        f"{name}.constants": constants,
+        f"{name}.spans": population.spans,
+    }
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    with path.open("rb") as file:
+        if file.read(len(SIGNATURE)) != SIGNATURE:
+            raise DamagedCheckpointError("it is not a gpsfs checkpoint")
+        content = file.read()
+    body, checksum = memoryview(content)[:-_CHECKSUM_BYTES], xxhash.xxh3_128(SIGNATURE)
+    checksum.update(body)
+    if checksum.digest() != content[-_CHECKSUM_BYTES:]:
+        raise DamagedCheckpointError("it is cut short or altered")
+    start = content.index(b"\n") + 1
+    header = json.loads(content[:start])
+    if header["format"] != FORMAT:
+        raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
+    arrays = {}
+    for name, description, shape in header["arrays"]:
+        kind = descr_to_dtype(
+            description if isinstance(description, str) else list(map(tuple, description))
+        )
+        arrays[name] = np.frombuffer(body, kind, math.prod(shape), start).reshape(shape).copy()
+        start += arrays[name].nbytes
+    marks = {name: Mark(*mark) for name, mark in header["marks"].items()}
+    return Checkpoint(
+        _generation(header, arrays), header["seconds"], marks, Provenance(**header["provenance"])
+    )
+
+
+def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
+    def population(name: str) -> Population:
+        genes = Genes(arrays[f"{name}.opcodes"].astype(np.uint16), arrays[f"{name}.constants"])
+        return Population(genes, arrays[f"{name}.spans"])
+
+    scores, census, statistics = (
+        [arrays[name] for name in kind._fields] for kind in (Scores, Census, Statistics)
+    )
+    best = population("champions")
+    champions = [
+        Champion._make([*facts, best.extract(np.array([rank]))])
+        for rank, facts in enumerate(header["champions"])
+    ]
+    cohort = Cohort(population("population"), Scores(*scores), arrays["labels"])
+    return Generation(
+        header["generation"], cohort, Census(*census), Statistics(*statistics), champions
+    )

@@ -1,0 +1,157 @@
+"""One frozen, validated description of a run."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from gpsfs.config.entries import Entry, Marker, entries_of, format_key
+from gpsfs.config.errors import Fault, InputError, Origin, quoted
+from gpsfs.config.parameters import Parameters
+from gpsfs.config.reference import KeyHelp, keys_of
+from gpsfs.config.settings import Settings
+from gpsfs.config.validation import is_foreign, validate
+from gpsfs.config.values import existing_file
+from gpsfs.gp.problem import Problem
+from gpsfs.problems.table import PROBLEMS, built_in
+from gpsfs.runs.aliases import POPSIZE, settle_aliases
+from gpsfs.runs.settings import RunSettings
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    settings: RunSettings
+    app: Settings
+    problem_class: type[Problem]
+    inputs: dict[str, tuple[str, str]]  # key: the path and SHA-256 of a file that the run reads
+    parameters: Parameters
+    warnings: tuple[str, ...]
+
+    def make_problem(self) -> Problem:
+        return self.problem_class(self.app, self.settings.random_seed)
+
+    def with_seed(self, seed: int) -> "RunConfig":
+        return replace(self, settings=self.settings.model_copy(update={"random_seed": seed}))
+
+    def resolved(self) -> dict[str, Any]:
+        """Every setting, defaults included, so that a change of default can't change a run."""
+        general, app = (
+            _tidy(model.model_dump(mode="json", by_alias=True, exclude_none=True))
+            for model in (self.settings, self.app)
+        )
+        return {"problem": general.pop("problem")} | ({"app": app} if app else {}) | general
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.resolved(), sort_keys=False, allow_unicode=True, width=1000)
+
+
+def differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
+    """The keys that differ between two resolved settings, with their old values."""
+    before, after = (
+        {format_key(path): value for path, value, *_ in entries_of(values, Origin(""))}
+        for values in (old, new)
+    )
+    changed = (key for key in before | after if before.get(key) != after.get(key))
+    return {
+        key: value if isinstance(value := before.get(key), str) else "not set" for key in changed
+    }
+
+
+def known_keys(problem_class: type[Problem] | None) -> list[KeyHelp]:
+    general = list(keys_of(RunSettings))
+    general.insert([known.key for known in general].index("pop_size") + 1, POPSIZE)
+    return general + list(keys_of(problem_class.settings_model, "app.") if problem_class else ())
+
+
+def find_problem(name: object) -> tuple[str, type[Problem]]:
+    """A problem's class, and the name that finds it from anywhere. Raises ValueError."""
+    if str(name).lower() in PROBLEMS:
+        return str(name).lower(), built_in(str(name).lower())
+    raise ValueError(f"expected one of {', '.join(PROBLEMS)}, not {quoted(name)}")
+
+
+def configure(given: Parameters) -> RunConfig:
+    """Check everything that can be checked without running, and report all faults at once."""
+    faults: list[Fault] = []
+    name, problem_class = given.get("problem"), None
+    try:
+        if name is not None:
+            name, problem_class = find_problem(name)
+    except ValueError as error:
+        faults.append(Fault(str(error), "problem"))
+    known = [each.key for each in known_keys(problem_class)]
+    foreign = {entry: None for entry in given.entries() if _is_foreign(entry, known, problem_class)}
+    parameters = given.without(foreign.keys())
+    faults += settle_aliases(parameters)
+
+    values = parameters.get() | ({"problem": str(name)} if name else {})
+    app_values = values.pop("app", {})
+    settings = _collect(faults, RunSettings, values, known, ())
+    app = problem_class and _collect(
+        faults, problem_class.settings_model, app_values, known, ("app",)
+    )
+    if not (settings and problem_class and app):
+        raise parameters.locate(faults)
+
+    warnings = (*_warnings(list(foreign), settings),)
+    config = RunConfig(
+        settings, app, problem_class, dict(_inputs(settings, app)), parameters, warnings
+    )
+    try:
+        faults += settings.search_faults(config.make_problem().language)
+    except InputError as error:
+        faults += error.faults
+    if faults:
+        raise parameters.locate(faults)
+    return config
+
+
+def _is_foreign(entry: Entry, known: list[str], problem_class: type[Problem] | None) -> bool:
+    key = format_key(entry.path)
+    if not entry.may_be_foreign or key.startswith(tuple(f"{name}." for name in known)):
+        return False
+    return (entry.path[0] != "app" or problem_class is not None) and is_foreign(key, known)
+
+
+def _collect(faults: list[Fault], model: Any, *arguments: Any) -> Any:
+    try:
+        return validate(model, *arguments)
+    except InputError as error:
+        faults += error.faults
+        return None
+
+
+def _warnings(foreign: list[Entry], settings: RunSettings) -> Iterator[str]:
+    for entry in foreign:
+        if entry.value is not Marker.DEFAULT:
+            yield str(Fault("unknown key, ignored", format_key(entry.path), entry.origin))
+    if settings.checkpoint.compress:
+        yield "checkpoint.compress is a shell command, which gpsfs never runs"
+
+
+def _inputs(settings: RunSettings, app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:
+    paths = {f"app.{name}": value for name, value in app if isinstance(value, Path)}
+    if settings.problem.lower().endswith(".py"):
+        paths["problem"] = existing_file(settings.problem)
+    for key, path in paths.items():
+        with path.open("rb") as file:
+            yield key, (str(path), hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def _tidy(value: Any) -> Any:
+    """Leave out empty groups, and join `tree` and `[0]` into one key."""
+    if isinstance(value, list):
+        return [_tidy(inner) for inner in value]
+    if not isinstance(value, dict):
+        return value
+    tidy = {}
+    for name, inner in value.items():
+        inner = _tidy(inner)
+        if isinstance(inner, dict) and all(step.startswith("[") for step in inner):
+            tidy |= {name + step: numbered for step, numbered in inner.items()}
+        else:
+            tidy[name] = inner
+    return tidy

@@ -1,0 +1,67 @@
+"""Writing files so that a kill or a power cut leaves them usable."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PARTIAL = ".gpsfs-partial"
+
+
+def write_atomically(path: Path, parts: Iterable[Any], sync: bool = True) -> None:
+    """The file is either as it was, or complete."""
+    partial = path.with_name(PARTIAL)
+    try:
+        with partial.open("wb") as file:
+            file.writelines(parts)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    if sync:
+        with suppress(OSError):  # not every system can open or sync a folder
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+class Mark(NamedTuple):
+    """How far a log had come."""
+
+    length: int = 0
+    crc: int = 0
+
+    def begins(self, path: Path) -> bool:
+        """Whether the file still starts with what had been written."""
+        crc, left = 0, self.length
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            while left and (block := file.read(min(left, 1 << 20))):
+                crc, left = zlib.crc32(block, crc), left - len(block)
+        return (left, crc) == (0, self.crc)
+
+
+class Log:
+    """A file that only grows, and is cut back to a checkpoint's mark on a resume."""
+
+    def __init__(self, path: Path, mark: Mark) -> None:
+        self.mark = mark
+        self._file = path.open("ab")
+        self._file.truncate(mark.length)
+
+    def append(self, text: str) -> None:
+        content = text.encode()
+        self._file.write(content)
+        self._file.flush()
+        self.mark = Mark(self.mark.length + len(content), zlib.crc32(content, self.mark.crc))
+
+    def sync(self) -> None:
+        os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,125 @@
+"""The run folder: what is in it, who may write to it, and how it is cleared."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from gpsfs.config.errors import InputError
+from gpsfs.runs.checkpoint import SIGNATURE
+from gpsfs.runs.config import RunConfig
+from gpsfs.runs.files import PARTIAL, write_atomically
+from gpsfs.runs.lilgp_files import SUFFIXES
+
+PARAMS, STATS, RESULT, CHECKPOINTS = "params.yaml", "stats.csv", "result.json", "checkpoints"
+_LOCK = ".gpsfs-lock"
+# The first lines of params.yaml mark the folder as a run's, and list the files that it writes.
+_HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats the run.\n"
+_LISTING = "# Files of this run: "
+
+
+def default_folder(config: RunConfig) -> Path:
+    return Path("runs", config.settings.output.basename)
+
+
+def seed_folder(parent: Path, seed: int) -> Path:
+    return parent / f"seed-{seed}"
+
+
+def file_name(config: RunConfig, name: str) -> str:
+    """A name that starts with a dot follows the base name."""
+    return config.settings.output.basename + name if name.startswith(".") else name
+
+
+def _file_names(config: RunConfig) -> list[str]:
+    names = [
+        STATS,
+        RESULT,
+        *config.problem_class.files,
+        *SUFFIXES * config.settings.output.lilgp_files,
+    ]
+    return [file_name(config, name) for name in names]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def _own_files(self) -> list[str] | None:
+        """The files that the run here writes, or None if gpsfs wrote no params.yaml here."""
+        with (
+            suppress(OSError),
+            (self.path / PARAMS).open(encoding="utf-8", errors="replace") as file,
+        ):
+            if file.readline(1000) == _HEADING:
+                return file.readline(100_000).removeprefix(_LISTING).rstrip("\n").split(" / ")
+        return None
+
+    def has_parameters(self) -> bool:
+        return self._own_files() is not None
+
+    def holds_run(self) -> bool:
+        return self.has_parameters() or bool(self.checkpoints())
+
+    def checkpoints(self, pattern: str | None = None) -> list[Path]:
+        """Newest first: the files that look like checkpoints, or are named like them."""
+        named = re.sub(r"%0?\d?d", r" *\\d+", re.escape(pattern or "gp%d.ckp"))
+        found = [
+            path
+            for path in (self.path / CHECKPOINTS).glob("*")
+            if path.name != PARTIAL and (re.fullmatch(named, path.name) or _is_signed(path))
+        ]
+        return sorted(found, key=lambda path: (len(path.name), path.name), reverse=True)
+
+    def check_free(self, config: RunConfig, overwrite: bool) -> None:
+        if self.holds_run() and not overwrite:
+            raise InputError(
+                f"{self.path} already holds a run; use --continue to go on with it, "
+                "--overwrite to replace it, or --out for another folder"
+            )
+        own = self._own_files()
+        own = [] if own is None else [PARAMS, *own]
+        for name in (PARAMS, *_file_names(config)):
+            if name not in own and (self.path / name).exists():
+                raise InputError(
+                    f"{self.path / name} is not from a gpsfs run and would be overwritten; "
+                    "move it, or use --out for another folder"
+                )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Create the folder, and keep other processes out of it."""
+        lock = filelock.FileLock(self.path / _LOCK)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"another gpsfs process is writing to {self.path}") from None
+        except OSError as error:
+            raise InputError(f"can't write to {self.path}: {error.strerror}") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def clear(self) -> None:
+        """Remove what gpsfs wrote. params.yaml lists the rest, so it stays until replaced."""
+        (self.path / RESULT).unlink(missing_ok=True)
+        own = self._own_files() or []
+        for path in self.checkpoints() + [path for path in self.path.iterdir() if path.name in own]:
+            path.unlink()
+
+    def write_parameters(self, config: RunConfig) -> None:
+        text = f"{_HEADING}{_LISTING}{' / '.join(_file_names(config))}\n{config.to_yaml()}"
+        self.write(PARAMS, text)
+
+    def write(self, name: str, text: str, sync: bool = True) -> None:
+        write_atomically(self.path / name, [text.encode()], sync)
+
+
+def _is_signed(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(SIGNATURE)) == SIGNATURE
+    return False

@@ -1,0 +1,139 @@
+"""Runs side by side: one in this process, and the others in processes that die with it."""
+
+import os
+import queue
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from gpsfs.runs.control import Context, Observer, Progress, Requests, listening
+from gpsfs.runs.result import Result
+
+Outcome: TypeAlias = Result | Exception
+_POLL_SECONDS = 0.1
+
+
+class Job(NamedTuple):
+    folder: Path
+    run: Callable[[Context], Result]
+
+
+def run_jobs(jobs: Sequence[Job], context: Context) -> dict[Path, Outcome]:
+    """A failure does not stop the others. After a signal, the jobs not yet begun are left out."""
+    processes = max(min(context.workers, len(jobs)), 1)
+    context = context._replace(workers=context.workers // processes)
+    waiting, outcomes = iter(jobs), dict[Path, Outcome]()
+
+    def work_through(execute: Callable[[Job], Outcome]) -> None:
+        while not context.requests.stop_signal and (job := next(waiting, None)):
+            outcomes[job.folder] = execute(job)
+            context.observer.finished(job.folder, outcomes[job.folder])
+
+    workers = [_Worker(context) for _ in range(processes - 1)]
+    threads = [
+        threading.Thread(target=work_through, args=[each.execute], daemon=True) for each in workers
+    ]
+    try:
+        for thread in threads:
+            thread.start()
+        work_through(lambda job: _attempt(job, context))
+        for thread in threads:
+            thread.join()
+    finally:
+        for worker in workers:
+            worker.close()
+    return {job.folder: outcomes[job.folder] for job in jobs if job.folder in outcomes}
+
+
+def _attempt(job: Job, context: Context) -> Outcome:
+    try:
+        return job.run(context)
+    except Exception as error:
+        return error
+
+
+class _Worker:
+    """The parent's end of a worker process, which starts with its first job."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._process: Any = None
+
+    def execute(self, job: Job) -> Outcome:
+        # loky's processes don't rerun the user's script, and cloudpickle can send what it defines.
+        import cloudpickle
+        from loky.backend import get_context
+
+        if self._process is None:
+            loky = get_context("loky")
+            self._pipe, theirs = loky.Pipe()
+            self._process = loky.Process(target=_serve, args=(theirs, self._context.workers))
+            self._process.start()
+            theirs.close()
+        try:
+            self._pipe.send(cloudpickle.dumps(job))
+            return next(self._relay())
+        except (EOFError, OSError):
+            self.close()
+            return ChildProcessError("its process was killed; --continue goes on with it")
+
+    def _relay(self) -> Iterator[Outcome]:
+        requests, sent = self._context.requests, (0, 0)
+        while True:
+            if (asked := (requests.stop_signal, requests.checkpoints)) != sent:
+                self._pipe.send(sent := asked)
+            if self._pipe.poll(_POLL_SECONDS):
+                message = self._pipe.recv()
+                if isinstance(message, str):
+                    self._context.observer.notice(message)
+                elif isinstance(message, Progress):
+                    self._context.observer.progress(message)
+                else:
+                    yield message
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            self._pipe.close()
+            process.join()
+
+
+class _Relay(Observer):
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe, self._sent_at = pipe, 0.0
+
+    def notice(self, text: str) -> None:
+        self._pipe.send(text)
+
+    def progress(self, progress: Progress) -> None:
+        if time.monotonic() - self._sent_at > _POLL_SECONDS:
+            self._pipe.send(progress)
+            self._sent_at = time.monotonic()
+
+
+def _serve(pipe: Connection, workers: int) -> None:
+    import cloudpickle
+
+    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    with listening() as requests:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on
+        threading.Thread(target=_listen, args=(pipe, jobs, requests), daemon=True).start()
+        context = Context(workers, requests, _Relay(pipe))
+        while True:
+            pipe.send(_attempt(cloudpickle.loads(jobs.get()), context))
+
+
+def _listen(pipe: Connection, jobs: queue.SimpleQueue[bytes], requests: Requests) -> None:
+    with suppress(EOFError, OSError):
+        while True:
+            if isinstance(message := pipe.recv(), bytes):
+                jobs.put(message)
+            else:
+                requests.stop_signal = requests.stop_signal or message[0]
+                requests.checkpoints = max(requests.checkpoints, message[1])
+    os._exit(0)  # the parent is done, or dead

@@ -1,0 +1,112 @@
+"""A run's outcome, as `result.json` holds it."""
+
+import csv
+import json
+import math
+import platform
+from dataclasses import asdict, dataclass, field, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+
+from gpsfs.config.errors import InputError
+from gpsfs.gp.problem import Table
+from gpsfs.jit.policy import Array, processor
+from gpsfs.runs.folder import RESULT, STATS
+from gpsfs.version import __version__
+
+FORMAT = 1
+
+
+class StopReason(StrEnum):
+    SOLVED = "solved"
+    MAX_GENERATIONS = "max_generations"
+    MAX_EVALUATIONS = "max_evaluations"
+    MAX_SECONDS = "max_seconds"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class Best:
+    standardized: float
+    adjusted: float
+    raw: float
+    hits: int
+    generation: int
+    nodes: int
+    depth: int
+    trees: list[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    problem: str
+    seed: int
+    solved: bool
+    stop_reason: str
+    generations: int  # the last one's number
+    evaluations: int
+    seconds: float
+    best: Best
+    details: dict[str, Any]  # the problem's own, on the best individual
+    inputs: dict[str, str]  # each file read, with its SHA-256
+    folder: Path
+    tables: list[Table] = field(repr=False)
+    versions: dict[str, str] = field(
+        default_factory=lambda: {
+            "gpsfs": __version__,
+            "python": platform.python_version(),
+            "numpy": np.__version__,
+            "numba": numba.__version__,
+        }
+    )
+    processor: str = field(default_factory=lambda: f"{platform.machine()} {processor()}")
+
+    def statistics(self) -> dict[str, Array]:
+        """The columns of `stats.csv`, by name."""
+        with (self.folder / STATS).open(newline="") as file:
+            names, *rows = csv.reader(file)
+        return dict(zip(names, np.array(rows, float).reshape(-1, len(names)).T, strict=True))
+
+    def to_json(self) -> str:
+        document = {"format": FORMAT, **asdict(self)}
+        del document["folder"]
+        return to_json(document)
+
+
+def to_json(document: dict[str, Any]) -> str:
+    """JSON has no infinity or NaN, so those are null. Only the first two levels get lines."""
+    strict = json.loads(json.dumps(document, default=_plain), parse_constant=lambda _: None)
+
+    def show(value: Any, indent: str) -> str:
+        if not (isinstance(value, dict) and value and len(indent) < 4):
+            return json.dumps(value)
+        lines = (
+            f"{indent}  {json.dumps(name)}: {show(inner, indent + '  ')}"
+            for name, inner in value.items()
+        )
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+    return show(strict, "") + "\n"
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def read_result(folder: Path) -> Result:
+    try:
+        document = json.loads((folder / RESULT).read_bytes())
+        best = {
+            name: math.inf if value is None else value for name, value in document["best"].items()
+        }
+        tables = [Table(*table) for table in document["tables"]]
+        document |= {"best": Best(**best), "folder": folder, "tables": tables}
+        return Result(**{each.name: document[each.name] for each in fields(Result)})
+    except OSError as error:
+        raise InputError(f"can't read {folder / RESULT}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{folder / RESULT} is damaged; `gpsfs resume` writes it anew") from None

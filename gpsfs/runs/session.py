@@ -1,0 +1,121 @@
+"""One run from its start, or from a checkpoint, to its stop."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gpsfs.config.errors import InputError
+from gpsfs.engine.evolution import Evolution, Generation
+from gpsfs.gp.problem import Problem
+from gpsfs.jit.policy import CompileWatch, cache_root
+from gpsfs.runs.checkpoint import Checkpoint
+from gpsfs.runs.config import RunConfig
+from gpsfs.runs.control import Context, Progress
+from gpsfs.runs.folder import RunFolder
+from gpsfs.runs.recorder import Recorder
+from gpsfs.runs.result import Result, StopReason
+
+
+class Session:
+    def __init__(
+        self,
+        config: RunConfig,
+        problem: Problem,
+        evolution: Evolution,
+        context: Context,
+        clock: Callable[[], float],
+    ) -> None:
+        self.config, self.problem, self.evolution = config, problem, evolution
+        self._context, self._clock = context, clock
+
+    def drive(self, folder: RunFolder, start: Generation | Checkpoint) -> Result:
+        """Run to the end in a locked folder, from the first generation or from a checkpoint."""
+        resumed = start if isinstance(start, Checkpoint) else None
+        generation = start.generation if isinstance(start, Checkpoint) else start
+        earlier = resumed.seconds if resumed else 0
+        requests, answered = self._context.requests, 0
+        with Recorder(self.config, self.problem, folder, resumed) as recorder:
+            if not resumed:
+                recorder.record(generation)
+            while True:
+                self._context.observer.progress(self._progress(folder.path, generation))
+                seconds = earlier + self._clock()
+                if reason := self.stop_reason(generation, seconds):
+                    return recorder.finish(generation, seconds, reason)
+                asked = requests.checkpoints
+                recorder.checkpoint(generation, seconds, is_urgent=asked > answered)
+                answered = asked
+                generation = self.evolution.after(generation)
+                recorder.record(generation)
+
+    def stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
+        settings, best = self.config.settings, generation.champions[0]
+        if settings.stop_on_solution and self.problem.solved(best.standardized, best.hits):
+            return StopReason.SOLVED
+        for reason, used, budget in (
+            (StopReason.MAX_GENERATIONS, generation.number, settings.max_generations),
+            (
+                StopReason.MAX_EVALUATIONS,
+                generation.statistics.evaluations[0],
+                settings.max_evaluations,
+            ),
+            (StopReason.MAX_SECONDS, seconds, settings.max_seconds),
+        ):
+            if budget is not None and used >= budget:
+                return reason
+        return StopReason.INTERRUPTED if self._context.requests.stop_signal else None
+
+    def _progress(self, folder: Path, generation: Generation) -> Progress:
+        whole, best = generation.statistics.now[0], generation.champions[0]
+        return Progress(
+            *(folder, generation.number, self.config.settings.max_generations),
+            *(int(generation.statistics.evaluations[0]), best.standardized, best.hits),
+            *(float(whole["total_nodes"] / whole["count"]), int(whole["structures"])),
+        )
+
+
+@contextmanager
+def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
+    def announce_compile() -> None:
+        kept = (
+            "it is kept for later runs"
+            if cache_root()
+            else "set GPSFS_CACHE_DIR to a folder that can keep it"
+        )
+        context.observer.notice(f"compiling, which takes up to a minute; {kept}")
+
+    def clock() -> float:
+        """Compiling is no part of the search, and must not use up `max_seconds`."""
+        return time.monotonic() - started - compiling.seconds
+
+    started = time.monotonic()
+    try:
+        with CompileWatch(announce_compile) as compiling:
+            problem, settings = config.make_problem(), config.settings
+            with Evolution(settings, problem, context.workers, settings.output.bestn) as evolution:
+                yield Session(config, problem, evolution, context, clock)
+    except InputError as error:
+        raise config.parameters.locate(error.faults) from None
+
+
+def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> Result:
+    """Nothing is written until the first generation has been made and scored."""
+    folder = RunFolder(path)
+    folder.check_free(config, overwrite)
+    with open_session(config, context) as session:
+        first = session.evolution.first()
+        with folder.locked():
+            folder.check_free(config, overwrite)
+            folder.clear()
+            folder.write_parameters(config)
+            return session.drive(folder, first)
+
+
+def warm_up(config: RunConfig, context: Context) -> None:
+    """Compile all that a run calls, by going through its first generations in memory."""
+    with open_session(config, context) as session:
+        generation = session.evolution.first()
+        for number in (0, config.settings.exchange_interval()):
+            generation = session.evolution.after(generation._replace(number=number))
+        session.problem.describe(generation.champions[0].individual)

@@ -1,0 +1,85 @@
+"""The keys of a run: its problem, its budgets, its checkpoints and its output."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, PlainValidator, model_validator
+
+from gpsfs.config.errors import quoted
+from gpsfs.config.settings import Settings, group, key, required
+from gpsfs.config.values import Count, Flag, OrNone, Positive, Shown, Text, Weight, parse_whole
+from gpsfs.engine.settings import SearchSettings
+
+# What a resume may change: none of it alters the generations that a run goes through.
+ADJUSTABLE = (
+    *("max_generations", "max_evaluations", "max_seconds", "max_memory", "stop_on_solution"),
+    *("checkpoint.interval", "checkpoint.keep", "checkpoint.seconds"),
+)
+NUMBER_FORMAT = re.compile(r"%0?[0-9]?d")
+
+
+def check_file_name(name: str) -> str:
+    if (
+        re.search(r'[\x00-\x1f/\\:*?"<>|]', name)
+        or not name.strip(".")
+        or len(name.encode(errors="replace")) > 200
+    ):
+        raise ValueError(f"{quoted(name)} can't be a file name; leave out / \\ : * ? \" < > |")
+    return name
+
+
+def _check_pattern(name: str) -> str:
+    if name.count("%") != 1 or not NUMBER_FORMAT.search(name):
+        raise ValueError(f"{quoted(name)} needs one place for the generation, such as %06d")
+    return check_file_name(name)
+
+
+def _parse_keep(value: object) -> int | str:
+    if str(value).lower() == "all":
+        return "all"
+    if (count := parse_whole(value)) < 1:
+        raise ValueError(f"must be at least 1, or all, not {quoted(value)}")
+    return count
+
+
+class CheckpointSettings(Settings):
+    interval: Count = key(1, "The generations between checkpoints; 0: only at the end.")
+    keep: Annotated[int | Literal["all"], PlainValidator(_parse_keep), Shown("integer, or all")] = (
+        key(2, "How many are kept; all, as in lil-gp, if the interval is given and this is not.")
+    )
+    seconds: Weight = key(0.0, "The least time between two checkpoints.")
+    filename: Annotated[Text, AfterValidator(_check_pattern)] = key("gp%06d.ckp", "Their names.")
+    compress: Text | None = key(
+        None, "A shell command in lil-gp. gpsfs never runs it.", exclude=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_all_if_spaced(cls, given: Any) -> Any:
+        return (
+            {"keep": "all", **given} if isinstance(given, dict) and "interval" in given else given
+        )
+
+
+class OutputSettings(Settings):
+    basename: Annotated[Text, AfterValidator(check_file_name)] = key(
+        "run", "The name under runs/, and of lil-gp's files; the parameter file's, if there is one."
+    )
+    lilgp_files: Flag = key(True, "Write lil-gp's .stt, .bst, .his, .sys, .gen and .prg.")
+    detail: Count = key(50, "As in lil-gp: .stt is filled from 50 up, and .gen and .prg from 90.")
+    stt_interval: Positive = key(1, "The generations between the lines of .stt.")
+    bestn: Positive = key(1, "How many of the run's best individuals .bst lists.", le=1000)
+    digits: Count = key(4, "The decimals of fitness in lil-gp's files.", le=50)
+
+
+class _Goal(Settings):
+    problem: Text = required("A built-in problem's name, or the path of a .py file.")
+    max_generations: Count = required("The last generation; the first is 0.")
+    max_evaluations: OrNone[Positive] = key(None, "Stop after the generation that reaches so many.")
+    max_seconds: OrNone[Weight] = key(None, "Stop after the generation that reaches this time.")
+    stop_on_solution: Flag = key(True, "Stop when the problem counts as solved.")
+
+
+class RunSettings(SearchSettings, _Goal):
+    checkpoint: CheckpointSettings = group(CheckpointSettings)
+    output: OutputSettings = group(OutputSettings)

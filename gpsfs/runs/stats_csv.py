@@ -1,0 +1,34 @@
+"""`stats.csv`. It holds no clock times, so equal runs give equal bytes."""
+
+from collections import namedtuple
+from typing import Any
+
+from gpsfs.engine.evolution import Generation
+from gpsfs.engine.statistics import SUMMARY
+
+HEADER = (
+    "generation,subpop,evaluations,best,best_of_run,mean_adjusted,best_hits,mean_nodes,mean_depth,"
+    "structures,largest_structure,invalid\n"
+)
+Summary = namedtuple("Summary", SUMMARY.names or ())  # type: ignore[misc]
+
+
+def summaries(generation: Generation) -> list[tuple[int, Any, Any]]:
+    """The number, and the summaries of the generation and of the run, for the whole population
+    and then for each subpopulation, if there are several."""
+    now, run, _ = generation.statistics
+    count = len(now) if len(now) > 2 else 1
+    pairs = zip(now[:count].tolist(), run[:count].tolist(), strict=True)
+    return [
+        (row, Summary._make(this), Summary._make(all_)) for row, (this, all_) in enumerate(pairs)
+    ]
+
+
+def stats_rows(generation: Generation, rows: list[tuple[int, Any, Any]]) -> str:
+    evaluations = generation.statistics.evaluations.tolist()
+    return "".join(
+        f"{generation.number},{subpop},{evaluations[subpop]},{now.best!r},{run.best!r},"
+        f"{now.total_adjusted / now.count!r},{now.best_hits},{now.total_nodes / now.count!r},"
+        f"{now.total_depth / now.count!r},{now.structures},{now.largest_structure},{now.invalid}\n"
+        for subpop, now, run in rows
+    )

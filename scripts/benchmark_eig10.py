@@ -1,0 +1,61 @@
+"""Time params/eig10.yaml against numpy.linalg.eigvals. Exits with 1 if a goal is missed.
+
+python scripts/benchmark_eig10.py [SEED ...]
+"""
+
+import statistics
+import sys
+
+from timing import ROOT, gpsfs, report, time_process, time_run
+
+EIG10 = ROOT / "params" / "eig10.yaml"
+INDIVIDUALS = 1001 * 1000
+RARE_CHECKPOINTS = ("-p", "checkpoint.seconds=10")
+YARDSTICK = """
+import time, numpy
+stack = numpy.random.default_rng(0).standard_normal((50_000, 10, 10))
+started = time.perf_counter()
+numpy.linalg.eigvals(stack)
+print((time.perf_counter() - started) / len(stack))
+"""
+
+
+def measure(seed: str) -> tuple[float, float, float, float]:
+    yardstick = float(time_process([sys.executable, "-c", YARDSTICK]).output)
+    one, (result,) = time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS)
+    _, (on_two,) = time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS, cores=2)
+    default, _ = time_run(EIG10, "--seed", seed)
+    print(
+        f"seed {seed}: {result['mean_nodes']:.0f} nodes a tree; {one.seconds:.2f} s, or "
+        f"{default.seconds:.2f} s with every checkpoint; loop {result['seconds']:.2f} s on one core "
+        f"and {on_two['seconds']:.2f} s on two; yardstick {yardstick * 1e6:.1f} us",
+        flush=True,
+    )
+    ratio, speedup = one.seconds / INDIVIDUALS / yardstick, result["seconds"] / on_two["seconds"]
+    return ratio, speedup, default.seconds / one.seconds - 1, max(one.megabytes, default.megabytes)
+
+
+def main() -> int:
+    time_run(EIG10, "-p", "max_generations=1")
+    ratios, speedups, costs, memory = zip(*map(measure, sys.argv[1:] or "12345"), strict=True)
+    ratio, speedup, cost = map(statistics.median, (ratios, speedups, costs))
+    start = statistics.median(
+        time_run(EIG10, "-p", "max_generations=1")[0].seconds for _ in range(5)
+    )
+    helping = statistics.median(time_process(gpsfs("--help")).seconds for _ in range(5))
+    spread = f"{ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+    met = [
+        report("time per individual / yardstick", spread, "0.5, then 0.25", ratio <= 0.5),
+        report(
+            "generation loop, two cores against one", f"{speedup:.2f} x", "1.6 x", speedup >= 1.6
+        ),
+        report("a checkpoint every generation adds", f"{cost:.0%}", "30%", cost <= 0.3),
+        report("peak memory", f"{max(memory):.0f} MB", "400 MB", max(memory) < 400),
+        report("a one-generation run", f"{start:.2f} s", "1.5 s", start <= 1.5),
+        report("gpsfs --help", f"{helping:.2f} s", "0.2 s", helping <= 0.2),
+    ]
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
