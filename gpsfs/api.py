@@ -27,7 +27,7 @@ OnProgress: TypeAlias = Callable[[Progress], None] | None
 
 
 def load(*sources: Source) -> RunConfig:
-    """Merge and check parameter files, dictionaries of keys and loaded configurations; the last wins."""
+    """Merge and check files, dictionaries of keys and loaded configurations; the last wins."""
     if len(sources) == 1 and isinstance(sources[0], RunConfig):
         return sources[0]
     parameters = Parameters()

@@ -27,8 +27,8 @@ def measure(seed: str) -> tuple[float, float, float, float]:
     default, _ = time_run(EIG10, "--seed", seed)
     print(
         f"seed {seed}: {result['mean_nodes']:.0f} nodes a tree; {one.seconds:.2f} s, or "
-        f"{default.seconds:.2f} s with every checkpoint; loop {result['seconds']:.2f} s on one core "
-        f"and {on_two['seconds']:.2f} s on two; yardstick {yardstick * 1e6:.1f} us",
+        f"{default.seconds:.2f} s with every checkpoint; loop {result['seconds']:.2f} s on one "
+        f"core and {on_two['seconds']:.2f} s on two; yardstick {yardstick * 1e6:.1f} us",
         flush=True,
     )
     ratio, speedup = one.seconds / INDIVIDUALS / yardstick, result["seconds"] / on_two["seconds"]

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.bondgraph.network import Kind
-from gpsfs.jit.hashing import absorb
-from gpsfs.jit.policy import Array, inlined
+from gpsfs.jit.hashing import absorb, bits
+from gpsfs.jit.policy import Array, inlined, signed
 
 TERM = np.dtype(
     [
@@ -142,8 +142,8 @@ def _shape(terms: Array, count: int) -> Shape:
         vanishes_high = not (term.grows | term.levels)
         vanishes_low = not (term.has_pole | term.holds)
         springs += term.springs
-        order += np.int64(term.grows) - np.int64(vanishes_high)
-        zeros += np.int64(vanishes_low) - np.int64(term.has_pole)
+        order += signed(term.grows) - signed(vanishes_high)
+        zeros += signed(vanishes_low) - signed(term.has_pole)
         parent.grows |= vanishes_high
         parent.levels |= term.levels & ~term.grows
         parent.has_pole |= vanishes_low
@@ -159,6 +159,6 @@ def digest(terms: Array, shape: Shape) -> int:
         term = terms[index]
         own = absorb(index, term.parent)
         for value in (term.stiffness, term.damping, term.inertia, term.gain):
-            own = absorb(own, np.float64(value).view(np.int64))
+            own = absorb(own, bits(value))
         total ^= own
     return total

@@ -91,7 +91,8 @@ class _Live(_Lines):
 
 
 def _facts(progress: Progress) -> str:
-    return f"best {progress.best:<9.4g} nodes {progress.mean_nodes:<4.0f} structures {progress.structures:<4}"
+    sizes = f"nodes {progress.mean_nodes:<4.0f} structures {progress.structures:<4}"
+    return f"best {progress.best:<9.4g} {sizes}"
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The `gpsfs` command, and its exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Any
@@ -34,6 +36,10 @@ def main() -> None:
     """
     # The search has its own threads and calls no BLAS, whose idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes some 200,000 lasting objects, which the collector would scan many
+    # times, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 for _command in (*running.COMMANDS, *inspecting.COMMANDS):

@@ -23,7 +23,7 @@ _LILGP_DEFAULT = Path("input.file")
 
 
 class Sources(NamedTuple):
-    """Plain FILE arguments come first, with every -d and -u in force; then the options, in order."""
+    """FILE arguments come first, with every -d and -u in force; then the options, in order."""
 
     files: list[Path]
     steps: list[tuple[str, str]]

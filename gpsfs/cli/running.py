@@ -100,7 +100,7 @@ def compile_(sources: Sources) -> None:
 
     if cache_root() is None:
         raise InputError("the cache folder can't be written; set GPSFS_CACHE_DIR to one that can")
-    warm_up(sources.configure(), Context(1, Requests(), Quiet()))
+    warm_up(sources.configure(), Context(2, Requests(), Quiet()))
     click.echo(f"Compiled code is in {cache_root()}")
 
 

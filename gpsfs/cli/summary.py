@@ -43,9 +43,10 @@ def outcome_line(folder: Path, outcome: Result | Exception) -> str:
 
 def batch_summary(results: list[Result], planned: int) -> str:
     best = min(results, key=lambda result: result.best.standardized)
+    solved = sum(result.solved for result in results)
     median = statistics.median(result.best.standardized for result in results)
     return (
-        f"\n{len(results)} of {planned} runs finished, {sum(each.solved for each in results)} solved. "
+        f"\n{len(results)} of {planned} runs finished, {solved} solved. "
         f"Standardized fitness: median {median:.6g}, best {best.best.standardized:.6g}.\n"
         f"The best is in {best.folder}"
     )

@@ -80,7 +80,7 @@ def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[En
             yield from entries_of(inner, origin, parse_key(str(key), origin, path))
     elif hasattr(value, "__len__") and not isinstance(value, str):
         yield Entry(path, Marker.LIST, origin)
-        for number, inner in enumerate(value, 1):  # type: ignore[var-annotated, arg-type]
+        for number, inner in enumerate(value, 1):  # type: ignore[arg-type]
             yield from entries_of(inner, origin, (*path, item(number)))
     else:
         yield text_entry(path, "" if value is None else str(value), origin)

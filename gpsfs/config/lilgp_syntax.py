@@ -48,7 +48,8 @@ def _obey(line: str, origin: Origin, symbols: set[str], is_skipping: bool) -> bo
     """Follow a directive, and return whether the lines after it are skipped."""
     match = _DIRECTIVE.fullmatch(line)
     if not match:
-        cause = f"expected %define, %undefine, %ifdef or %ifndef with a symbol, or %endif, not {quoted(line)}"
+        known = "%define, %undefine, %ifdef or %ifndef with a symbol, or %endif"
+        cause = f"expected {known}, not {quoted(line)}"
         raise InputError(Fault(cause, origin=origin))
     directive, symbol = (match[1] or "endif").lower(), match[2]
     if directive not in ("define", "undefine"):

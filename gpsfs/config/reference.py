@@ -26,7 +26,7 @@ def keys_of(model: type[Settings], prefix: str = "") -> Iterator[KeyHelp]:
         parts = [*field.metadata, *_parts(field.annotation)]
         shown = _type_name(parts)
         models = [part for part in parts if isinstance(part, type) and issubclass(part, Settings)]
-        key += ANY_ITEM * (dict in map(get_origin, parts))
+        key += ANY_ITEM * any(get_origin(part) is dict for part in parts)
         if models and not shown:
             yield from keys_of(models[0], f"{key}.")
         else:

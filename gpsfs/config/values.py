@@ -16,7 +16,7 @@ from gpsfs.config.errors import quoted
 
 Item = TypeVar("Item")
 _TRUE, _FALSE = ("true", "t", "on", "yes", "y", "1"), ("false", "f", "off", "no", "n", "0")
-_PREFIXES = {"f": -15, "p": -12, "n": -9, "u": -6, "µ": -6, "μ": -6, "m": -3, "k": 3, "K": 3, "M": 6, "G": 9}  # fmt: skip
+_PREFIXES = dict(zip("fpnuµ\u03bcmkKMG", (-15, -12, -9, -6, -6, -6, -3, 3, 3, 6, 9), strict=True))
 
 
 @dataclass(frozen=True)

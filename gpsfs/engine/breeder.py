@@ -12,7 +12,7 @@ from gpsfs.gp.operators.base import Breed, Jobs
 from gpsfs.gp.operators.nursery import Bench, Lineage, Nursery
 from gpsfs.gp.operators.reproduction import Reproduction
 from gpsfs.gp.phases import Scheme
-from gpsfs.gp.population import Genes, Population
+from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.selection.base import Pool
 from gpsfs.gp.selection.ranking import Best
@@ -20,6 +20,12 @@ from gpsfs.jit.policy import Array
 
 _ELITISM = Reproduction(select=Best())
 _HEADROOM = 1.3
+
+
+class Brood(NamedTuple):
+    children: Population
+    lineage: Lineage
+    borders: Array  # where each thread's part of the opcodes ends
 
 
 class _Group(NamedTuple):
@@ -57,32 +63,41 @@ class Breeder:
 
     def breed(
         self, parents: Population, pool: Pool, unshared: Array, focus: Array, stream: Stream
-    ) -> tuple[Population, Lineage]:
+    ) -> Brood:
         work = self._choose_parents(pool, stream) + self._choose_elites(unshared, stream)
         lineage = Lineage(np.empty(len(focus), np.int64), np.empty(len(focus), np.uint8))
         while True:
-            children = Population(self._spare, np.empty_like(parents.spans))
+            children = Population(self._spare, np.empty(parents.spans.shape, SPAN))
             nursery = Nursery(
                 *(self._language.grammar, self._limits, parents, children, lineage, focus),
                 *(self._settings.pop_size, stream.for_(Purpose.BREED)),
             )
             shares = self._team.run("breed", partial(self._breed_share, nursery, work))
-            excess = np.max([bench.free - bench.room for bench in self._benches[:shares]], axis=0)
-            if excess.max() <= 0:
+            cursors = [self._benches[share.number].cursors.tolist() for share in shares]
+            if all(each[0] <= each[2] and each[1] <= each[3] for each in cursors):
                 self._spare = parents.genes
-                return children, lineage
+                return Brood(children, lineage, np.array([each[2] for each in cursors]))
             # The same streams give the same children again, this time with room for them.
-            nodes, constants = (int(children.spans[name].sum()) for name in ("size", "constants"))
-            self._settings.require_memory(2 * nodes + 8 * constants)
-            needed = _room(children.genes, shares) + excess
-            self._spare = Genes.empty(*((_HEADROOM * needed).astype(int) * shares))
+            self._settings.require_memory(children.gene_bytes())
+            self._spare = self._enlarged(shares, cursors)
+
+    def _enlarged(self, shares: list[Share], cursors: list[list[int]]) -> Genes:
+        lengths = [
+            max(
+                (used[which] - share.bounds(len(array))[0] + 1) / (share.end - share.start)
+                for share, used in zip(shares, cursors, strict=True)
+            )
+            for which, array in enumerate(self._spare)
+        ]
+        return Genes.empty(*(int(_HEADROOM * length) for length in lengths))
 
     def _breed_share(self, nursery: Nursery, work: list[tuple[Breed, Jobs]], share: Share) -> None:
-        bench, room = self._benches[share.number], _room(nursery.children.genes, share.count)
-        bench.free[:], bench.room[:] = share.number * room, (share.number + 1) * room
+        bench = self._benches[share.number]
+        nodes, constants = (share.bounds(len(array)) for array in nursery.children.genes)
+        bench.cursors[:] = nodes[0], constants[0], nodes[1], constants[1]
         bench.atlas.forget()
         for breed, jobs in work:
-            breed(nursery, bench, Jobs(share.of(jobs.slots), share.of(jobs.parents)))
+            breed(nursery, bench, Jobs(share.block(jobs.slots), share.block(jobs.parents)))
 
     def _choose_parents(self, pool: Pool, stream: Stream) -> list[tuple[Breed, Jobs]]:
         size = self._settings.pop_size
@@ -104,7 +119,3 @@ class Breeder:
                 elites = _ELITISM.choose_parents(pool, slots // size, stream)
                 work.append((_ELITISM.prepare(self._language), Jobs(slots, elites)))
         return work
-
-
-def _room(genes: Genes, shares: int) -> Array:
-    return np.array([len(array) // shares for array in genes])

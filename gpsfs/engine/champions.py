@@ -19,7 +19,7 @@ class Champion(NamedTuple):
 def update_champions(
     champions: list[Champion], most: int, cohort: Cohort, generation: int, subpop_size: int
 ) -> list[Champion]:
-    """The `most` best distinct individuals, the earlier first on a tie; the same list if unchanged."""
+    """The `most` best distinct individuals, the earlier first on a tie; or the same list."""
     fitness, hits = cohort.scores.standardized, cohort.scores.hits
     is_full = len(champions) >= most
     rivals = (

@@ -44,11 +44,11 @@ class Evolution:
         self._routes = settings.routes(len(problem.language.trees))
 
     def first(self) -> Generation:
-        settings, everyone = self._settings, np.arange(self._settings.individuals)
+        settings, total = self._settings, self._settings.individuals
         shape = (settings.multiple.subpops, settings.pop_size)
         population = create(self._language, settings.init, settings, shape, settings.random_seed)
-        cohort = Cohort(population, Scores.empty(len(everyone)), fresh_labels(0, len(everyone)))
-        self._scorer.score(cohort, everyone)
+        cohort = Cohort(population, Scores.empty(total), fresh_labels(0, total))
+        self._scorer.score(cohort, np.ones(total, np.uint8))
         census = take_census(np.empty(0, STRUCTURE), cohort.labels, cohort.scores.standardized, 0)
         statistics = gather(
             cohort, census, np.zeros(shape[0] + 1, SUMMARY), self._scorer.take_count()
@@ -64,11 +64,13 @@ class Evolution:
         unshared = parents.scores.standardized
         pool, table = parent_pool(settings.sfs, unshared, census, settings.multiple.subpops)
         focus = draw_focus(settings.sfs, settings.individuals, stream)
-        children, lineage = self._breeder.breed(parents.population, pool, unshared, focus, stream)
+        children, lineage, borders = self._breeder.breed(
+            parents.population, pool, unshared, focus, stream
+        )
 
         scores = parents.scores.take(lineage.parents)
         cohort = Cohort(children, scores, inherit_labels(parents.labels, lineage, number))
-        self._scorer.score(cohort, np.flatnonzero(lineage.changes))
+        self._scorer.score(cohort, lineage.changes, borders)
         census = take_census(table, cohort.labels, scores.standardized, number)
 
         evaluations = last.statistics.evaluations[1:] + self._scorer.take_count()

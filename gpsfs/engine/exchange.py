@@ -34,7 +34,10 @@ def exchange(
         spans[places], arrived[places] = incoming, True
         if route.composite:
             labels[places] = composite_labels(stream.generation, len(spans))[places]
-            evaluate(Cohort(Population(genes, spans), scores, labels), places)
+            evaluate(
+                Cohort(Population(genes, spans), scores, labels),
+                np.bincount(places, minlength=len(spans)).astype(np.uint8),
+            )
         else:
             for column in (*scores, labels):
                 column[places] = column[donors]

@@ -27,15 +27,24 @@ class Statistics(NamedTuple):
 
 def gather(cohort: Cohort, census: Census, run: Array, evaluations: Array) -> Statistics:
     """`run` summarises the generations before; `evaluations` is by subpopulation."""
-    totals = np.concatenate([evaluations.sum(keepdims=True), evaluations])
-    statistics = Statistics(np.zeros(len(run), SUMMARY), run.copy(), totals)
-    _gather(cohort, census, statistics, np.zeros(1, SUMMARY), np.zeros(len(census.table), np.int64))
+    counts = evaluations.tolist()
+    statistics = Statistics(
+        np.zeros(len(run), SUMMARY), np.zeros(len(run), SUMMARY), np.array([sum(counts), *counts])
+    )
+    _gather(
+        cohort, census, run, statistics, np.zeros(1, SUMMARY), np.zeros(len(census.table), np.int64)
+    )
     return statistics
 
 
 @kernel
 def _gather(
-    cohort: Cohort, census: Census, statistics: Statistics, scratch: Array, members: Array
+    cohort: Cohort,
+    census: Census,
+    before: Array,
+    statistics: Statistics,
+    scratch: Array,
+    members: Array,
 ) -> None:
     now, whole = statistics.now, statistics.now[0]
     size = len(cohort.labels) // (len(now) - 1)
@@ -47,6 +56,7 @@ def _gather(
         _absorb(whole, now[subpop])
     _count_structures(census.rows, members, whole)
     for row in range(len(now)):
+        _absorb(statistics.run[row], before[row])
         _absorb(statistics.run[row], now[row])
 
 

@@ -187,6 +187,6 @@ class TopologySettings(Settings):
         for number, route in enumerate(routes, 1 + len(self._exchange_numbers()) - len(routes)):
             arrivals[route.to] += route.count
             if arrivals[route.to] > size:
-                cause = f"subpopulation {route.to + 1} would receive {arrivals[route.to]}, and holds {size}"
+                cause = f"subpopulation {route.to + 1} would receive more than the {size} it holds"
                 yield Fault(cause, f"exch[{number}].count" if number > 0 else "migration.count")
                 return

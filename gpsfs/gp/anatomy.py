@@ -1,12 +1,12 @@
-"""What a tree's opcodes imply about each node, found in passes that have no branch to mispredict."""
+"""What a tree's opcodes imply about each node, found in passes with no branch to mispredict."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gpsfs.gp.population import Genes
-from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.jit.policy import Array, helper, inlined, signed, unsigned
 
 
 class Role(IntEnum):
@@ -43,13 +43,13 @@ def from_entry(anatomy: Anatomy, start: int) -> Anatomy:
 @inlined
 def find_ends(opcodes: Array, table: Array, ends: Array, stack: Array) -> None:
     """Where each node's subtree ends. The stack needs one entry more than there are nodes."""
-    top = np.uint64(0)
+    top = unsigned(0)
     for index in range(len(opcodes), 0, -1):
         # A leaf finds this entry; a function finds the end of its last argument.
         stack[top] = index
-        top -= np.uint64(table[opcodes[np.uint64(index - 1)]].arity)
-        ends[np.uint64(index - 1)] = stack[top]
-        top += np.uint64(1)
+        top -= unsigned(table[opcodes[unsigned(index - 1)]].arity)
+        ends[unsigned(index - 1)] = stack[top]
+        top += unsigned(1)
 
 
 @helper
@@ -62,7 +62,7 @@ def dissect(opcodes: Array, table: Array, anatomy: Anatomy, stack: Array) -> int
         depths[index] = 0
     next_structure = size
     for position in range(size - 1, -1, -1):
-        index = np.uint64(position)
+        index = unsigned(position)
         next_structure = next_structure if table[opcodes[index]].parameter else position
         roles[index] = next_structure >= ends[index]
         depths[ends[index]] += 1  # for now: how many subtrees end here
@@ -73,7 +73,7 @@ def dissect(opcodes: Array, table: Array, anatomy: Anatomy, stack: Array) -> int
         rank += table[opcodes[index]].constant
         is_inside = index < variable_end
         is_top = (roles[index] != 0) & ~is_inside
-        variable_end = max(variable_end, np.int64(ends[index]) * roles[index])
+        variable_end = max(variable_end, signed(ends[index]) * roles[index])
         roles[index] = Role.STRUCTURE + is_top + 3 * is_inside
         variables += is_top
     ranks[size] = rank
@@ -91,7 +91,7 @@ def stretch(genes: Genes, anatomy: Anatomy, start: int, end: int) -> Genes:
 
 @inlined
 def deepest(anatomy: Anatomy, start: int, end: int) -> int:
-    depth = np.uint16(0)
-    for index in range(np.uint64(start), np.uint64(end)):
+    depth: Any = np.uint16(0)
+    for index in range(unsigned(start), unsigned(end)):
         depth = max(depth, anatomy.depths[index])
     return int(depth)

@@ -83,7 +83,7 @@ def create(
         if outcome != _Outcome.FINE:
             raise InputError(_stuck(outcome, init.random_attempts, (made + count) % shape[1]))
         batches.append(Population(room, spans).extract(np.arange(made, made + count)))
-        made, used = made + count, used + batches[-1].genes.nbytes()
+        made, used = made + count, used + batches[-1].gene_bytes()
         bounds.require_memory(used * total / made)
     return Population.joined(batches)
 

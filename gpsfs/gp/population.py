@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.jit.memory import copy_range
+from gpsfs.jit.memory import copy_range, prefetch
 from gpsfs.jit.policy import Array, inlined, kernel
 
 MAX_NODES = 1_000_000
@@ -36,9 +36,6 @@ class Genes(NamedTuple):
     def empty(cls, nodes: int, constants: int) -> "Genes":
         return cls(np.empty(nodes, np.uint16), np.empty(constants))
 
-    def nbytes(self) -> int:
-        return self.opcodes.nbytes + self.constants.nbytes
-
 
 class Population(NamedTuple):
     """Individuals may share genes, and the arrays may have unused stretches."""
@@ -58,6 +55,13 @@ class Population(NamedTuple):
         """Packed populations, one after another."""
         genes = Genes(*map(np.concatenate, zip(*(part.genes for part in parts), strict=True)))
         return cls.packed(genes, np.concatenate([part.spans for part in parts]))
+
+    def gene_bytes(self) -> int:
+        return int(2 * self.spans["size"].sum() + 8 * self.spans["constants"].sum())
+
+    def largest(self) -> int:
+        """The size of the largest individual."""
+        return _largest(self.spans)
 
     def sizes(self) -> Array:
         return np.asarray(self.spans["size"].sum(axis=1))
@@ -86,11 +90,32 @@ def genes_of(genes: Genes, span: Any) -> Genes:
 
 
 @inlined
+def fetch_ahead(population: Population, individual: int) -> None:
+    """Start loading an individual that is needed soon, perhaps from another core's cache."""
+    for span in population.spans[individual]:
+        for index in range(span.start, span.start + span.size, 32):
+            prefetch(population.genes.opcodes, index)
+        for index in range(span.first_constant, span.first_constant + span.constants, 8):
+            prefetch(population.genes.constants, index)
+
+
+@inlined
 def put_genes(target: Genes, start: int, first_constant: int, source: Genes) -> tuple[int, int]:
     """Copy all of `source`, and return where it ends in both arrays."""
     copy_range(target.opcodes, start, source.opcodes, 0, len(source.opcodes))
     copy_range(target.constants, first_constant, source.constants, 0, len(source.constants))
     return start + len(source.opcodes), first_constant + len(source.constants)
+
+
+@kernel
+def _largest(spans: Array) -> int:
+    largest = 0
+    for individual in spans:
+        size = 0
+        for span in individual:
+            size += span.size
+        largest = max(largest, size)
+    return largest
 
 
 @kernel

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from gpsfs.config.settings import Settings
 from gpsfs.gp.language import Language
 from gpsfs.gp.population import Population
 from gpsfs.jit.policy import Array, inlined
-
-Fitness = TypeVar("Fitness", float, Array)
 
 
 class Scores(NamedTuple):
@@ -26,7 +24,7 @@ class Scores(NamedTuple):
         return cls(np.zeros(individuals), np.zeros(individuals, np.int64))
 
     def take(self, individuals: Array) -> "Scores":
-        return Scores(*(column[individuals] for column in self))
+        return Scores(self.standardized[individuals], self.hits[individuals])
 
 
 # Scores the listed individuals of a population, each from its own trees alone.
@@ -80,7 +78,7 @@ class Problem(ABC):
 
 
 @inlined
-def adjusted(standardized: Fitness) -> Fitness:
+def adjusted(standardized: Any) -> Any:
     return 1 / (1 + standardized)
 
 
@@ -95,7 +93,7 @@ def with_workspace(
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
         nonlocal capacity, arguments
-        if (largest := int(population.sizes().max())) > capacity:
+        if (largest := population.largest()) > capacity:
             capacity = largest * 3 // 2
             arguments = workspace(capacity)
         evaluate(population, individuals, scores, *arguments)

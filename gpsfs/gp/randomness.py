@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.jit.hashing import GAMMA, absorb, mix
-from gpsfs.jit.policy import Array, inlined
+from gpsfs.jit.policy import Array, inlined, signed
 
 
 class Purpose(IntEnum):
@@ -45,7 +45,7 @@ def generator() -> Array:
 def start(rng: Array, stream: Stream, slot: int) -> None:
     """Set a generator to the stream's sequence for one slot of the population."""
     state = 0
-    for part in (stream.seed, stream.generation, stream.purpose, stream.branch, np.int64(slot)):
+    for part in (stream.seed, stream.generation, stream.purpose, stream.branch, signed(slot)):
         state = absorb(state, part)
     rng[0] = state
 
@@ -54,7 +54,7 @@ def start(rng: Array, stream: Stream, slot: int) -> None:
 def uniform(rng: Array) -> float:
     """A number in [0, 1)."""
     rng[0] += GAMMA
-    return float(np.int64(mix(rng[0]) >> np.uint64(11))) * 2.0**-53
+    return float(signed(mix(rng[0]) >> np.uint64(11))) * 2.0**-53
 
 
 @inlined

@@ -19,7 +19,7 @@ def node_names(language: Language, genes: Genes) -> list[str]:
 
 
 def show_tree(language: Language, genes: Genes) -> str:
-    words, missing = [], []
+    words, missing = [], list[int]()
     arities = language.grammar.opcodes["arity"][genes.opcodes].tolist()
     for name, arity in zip(node_names(language, genes), arities, strict=True):
         if missing:

@@ -22,9 +22,16 @@ def absorb(digest: int, part: int) -> int:
     return int(np.int64(mix(np.uint64(digest) * GAMMA + np.uint64(part) + GAMMA)))
 
 
+@inlined
+def bits(value: float) -> int:
+    return int(np.float64(value).view(np.int64))
+
+
 def hash_table(most_keys: int) -> Array:
     """An empty table. A negative value marks a free entry."""
-    return np.full(2 << (2 * most_keys).bit_length(), -1, np.int64).view(_ENTRY)
+    table = np.empty(2 << (3 * most_keys // 2).bit_length(), np.int64)
+    table.fill(-1)
+    return table.view(_ENTRY)
 
 
 @inlined

@@ -39,7 +39,7 @@ class _Vector(types.Type):  # type: ignore[misc]
 _lanes, _mask = _Vector("lanes"), _Vector("mask")
 
 
-@register_model(_Vector)  # type: ignore[untyped-decorator]
+@register_model(_Vector)
 def _model(manager: Any, kind: Any) -> Any:
     return models.PrimitiveModel(manager, kind, _FLOATS if kind == _lanes else _BITS)
 

@@ -12,19 +12,26 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import llvmlite.binding
 import numba
+import numpy as np
 import platformdirs
 import xxhash
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Integer casts. An unsigned index spares numba's test for negative ones.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _PACKAGE_PARENT = Path(__file__).parents[2]
@@ -33,14 +40,29 @@ _IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    folder = _cache_folder(Path(function.__code__.co_filename))
-    # numba reads this setting while decorating; the user's own numba code keeps its cache.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        compile_lazily = numba.njit(cache=folder is not None, nogil=True, **OPTIONS)
-        return cast(Function, compile_lazily(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    if folder := _cache_folder(Path(function.__code__.co_filename)):
+        compiled._cache = _Cache(function, folder)
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        # numba reads this setting here; the user's own numba code keeps its cache where it was.
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Skips numba's set-up of its compiler and allocator, a third of a second that code
+        without allocation does not need."""
+        return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full cache disk costs a compile next time, not this run
+            super().save_overload(signature, compiled)
 
 
 def helper(function: Function) -> Function:

@@ -104,10 +104,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
     if header["format"] != FORMAT:
         raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
     arrays = {}
-    for name, description, shape in header["arrays"]:
-        kind = descr_to_dtype(
-            description if isinstance(description, str) else list(map(tuple, description))
-        )
+    for name, layout, shape in header["arrays"]:
+        fields: Any = layout if isinstance(layout, str) else list(map(tuple, layout))
+        kind = descr_to_dtype(fields)
         arrays[name] = np.frombuffer(body, kind, math.prod(shape), start).reshape(shape).copy()
         start += arrays[name].nbytes
     marks = {name: Mark(*mark) for name, mark in header["marks"].items()}

@@ -42,7 +42,7 @@ class RunConfig:
             _tidy(model.model_dump(mode="json", by_alias=True, exclude_none=True))
             for model in (self.settings, self.app)
         )
-        return {"problem": general.pop("problem")} | ({"app": app} if app else {}) | general
+        return {"problem": general.pop("problem"), **({"app": app} if app else {}), **general}
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.resolved(), sort_keys=False, allow_unicode=True, width=1000)
@@ -90,7 +90,7 @@ def configure(given: Parameters) -> RunConfig:
     values = parameters.get() | ({"problem": str(name)} if name else {})
     app_values = values.pop("app", {})
     settings = _collect(faults, RunSettings, values, known, ())
-    app = problem_class and _collect(
+    app: Any = problem_class and _collect(
         faults, problem_class.settings_model, app_values, known, ("app",)
     )
     if not (settings and problem_class and app):
@@ -147,7 +147,7 @@ def _tidy(value: Any) -> Any:
         return [_tidy(inner) for inner in value]
     if not isinstance(value, dict):
         return value
-    tidy = {}
+    tidy: dict[str, Any] = {}
     for name, inner in value.items():
         inner = _tidy(inner)
         if isinstance(inner, dict) and all(step.startswith("[") for step in inner):

@@ -51,14 +51,16 @@ class Log:
 
     def __init__(self, path: Path, mark: Mark) -> None:
         self.mark = mark
-        self._file = path.open("ab")
+        self._file = path.open("ab", buffering=1 << 16)
         self._file.truncate(mark.length)
 
     def append(self, text: str) -> None:
         content = text.encode()
         self._file.write(content)
-        self._file.flush()
         self.mark = Mark(self.mark.length + len(content), zlib.crc32(content, self.mark.crc))
+
+    def flush(self) -> None:
+        self._file.flush()
 
     def sync(self) -> None:
         os.fsync(self._file.fileno())

@@ -49,12 +49,15 @@ class Recorder:
     def record(self, generation: Generation) -> None:
         rows = summaries(generation)
         self._logs[STATS].append(stats_rows(generation, rows))
+        self._logs[STATS].flush()
         if self._lilgp:
             for suffix, text in self._lilgp.additions(generation, rows).items():
                 self._logs[suffix].append(text)
 
     def checkpoint(self, generation: Generation, seconds: float, is_urgent: bool) -> None:
         if is_urgent or self._keeper.is_due(generation.number):
+            for log in self._logs.values():
+                log.flush()
             marks = {name: log.mark for name, log in self._logs.items()}
             self._keeper.save(Checkpoint(generation, seconds, marks, self._provenance), is_urgent)
 

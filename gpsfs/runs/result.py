@@ -100,7 +100,7 @@ def _plain(value: Any) -> Any:
 def read_result(folder: Path) -> Result:
     try:
         document = json.loads((folder / RESULT).read_bytes())
-        best = {
+        best: Any = {
             name: math.inf if value is None else value for name, value in document["best"].items()
         }
         tables = [Table(*table) for table in document["tables"]]

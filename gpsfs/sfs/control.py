@@ -10,7 +10,7 @@ from gpsfs.sfs.settings import SfsSettings
 
 def draw_focus(sfs: SfsSettings, individuals: int, stream: Stream) -> Array:
     """What the operation that starts at each slot is to act on."""
-    focus = np.full(individuals, Focus.ANYWHERE.value, np.uint8)
+    focus = np.zeros(individuals, np.uint8)  # Focus.ANYWHERE
     if sfs.enabled:
         _draw(sfs.structure_rate, stream.for_(Purpose.FOCUS), generator(), focus)
     return focus

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpsfs.gp.operators.nursery import Change, Lineage
-from gpsfs.jit.policy import Array
+from gpsfs.jit.policy import Array, kernel
 
 
 def fresh_labels(generation: int, individuals: int) -> Array:
@@ -13,8 +13,16 @@ def fresh_labels(generation: int, individuals: int) -> Array:
 
 def inherit_labels(labels: Array, lineage: Lineage, generation: int) -> Array:
     """A child keeps its parent's label unless its structure was changed."""
-    is_new = lineage.changes == Change.STRUCTURE.value
-    return np.where(is_new, fresh_labels(generation, len(labels)), labels[lineage.parents])
+    inherited = fresh_labels(generation, len(labels))
+    _inherit(labels, lineage, inherited)
+    return inherited
+
+
+@kernel
+def _inherit(labels: Array, lineage: Lineage, inherited: Array) -> None:
+    for slot, parent in enumerate(lineage.parents):
+        if lineage.changes[slot] != Change.STRUCTURE:
+            inherited[slot] = labels[parent]
 
 
 def composite_labels(generation: int, individuals: int) -> Array:

@@ -5,19 +5,30 @@ import sys
 import numpy as np
 
 from gpsfs.gp.selection.base import Pool
-from gpsfs.jit.policy import Array
+from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.settings import SfsSettings
 from gpsfs.sfs.table import Census, purge
+
+_LARGEST = sys.float_info.max
 
 
 def share(standardized: Array, census: Census, n_sp: float, alpha: float) -> Array:
     """The standardized fitness whose adjusted fitness is k = min(1, (N / n_sp) ** -alpha) times
     the unshared one. Where k is 1 it is the unshared value to the last bit."""
-    with np.errstate(over="ignore"):
-        penalty = (np.maximum(census.table["count"] / n_sp, 1.0) ** alpha)[census.rows]
-        penalty = np.minimum(penalty, sys.float_info.max)
-        shared = np.minimum(standardized * penalty + (penalty - 1), sys.float_info.max)
-    return np.asarray(np.maximum(shared, standardized))  # the invalid stay infinite, and last
+    shared = standardized.copy()
+    _share(census, n_sp, alpha, np.empty(len(census.table)), shared)
+    return shared
+
+
+@kernel
+def _share(census: Census, n_sp: float, alpha: float, penalties: Array, fitness: Array) -> None:
+    for row, structure in enumerate(census.table):
+        crowding = structure.count / n_sp
+        penalties[row] = min(crowding**alpha, _LARGEST) if crowding > 1 else 1.0
+    for individual, row in enumerate(census.rows):
+        if fitness[individual] < np.inf:  # the invalid stay infinite, and last
+            shared = fitness[individual] * penalties[row] + (penalties[row] - 1)
+            fitness[individual] = min(shared, _LARGEST)
 
 
 def parent_pool(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from gpsfs.config.methods import Method
 from gpsfs.config.settings import key
@@ -55,7 +55,7 @@ class PointOperator(Operator):
     """Options `tree0`, `tree1` and so on weigh single trees."""
 
     model_config = Operator.model_config | {"extra": "allow"}
-    __pydantic_extra__: dict[str, Weight]
+    __pydantic_extra__: dict[str, Weight] = Field(init=False)
 
     internal: Weight | None = key(
         None, "The weight of points with children: 0.9, or 0 if only external is set."

@@ -9,6 +9,7 @@ from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
 from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, cutting, graft, type_at
 from gpsfs.gp.operators.points import ANY_TYPE, NOT_FOUND, Aim, Search, pick_point, settle_focus
+from gpsfs.gp.population import fetch_ahead
 from gpsfs.gp.randomness import Stream, weighted
 from gpsfs.gp.selection.base import Pool
 from gpsfs.gp.selection.table import AnySelection
@@ -36,6 +37,8 @@ class Crossover(PointOperator):
 def _cross_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
     for job, slot in enumerate(jobs.slots):
         mother, father = jobs.parents[job, 0], jobs.parents[job, 1]
+        for parent in jobs.parents[min(job + 1, len(jobs.slots) - 1)]:
+            fetch_ahead(nursery.parents, parent)
         focus = settle_focus(nursery, bench, slot, jobs.parents[job], aim.trees)
         # With one place left in the subpopulation, the second child is written first and replaced.
         second = slot + 1 if (slot + 1) % nursery.subpop_size else slot
@@ -59,7 +62,7 @@ def _cross(
     mother, father = parents
     her_tree = weighted(bench.rng, aim.trees)
     his_tree = weighted(bench.rng, aim.partners[her_tree])
-    free = bench.free[0], bench.free[1]
+    free = bench.cursors[0], bench.cursors[1]
     for _ in range(MAX_TRIES):
         hers = pick_point(
             nursery, bench, Search(mother, focus, her_tree, aim.trees, ANY_TYPE), aim.internal
@@ -74,5 +77,5 @@ def _cross(
         has_first = graft(nursery, bench, slots[0], hers, cutting(nursery, bench, his))
         if (has_first and has_second) or not aim.keep_trying:
             return has_first, has_second
-        bench.free[0], bench.free[1] = free
+        bench.cursors[0], bench.cursors[1] = free
     return False, False

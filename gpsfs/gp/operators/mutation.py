@@ -23,7 +23,7 @@ from gpsfs.jit.policy import inlined, kernel
 
 
 class Mutation(PointOperator):
-    """A subtree gives way to a random one of its type; a child that breaks a limit is its parent."""
+    """A subtree gives way to a random one of its type, unless that breaks a limit."""
 
     name = "mutation"
     method: Choice[GrowthMethod] = key(GrowthMethod.HALF_AND_HALF, "How the new subtree is grown.")

@@ -12,7 +12,7 @@ from gpsfs.gp.limits import Limits
 from gpsfs.gp.operators.atlas import Atlas, look_up
 from gpsfs.gp.population import Genes, Population, genes_of, put_genes
 from gpsfs.gp.randomness import Stream, generator
-from gpsfs.jit.policy import Array, inlined
+from gpsfs.jit.policy import Array, inlined, signed
 
 
 class Change(IntEnum):
@@ -44,8 +44,7 @@ class Nursery(NamedTuple):
 class Bench(NamedTuple):
     """One thread's tools. Past the end of its room it only counts what it would need."""
 
-    free: Array  # the next free index of the children's opcodes, and of their constants
-    room: Array  # where this thread's share of each ends
+    cursors: Array  # the next free opcode and constant of the children, and where each room ends
     rng: Array
     weights: Array  # [tree]
     atlas: Atlas
@@ -58,7 +57,7 @@ class Bench(NamedTuple):
             Atlas.empty(individuals, trees, limits.nodes),
             Seedbed.empty(limits.nodes, grammar),
         )
-        return cls(cursors[:2], cursors[2:4], generator(), np.empty(trees + 8)[:trees], atlas, bed)
+        return cls(cursors[:4], generator(), np.empty(trees + 8)[:trees], atlas, bed)
 
 
 class Point(NamedTuple):
@@ -87,8 +86,8 @@ def type_at(nursery: Nursery, point: Point) -> int:
 def cutting(nursery: Nursery, bench: Bench, point: Point) -> Scion:
     """The subtree at a point."""
     genes, anatomy = parent_tree(nursery, bench, point.individual, point.tree)
-    end = np.int64(anatomy.ends[point.node])
-    height = deepest(anatomy, point.node, end) - np.int64(anatomy.depths[point.node])
+    end = signed(anatomy.ends[point.node])
+    height = deepest(anatomy, point.node, end) - signed(anatomy.depths[point.node])
     is_parameter = anatomy.roles[point.node] >= Role.VARIABLE
     return Scion(stretch(genes, anatomy, point.node, end), height, is_parameter)
 
@@ -103,12 +102,12 @@ def copy_parent(nursery: Nursery, bench: Bench, slot: int, parent: int) -> None:
 def graft(nursery: Nursery, bench: Bench, slot: int, point: Point, scion: Scion) -> bool:
     """Write the parent with the scion at the point, unless that breaks a limit."""
     genes, anatomy = parent_tree(nursery, bench, point.individual, point.tree)
-    size, end, limits = len(genes.opcodes), np.int64(anatomy.ends[point.node]), nursery.limits
+    size, end, limits = len(genes.opcodes), signed(anatomy.ends[point.node]), nursery.limits
     growth = len(scion.genes.opcodes) - (end - point.node)
     total = growth
     for span in nursery.parents.spans[point.individual]:
         total += span.size
-    depth = np.int64(anatomy.depths[point.node]) + scion.height
+    depth = signed(anatomy.depths[point.node]) + scion.height
     too_deep = depth > limits.tree_depth[point.tree]
     if too_deep or size + growth > limits.tree_nodes[point.tree] or total > limits.nodes:
         return False
@@ -137,15 +136,15 @@ def _write(
     nursery: Nursery, bench: Bench, place: tuple[int, int], parts: tuple[Genes, ...], depth: int
 ) -> None:
     span = nursery.children.spans[place]
-    start, first_constant = span.start, span.first_constant = bench.free[0], bench.free[1]
+    start, first_constant = span.start, span.first_constant = bench.cursors[0], bench.cursors[1]
     for part in parts:
-        bench.free[0] += len(part.opcodes)
-        bench.free[1] += len(part.constants)
+        bench.cursors[0] += len(part.opcodes)
+        bench.cursors[1] += len(part.constants)
     span.size, span.constants, span.depth = (
-        bench.free[0] - start,
-        bench.free[1] - first_constant,
+        bench.cursors[0] - start,
+        bench.cursors[1] - first_constant,
         depth,
     )
-    if bench.free[0] <= bench.room[0] and bench.free[1] <= bench.room[1]:
+    if bench.cursors[0] <= bench.cursors[2] and bench.cursors[1] <= bench.cursors[3]:
         for part in parts:
             start, first_constant = put_genes(nursery.children.genes, start, first_constant, part)

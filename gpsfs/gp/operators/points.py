@@ -3,13 +3,11 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-
 from gpsfs.gp.anatomy import Anatomy, Role
 from gpsfs.gp.operators.atlas import make_room
 from gpsfs.gp.operators.nursery import Bench, Nursery, Point, parent_tree
 from gpsfs.gp.randomness import below, start, uniform, weighted
-from gpsfs.jit.policy import Array, inlined
+from gpsfs.jit.policy import Array, inlined, signed
 
 ANY_TYPE = NOT_FOUND = ANY_KIND = -1
 _ANY_ROLE = Role.STRUCTURE | Role.VARIABLE | Role.INSIDE
@@ -110,7 +108,7 @@ def pick_point(nursery: Nursery, bench: Bench, search: Search, internal: float) 
 @inlined
 def _pick_node(sample: _Sample, top: int, wanted: _Wanted) -> int:
     """Uniformly among the wanted nodes of a subtree: by a few blind draws, or else by a scan."""
-    size = np.int64(sample.anatomy.ends[top]) - top
+    size = signed(sample.anatomy.ends[top]) - top
     for _ in range(size):
         index = top + below(sample.rng, size)
         if _suits(sample, index, wanted):

@@ -13,7 +13,7 @@ from gpsfs.bondgraph.graph import KINDS, SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import NODE, Kind
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.gp.population import Genes
-from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.jit.policy import Array, inlined, kernel, signed, unsigned
 from gpsfs.problems.circuits.settings import ADDABLE, CircuitSettings
 
 JUNCTION, BOND, ELEMENT, NUMBER = "junction", "bond", "element", "number"
@@ -177,11 +177,11 @@ def develop(blueprint: Blueprint, tree: Genes, womb: Womb) -> int:
 @inlined
 def _separate(first_number: int, opcodes: Array, womb: Womb) -> int:
     """Part the numbers' opcodes from the others, and return how many others there are."""
-    others = np.uint64(0)
-    for index in range(np.uint64(len(opcodes))):
+    others = unsigned(0)
+    for index in range(unsigned(len(opcodes))):
         womb.scanned[others] = womb.arithmetic[index - others] = opcodes[index]
-        others += np.uint64(opcodes[index] < first_number)
-    return int(np.int64(others))
+        others += unsigned(opcodes[index] < first_number)
+    return signed(others)
 
 
 @inlined

@@ -165,7 +165,7 @@ def _default_embryo() -> Embryo:
 
 
 class CircuitSettings(Settings):
-    elements: Annotated[tuple[str, ...], PlainValidator(_parse_elements), Shown("list")] = key(
+    elements: Annotated[tuple[str, ...], BeforeValidator(_parse_elements), Shown("list")] = key(
         ("R", "C", "I"), "The kinds that may be added: R, C, I (or L), TF and GY."
     )
     value_range: _Ranges = key({}, "The bounds of added values; 1e-6 to 1e6 where not set.")
