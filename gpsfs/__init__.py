@@ -8,7 +8,11 @@ from gpsfs.version import __version__
 # Imported on first use, so that `gpsfs --help` does not wait for numba.
 _HOMES = {
     "api": ("evaluate", "load", "read_result", "resume", "run", "run_seeds"),
-    "config.errors": ("InputError",),
+    "config.errors": ("InputError", "UserCodeError"),
+    "gp.language": ("Constant", "Language", "Primitive", "Tree"),
+    "gp.problem": ("Description", "Problem", "Table"),
+    "problems.plain.definition": ("problem",),
+    "problems.plain.task": ("Adf", "Choice", "Task", "Uniform", "primitive"),
     "runs.config": ("RunConfig",),
     "runs.control": ("Progress",),
     "runs.result": ("Result",),

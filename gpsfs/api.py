@@ -101,7 +101,7 @@ def _apply(sources: Iterable[Source], parameters: Parameters) -> None:
     for source in sources:
         if isinstance(source, RunConfig):
             parameters.files |= source.parameters.files
-            add_values(parameters, source.resolved(), "Python")
+            add_values(parameters, source.as_values(), "Python")
         elif isinstance(source, Mapping):
             add_values(parameters, source, "Python")
         else:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from gpsfs.config.errors import Fault, InputError, Origin, quoted
 
@@ -33,11 +33,12 @@ class Written(str):
     """A value that remembers where it was written, since a path is relative to its file."""
 
     origin: Origin
+    original: Any = None  # an object from Python that text can't stand for
 
     @classmethod
-    def at(cls, text: str, origin: Origin) -> "Written":
+    def at(cls, text: str, origin: Origin, original: object = None) -> "Written":
         written = cls(text)
-        written.origin = origin
+        written.origin, written.original = origin, original or getattr(text, "original", None)
         return written
 
 
@@ -78,6 +79,10 @@ def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[En
     if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from entries_of(inner, origin, parse_key(str(key), origin, path))
+    elif callable(value):
+        yield Entry(
+            path, Written.at(f"python:{getattr(value, '__name__', '')}", origin, value), origin
+        )
     elif hasattr(value, "__len__") and not isinstance(value, str):
         yield Entry(path, Marker.LIST, origin)
         for number, inner in enumerate(value, 1):  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """Bad input: what is wrong, and where it was written."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _MOST_SHOWN = 30
 
@@ -28,13 +28,22 @@ class InputError(Exception):
 
     def __init__(self, *faults: Fault | str) -> None:
         self.faults = [Fault(fault) if isinstance(fault, str) else fault for fault in faults]
-        super().__init__(*self.faults)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, tuple(self.faults), vars(self)
 
     def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
         lines = list(dict.fromkeys(map(str, self.faults)))
         if len(lines) > _MOST_SHOWN:
             lines[_MOST_SHOWN:] = [f"and {len(lines) - _MOST_SHOWN} more"]
-        return "\n".join(lines)
+        return lines
+
+
+class UserCodeError(Exception):
+    """An exception in a user's problem. The message shows their file and line."""
 
 
 def refuse(faults: Iterable[Fault]) -> None:

@@ -38,7 +38,7 @@ class Evolution:
         self, settings: SearchSettings, problem: Problem, workers: int = 1, champions: int = 1
     ) -> None:
         self._settings, self._language, self._champions = settings, problem.language, champions
-        self._team = Team(workers)
+        self._problem, self._team = problem, Team(workers)
         self._breeder = Breeder(settings, problem.language, self._team)
         self._scorer = Scorer(problem, self._team, settings.multiple.subpops)
         self._routes = settings.routes(len(problem.language.trees))
@@ -93,3 +93,4 @@ class Evolution:
 
     def __exit__(self, *_: object) -> None:
         self._team.close()
+        self._problem.close()

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -75,6 +75,25 @@ class Problem(ABC):
 
     def describe(self, individual: Population) -> Description:
         return Description()
+
+    def notices(self) -> list[str]:
+        """What the user should know of how individuals are evaluated."""
+        return []
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the evaluators hold."""
+
+
+class ProblemKind(Protocol):
+    """Makes a problem from its settings and the run's seed, as a `Problem` subclass does."""
+
+    @property
+    def settings_model(self) -> type[Settings]: ...
+
+    @property
+    def files(self) -> tuple[str, ...]: ...
+
+    def __call__(self, settings: Any, seed: int) -> Problem: ...
 
 
 @inlined

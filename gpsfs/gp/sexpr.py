@@ -9,6 +9,9 @@ from gpsfs.config.errors import InputError, quoted
 from gpsfs.gp.language import Language, Primitive, Tree
 from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, SPAN, Genes, Population
 
+# A constant such as (3,4) is one word.
+_TUPLE = r"\([^\s(),]+,[^()]{0,200}\)"
+
 
 def node_names(language: Language, genes: Genes) -> list[str]:
     constants = iter(genes.constants.tolist())
@@ -41,7 +44,7 @@ def show_individual(language: Language, population: Population, individual: int 
 def split_trees(text: str) -> list[str]:
     """The s-expressions that follow one another in a text."""
     trees, start, depth = [], 0, 0
-    for token in re.finditer(r"[^\s()]+|\S", text):
+    for token in re.finditer(rf"{_TUPLE}|[^\s()]+|\S", text):
         depth += (token[0] == "(") - (token[0] == ")")
         if depth <= 0:
             trees.append(text[start : token.end()])
@@ -72,8 +75,8 @@ class _Reader:
         members = {member.name: member for member in self._language.members(tree)}
         # Each open parenthesis, with the types that it still takes, last first.
         calls: list[tuple[Primitive | None, list[str]]] = [(None, [tree.returns])]
-        for token in re.finditer(r"(\(\s*)?([^\s()]+)|\S", text):
-            depth = max(depth, len(calls) - 1 if token[2] else 0)
+        for token in re.finditer(rf"(?!{_TUPLE})(\(\s*)?([^\s()]+)|({_TUPLE})|\S", text):
+            depth = max(depth, len(calls) - 1 if token[2] or token[3] else 0)
             try:
                 self._take(token, calls, tree, members)
             except ValueError as error:
@@ -105,7 +108,7 @@ class _Reader:
             return
         if caller is None and tree.root:
             members = {tree.root: self._language.primitives[self._language.opcodes[tree.root]]}
-        primitive = self._resolve(token[2], wanted.pop(), members)
+        primitive = self._resolve(token[2] or token[3], wanted.pop(), members)
         self.opcodes.append(self._language.opcodes[primitive.name])
         if len(self.opcodes) > MAX_NODES or len(calls) > MAX_DEPTH + 1:
             raise ValueError(f"the limits are {MAX_NODES:,} nodes and a depth of {MAX_DEPTH:,}")

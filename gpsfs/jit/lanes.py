@@ -29,17 +29,18 @@ Lanes: TypeAlias = Any
 Mask: TypeAlias = Any
 
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH)
 _BITS = ir.VectorType(ir.IntType(1), WIDTH)
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):
     pass
 
 
 _lanes, _mask = _Vector("lanes"), _Vector("mask")
 
 
-@register_model(_Vector)
+@register_model(_Vector)  # type: ignore[untyped-decorator]
 def _model(manager: Any, kind: Any) -> Any:
     return models.PrimitiveModel(manager, kind, _FLOATS if kind == _lanes else _BITS)
 
@@ -182,12 +183,58 @@ def least(_: Any, value: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def root(_: Any, value: Any) -> Any:
-    """The square root."""
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes, by halves."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, name = ir.FunctionType(_FLOATS, [_FLOATS]), f"llvm.sqrt.v{WIDTH}f64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+        vector, index = values[0], ir.IntType(32)
+        while (half := vector.type.count // 2) > 0:
+            halves = (ir.VectorType(index, half)(list(range(low, low + half))) for low in (0, half))
+            vector = builder.fadd(
+                *(builder.shuffle_vector(vector, vector, each) for each in halves)
+            )
+        return builder.extract_element(vector, index(0))
+
+    return types.float64(_lanes), emit
+
+
+def _llvm_function(name: str) -> Callable[..., Any]:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+        pairs = zip(values, signature.args, strict=True)
+        return builder.call(function, [_spread(context, builder, *pair) for pair in pairs])
+
+    return emit
+
+
+root = intrinsic(lambda _, value: (_lanes(value), _llvm_function("sqrt")))
+magnitude = intrinsic(lambda _, value: (_lanes(value), _llvm_function("fabs")))
+nearest = intrinsic(lambda _, value: (_lanes(value), _llvm_function("rint")))
+fused = intrinsic(lambda _, a, b, c: (_lanes(a, b, c), _llvm_function("fma")))  # a * b + c, exactly
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def power_of_two(_: Any, exponent: Any) -> Any:
+    """For whole exponents from -1022 to 1023."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        biased = builder.fadd(values[0], _FLOATS([2.0**52 + 1023] * WIDTH))
+        return builder.bitcast(
+            builder.shl(builder.bitcast(biased, _WORDS), _WORDS([52] * WIDTH)), _FLOATS
+        )
+
+    return _lanes(_lanes), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def exponent_of(_: Any, value: Any) -> Any:
+    """The floor of the binary logarithm, for positive normal numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        biased = builder.lshr(builder.bitcast(values[0], _WORDS), _WORDS([52] * WIDTH))
+        shifted = builder.bitcast(builder.or_(biased, _WORDS([0x433 << 52] * WIDTH)), _FLOATS)
+        return builder.fsub(shifted, _FLOATS([2.0**52 + 1023] * WIDTH))
 
     return _lanes(_lanes), emit
 

@@ -23,6 +23,7 @@ import platformdirs
 import xxhash
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -34,15 +35,27 @@ signed: Callable[[Any], int] = cast(Any, np.int64)
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# A user's mistake raises the error that it would in Python, and never corrupts memory.
+USERS_OPTIONS = {"_nrt": True, "error_model": "python", "boundscheck": True}
 _PACKAGE_PARENT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    if folder := _cache_folder(Path(function.__code__.co_filename)):
+    return _cached(function, OPTIONS)
+
+
+def users_kernel(function: Function) -> Function:
+    """The same for generated code that calls a user's functions, which may allocate."""
+    return _cached(function, USERS_OPTIONS)
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
+    compiled = numba.njit(nogil=True, **options)(function)
+    if folder := cache_folder(Path(function.__code__.co_filename)):
         compiled._cache = _Cache(function, folder)
+        compiled._cache.allocates = options["_nrt"]
     return cast(Function, compiled)
 
 
@@ -56,8 +69,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             numba.config.CACHE_DIR = users_folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Skips numba's set-up of its compiler and allocator, a third of a second that code
-        without allocation does not need."""
+        """Skips the set-up of numba's compiler, a third of a second that loading does not need."""
+        if self.allocates:
+            rtsys.initialize(context)
         return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -117,7 +131,7 @@ class CompileWatch(event.Listener):  # type: ignore[misc]
 
 
 @functools.cache
-def _cache_folder(source: Path) -> Path | None:
+def cache_folder(source: Path) -> Path | None:
     """A folder named for all that the code in `source` depends on.
 
     numba's own check sees neither an edit to a callee in another file nor bounds checking, and

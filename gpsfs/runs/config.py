@@ -9,14 +9,13 @@ from typing import Any
 import yaml
 
 from gpsfs.config.entries import Entry, Marker, entries_of, format_key
-from gpsfs.config.errors import Fault, InputError, Origin, quoted
+from gpsfs.config.errors import Fault, InputError, Origin
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.reference import KeyHelp, keys_of
 from gpsfs.config.settings import Settings
 from gpsfs.config.validation import is_foreign, validate
-from gpsfs.config.values import existing_file
-from gpsfs.gp.problem import Problem
-from gpsfs.problems.table import PROBLEMS, built_in
+from gpsfs.gp.problem import Problem, ProblemKind
+from gpsfs.problems.table import find_problem
 from gpsfs.runs.aliases import POPSIZE, settle_aliases
 from gpsfs.runs.settings import RunSettings
 
@@ -25,13 +24,18 @@ from gpsfs.runs.settings import RunSettings
 class RunConfig:
     settings: RunSettings
     app: Settings
-    problem_class: type[Problem]
+    problem_kind: ProblemKind
     inputs: dict[str, tuple[str, str]]  # key: the path and SHA-256 of a file that the run reads
     parameters: Parameters
     warnings: tuple[str, ...]
 
     def make_problem(self) -> Problem:
-        return self.problem_class(self.app, self.settings.random_seed)
+        return self.problem_kind(self.app, self.settings.random_seed)
+
+    def as_values(self) -> dict[str, Any]:
+        """The resolved settings, with the problem itself if it was passed from Python."""
+        is_object = self.settings.problem.startswith("python:")
+        return self.resolved() | ({"problem": self.problem_kind} if is_object else {})
 
     def with_seed(self, seed: int) -> "RunConfig":
         return replace(self, settings=self.settings.model_copy(update={"random_seed": seed}))
@@ -60,45 +64,38 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def known_keys(problem_class: type[Problem] | None) -> list[KeyHelp]:
+def known_keys(problem_kind: ProblemKind | None) -> list[KeyHelp]:
     general = list(keys_of(RunSettings))
     general.insert([known.key for known in general].index("pop_size") + 1, POPSIZE)
-    return general + list(keys_of(problem_class.settings_model, "app.") if problem_class else ())
-
-
-def find_problem(name: object) -> tuple[str, type[Problem]]:
-    """A problem's class, and the name that finds it from anywhere. Raises ValueError."""
-    if str(name).lower() in PROBLEMS:
-        return str(name).lower(), built_in(str(name).lower())
-    raise ValueError(f"expected one of {', '.join(PROBLEMS)}, not {quoted(name)}")
+    return general + list(keys_of(problem_kind.settings_model, "app.") if problem_kind else ())
 
 
 def configure(given: Parameters) -> RunConfig:
     """Check everything that can be checked without running, and report all faults at once."""
     faults: list[Fault] = []
-    name, problem_class = given.get("problem"), None
+    name, problem_kind, sources = given.get("problem"), None, tuple[Path, ...]()
     try:
         if name is not None:
-            name, problem_class = find_problem(name)
+            name, problem_kind, sources = find_problem(name)
     except ValueError as error:
         faults.append(Fault(str(error), "problem"))
-    known = [each.key for each in known_keys(problem_class)]
-    foreign = {entry: None for entry in given.entries() if _is_foreign(entry, known, problem_class)}
+    known = [each.key for each in known_keys(problem_kind)]
+    foreign = {entry: None for entry in given.entries() if _is_foreign(entry, known, problem_kind)}
     parameters = given.without(foreign.keys())
     faults += settle_aliases(parameters)
 
     values = parameters.get() | ({"problem": str(name)} if name else {})
     app_values = values.pop("app", {})
     settings = _collect(faults, RunSettings, values, known, ())
-    app: Any = problem_class and _collect(
-        faults, problem_class.settings_model, app_values, known, ("app",)
+    app: Any = problem_kind and _collect(
+        faults, problem_kind.settings_model, app_values, known, ("app",)
     )
-    if not (settings and problem_class and app):
+    if not (settings and problem_kind and app):
         raise parameters.locate(faults)
 
     warnings = (*_warnings(list(foreign), settings),)
     config = RunConfig(
-        settings, app, problem_class, dict(_inputs(settings, app)), parameters, warnings
+        settings, app, problem_kind, dict(_inputs(sources, app)), parameters, warnings
     )
     try:
         faults += settings.search_faults(config.make_problem().language)
@@ -109,11 +106,11 @@ def configure(given: Parameters) -> RunConfig:
     return config
 
 
-def _is_foreign(entry: Entry, known: list[str], problem_class: type[Problem] | None) -> bool:
+def _is_foreign(entry: Entry, known: list[str], problem_kind: ProblemKind | None) -> bool:
     key = format_key(entry.path)
     if not entry.may_be_foreign or key.startswith(tuple(f"{name}." for name in known)):
         return False
-    return (entry.path[0] != "app" or problem_class is not None) and is_foreign(key, known)
+    return (entry.path[0] != "app" or problem_kind is not None) and is_foreign(key, known)
 
 
 def _collect(faults: list[Fault], model: Any, *arguments: Any) -> Any:
@@ -132,10 +129,14 @@ def _warnings(foreign: list[Entry], settings: RunSettings) -> Iterator[str]:
         yield "checkpoint.compress is a shell command, which gpsfs never runs"
 
 
-def _inputs(settings: RunSettings, app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:
-    paths = {f"app.{name}": value for name, value in app if isinstance(value, Path)}
-    if settings.problem.lower().endswith(".py"):
-        paths["problem"] = existing_file(settings.problem)
+def _inputs(sources: tuple[Path, ...], app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:
+    fields = type(app).model_fields
+    paths = {
+        f"app.{fields[name].alias or name}": value for name, value in app if isinstance(value, Path)
+    }
+    paths |= {
+        f"problem/{path.name}" if number else "problem": path for number, path in enumerate(sources)
+    }
     for key, path in paths.items():
         with path.open("rb") as file:
             yield key, (str(path), hashlib.file_digest(file, "sha256").hexdigest())

@@ -37,7 +37,7 @@ def _file_names(config: RunConfig) -> list[str]:
     names = [
         STATS,
         RESULT,
-        *config.problem_class.files,
+        *config.problem_kind.files,
         *SUFFIXES * config.settings.output.lilgp_files,
     ]
     return [file_name(config, name) for name in names]

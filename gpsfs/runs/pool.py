@@ -1,6 +1,5 @@
 """Runs side by side: one in this process, and the others in processes that die with it."""
 
-import os
 import queue
 import signal
 import threading
@@ -9,8 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+import cloudpickle
+
+from gpsfs.processes import Child
 from gpsfs.runs.control import Context, Observer, Progress, Requests, listening
 from gpsfs.runs.result import Result
 
@@ -62,19 +64,11 @@ class _Worker:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._process: Any = None
+        self._child: Child | None = None
 
     def execute(self, job: Job) -> Outcome:
-        # loky's processes don't rerun the user's script, and cloudpickle can send what it defines.
-        import cloudpickle
-        from loky.backend import get_context
-
-        if self._process is None:
-            loky = get_context("loky")
-            self._pipe, theirs = loky.Pipe()
-            self._process = loky.Process(target=_serve, args=(theirs, self._context.workers))
-            self._process.start()
-            theirs.close()
+        self._child = self._child or Child(_serve, self._context.workers)
+        self._pipe = self._child.pipe
         try:
             self._pipe.send(cloudpickle.dumps(job))
             return next(self._relay())
@@ -97,10 +91,9 @@ class _Worker:
                     yield message
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            self._pipe.close()
-            process.join()
+        if self._child:
+            self._child.close()
+            self._child = None
 
 
 class _Relay(Observer):
@@ -117,8 +110,6 @@ class _Relay(Observer):
 
 
 def _serve(pipe: Connection, workers: int) -> None:
-    import cloudpickle
-
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     with listening() as requests:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on
@@ -136,4 +127,3 @@ def _listen(pipe: Connection, jobs: queue.SimpleQueue[bytes], requests: Requests
             else:
                 requests.stop_signal = requests.stop_signal or message[0]
                 requests.checkpoints = max(requests.checkpoints, message[1])
-    os._exit(0)  # the parent is done, or dead

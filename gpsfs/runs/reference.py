@@ -7,8 +7,8 @@ from gpsfs.config.methods import OneOf
 from gpsfs.config.reference import KeyHelp, keys_of
 from gpsfs.gp.operators.table import OPERATORS
 from gpsfs.gp.selection.table import SELECTIONS
-from gpsfs.problems.table import PROBLEMS
-from gpsfs.runs.config import find_problem, known_keys
+from gpsfs.problems.table import PROBLEMS, find_problem
+from gpsfs.runs.config import known_keys
 
 _INCLUDE = KeyHelp(
     "include",
@@ -27,8 +27,8 @@ def sections(problem: str | None = None) -> Iterator[tuple[str, list[KeyHelp]]]:
     yield "General keys", [_INCLUDE, *known_keys(None)]
     yield "Operators and their options", list(_methods(OPERATORS))
     yield "Selection methods and their options", list(_methods(SELECTIONS))
-    for name, problem_class in problems:
-        if keys := list(keys_of(problem_class.settings_model, "app.")):
+    for name, kind, _ in problems:
+        if keys := list(keys_of(kind.settings_model, "app.")):
             yield f"Keys of the {name} problem", keys
 
 

@@ -66,7 +66,8 @@ def check_unchanged(config: RunConfig, path: Path) -> None:
     elif folder.has_parameters():
         parameters = Parameters()
         add_file(parameters, path / PARAMS)
-        add_values(parameters, {key: file for key, (file, _) in config.inputs.items()}, "inputs")
+        files = {key: file for key, (file, _) in config.inputs.items() if "/" not in key}
+        add_values(parameters, files | {"problem": config.as_values()["problem"]}, "inputs")
         old = configure(parameters).resolved()
         faults = [
             Fault(f"changed since the run in {path}, where it is {value}", key)
@@ -194,7 +195,7 @@ def _reconfigure(
 def _moved_inputs(provenance: Provenance, home: Path) -> Iterator[tuple[str, str]]:
     """Input files that have moved along with the run folder."""
     for key, (file, _) in provenance.inputs.items():
-        if not Path(file).exists():
+        if "/" not in key and not Path(file).exists():
             moved = os.path.normpath(home.absolute() / os.path.relpath(file, provenance.folder))
             if Path(moved).exists():
                 yield key, moved

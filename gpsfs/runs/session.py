@@ -1,11 +1,12 @@
 """One run from its start, or from a checkpoint, to its stop."""
 
+import shlex
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gpsfs.config.errors import InputError
+from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.engine.evolution import Evolution, Generation
 from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import CompileWatch, cache_root
@@ -46,7 +47,12 @@ class Session:
                 asked = requests.checkpoints
                 recorder.checkpoint(generation, seconds, is_urgent=asked > answered)
                 answered = asked
-                generation = self.evolution.after(generation)
+                try:
+                    generation = self.evolution.after(generation)
+                except (UserCodeError, InputError) as error:
+                    recorder.checkpoint(generation, seconds, is_urgent=True)
+                    error.add_note(f"To go on: gpsfs resume {shlex.quote(str(folder.path))}")
+                    raise
                 recorder.record(generation)
 
     def stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
@@ -94,9 +100,12 @@ def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
         with CompileWatch(announce_compile) as compiling:
             problem, settings = config.make_problem(), config.settings
             with Evolution(settings, problem, context.workers, settings.output.bestn) as evolution:
+                for notice in problem.notices():
+                    context.observer.notice(notice)
                 yield Session(config, problem, evolution, context, clock)
     except InputError as error:
-        raise config.parameters.locate(error.faults) from None
+        error.faults = config.parameters.locate(error.faults).faults
+        raise
 
 
 def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> Result:

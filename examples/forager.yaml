@@ -1,0 +1,4 @@
+problem: forager.py
+pop_size: 200
+max_generations: 30
+max_depth: 8

@@ -1,0 +1,74 @@
+"""sin, cos, exp and log on lanes, good to a few ulp. numba's own don't vectorise."""
+
+import math
+
+from gpsfs.jit.lanes import (
+    Lanes,
+    exponent_of,
+    fused,
+    magnitude,
+    nearest,
+    power_of_two,
+    spread,
+    where,
+)
+from gpsfs.jit.policy import inlined
+
+LARGEST_ANGLE = 1e13  # beyond it, three parts of pi no longer reduce an angle exactly
+_PI = (math.pi, 1.2246467991473532e-16, -2.9947698097183397e-33)
+_LN2 = (math.log(2), 2.3190468138462996e-17)
+# Taylor series, highest power first.
+_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
+_EXPONENTIAL = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+_LOGARITHM = tuple(2 / (2 * k + 1) for k in range(10, 0, -1))
+
+
+@inlined
+def _horner(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
+    total = spread(coefficients[0])
+    for index in range(1, len(coefficients)):
+        total = total * x + coefficients[index]
+    return total
+
+
+@inlined
+def _shifted_sine(x: Lanes, shift: float) -> Lanes:
+    """sin(x + shift * pi)."""
+    turns = nearest(x * (1 / math.pi) + shift)
+    back = shift - turns
+    rest = fused(back, _PI[2], fused(back, _PI[1], fused(back, _PI[0], x)))
+    rest = where(magnitude(turns - 2.0 * nearest(turns * 0.5)) > 0.5, 0.0 - rest, rest)
+    square = rest * rest
+    return rest + rest * square * _horner(square, _SINE)
+
+
+@inlined
+def sine(x: Lanes) -> Lanes:
+    return _shifted_sine(x, 0.0)
+
+
+@inlined
+def cosine(x: Lanes) -> Lanes:
+    return _shifted_sine(x, 0.5)
+
+
+@inlined
+def exponential(x: Lanes) -> Lanes:
+    x = where(x > 750.0, 750.0, where(x < -750.0, -750.0, x))
+    doublings = nearest(x * (1 / _LN2[0]))
+    rest = fused(doublings, -_LN2[1], fused(doublings, -_LN2[0], x))
+    half = nearest(doublings * 0.5)  # in two steps, so that the result can overflow or vanish
+    return _horner(rest, _EXPONENTIAL) * power_of_two(half) * power_of_two(doublings - half)
+
+
+@inlined
+def logarithm(x: Lanes) -> Lanes:
+    """Of positive numbers; infinity and NaN are returned as they are."""
+    shift = where(x < 1.0, 64.0, -64.0)  # away from both ends of the range
+    centred = x * power_of_two(shift)
+    exponent = exponent_of(centred * math.sqrt(2))
+    mantissa = centred * power_of_two(0.0 - exponent)
+    ratio = (mantissa - 1.0) / (mantissa + 1.0)
+    square, doublings = ratio * ratio, exponent - shift
+    series = ratio * square * _horner(square, _LOGARITHM) + doublings * _LN2[1]
+    return where(x < math.inf, fused(doublings, _LN2[0], 2.0 * ratio + series), x)

@@ -1,0 +1,1 @@
+"""Problems written as plain Python functions, and compiled for their authors."""

@@ -1,0 +1,132 @@
+"""A task's generated module, compiled or as plain Python, and the memory that it works in."""
+
+import functools
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+from numba.extending import register_jitable
+
+from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
+from gpsfs.problems.plain.layout import Action, Layout
+from gpsfs.problems.plain.postfix import Translator
+from gpsfs.problems.plain.reach import Reach
+from gpsfs.problems.plain.runtime import marked
+from gpsfs.problems.plain.source import (
+    MAX_NESTING,
+    choice_tables,
+    lanes_of,
+    module_source,
+    stack_names,
+)
+from gpsfs.problems.plain.state import expose_state
+
+Scope = dict[str, Any]
+
+
+class Workspace(NamedTuple):
+    translator: Translator
+    machine: tuple[Any, ...]
+
+
+class Builder:
+    def __init__(self, layout: Layout, takes_data: bool) -> None:
+        self.layout = layout
+        self._names: Scope = {"fitness": layout.task.fitness}
+        for opcode, meaning in enumerate(layout.meanings):
+            if meaning.action is Action.CALL:
+                self._names[f"f{opcode}"] = meaning.target
+        self.data, rebuilt = self._flatten(layout.task.data, "data")
+        self._rebuilt = rebuilt if takes_data else None
+        self.reach = Reach(self._names.values())
+        self._choices = list(choice_tables(layout).values())
+
+    def _flatten(self, value: Any, expression: str) -> tuple[Any, str]:
+        """Named tuples as plain ones, and the expression that restores them: the cache can't
+        recognise a user's class in another process."""
+        if not isinstance(value, tuple) or len(value) > 100:
+            return value, expression
+        pairs = [self._flatten(item, f"{expression}[{index}]") for index, item in enumerate(value)]
+        name = f"Data{len(self._names)}" if hasattr(value, "_fields") else ""
+        self._names |= {name: type(value)} if name else {}
+        return tuple(
+            item for item, _ in pairs
+        ), f"{name}({''.join(f'{text}, ' for _, text in pairs)})"
+
+    def _source(self, lanes: int) -> str:
+        return module_source(
+            self.layout, lanes, self.reach.digest(), self._rebuilt, self.reach.is_random
+        )
+
+    @functools.cached_property
+    def python(self) -> Scope:
+        decorators = dict.fromkeys(("marked", "entry", "interpreter"), lambda same: same)
+        return self._execute(self._source(1), "<gpsfs>", decorators | {"unsigned": int})
+
+    @functools.cached_property
+    def compiled(self) -> Scope:
+        """Nothing is compiled until an entry is called."""
+        for function in self.reach.functions:
+            _expose(function)
+        for state in self.reach.dataclasses:
+            expose_state(state)
+        source = self._source(lanes_of(self.layout))
+        trusted = {**USERS_OPTIONS, "boundscheck": False, "forceinline": False}
+        decorators = {
+            "marked": marked,
+            "entry": users_kernel,
+            "interpreter": register_jitable(**trusted),
+        }
+        return self._execute(source, str(_save(source)), decorators)
+
+    def _execute(self, source: str, file: str, names: Scope) -> Scope:
+        scope = {"__name__": "gpsfs.problems.plain.runtime", **self._names, **names}
+        exec(compile(source, file, "exec"), scope)
+        scope.update(names)  # over the module's own imports
+        return scope
+
+    def workspace(self, size: int, is_compiled: bool) -> Workspace:
+        """Python gets lists, so that the user's functions get Python's own numbers."""
+        translator = Translator.empty(self.layout, size)
+        lanes = lanes_of(self.layout) if is_compiled else 1
+        slots = 2 * size + len(self.layout.inputs) + 4 + 8 * MAX_NESTING * self.layout.is_lazy
+        make: Callable[[Any, str], Any] = (
+            np.array if is_compiled else lambda values, _: list(values)
+        )
+        stacks = [
+            np.zeros(slots * lanes, code) if is_compiled else np.zeros(slots, code).tolist()
+            for code in ("i8", "i8", *stack_names(self.layout).values())
+        ]
+        code = translator.code if is_compiled else ([], [], [])
+        nesting = make(
+            [0, 0, size + 1] + [0] * 13, "i8"
+        )  # depth, has overflowed, room that a call needs
+        return Workspace(
+            translator, (*code, nesting, *stacks, *(make(*table) for table in self._choices))
+        )
+
+
+@functools.cache
+def _expose(function: Callable[..., Any]) -> None:
+    register_jitable(**USERS_OPTIONS, forceinline=True)(function)
+
+
+@functools.cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="gpsfs-")
+
+
+def _save(source: str) -> Path:
+    """numba's cache wants a file, and takes a newer one for an edit; so none is written twice."""
+    folder = cache_root() or Path(_scratch().name)
+    path = folder / f"problem_{xxhash.xxh3_64_hexdigest(source.encode())}.py"
+    if not path.exists():
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(source.encode())
+        os.utime(partial, (1e9, 1e9))
+        partial.replace(path)
+    return path

@@ -1,0 +1,43 @@
+"""What went wrong in a user's code, in terms of their own files and lines."""
+
+import re
+import traceback
+from pathlib import Path
+
+from gpsfs.problems.plain.reach import is_users_file
+
+_PACKAGE = str(Path(__file__).parents[2])
+_GIST = re.compile(
+    r"(?:Untyped global|Unknown attribute|Cannot |Use of unsupported|non-precise|the field).*"
+)
+
+
+def _is_shown(file: str) -> bool:
+    is_generated = re.search(r"problem_\w{16}\.py$|^<(gpsfs|string)>$|^unknown", file)
+    return is_users_file(file) and not file.startswith(_PACKAGE) and not is_generated
+
+
+def users_traceback(error: BaseException) -> str:
+    """The exception with the frames of the user's files alone."""
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if _is_shown(frame.filename)
+    ]
+    return "".join(
+        [*traceback.format_list(frames[-8:]), *traceback.format_exception_only(error)]
+    ).rstrip()
+
+
+def compile_obstacle(error: Exception) -> str:
+    """The gist of one of numba's long messages."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    places = [
+        f"{file}:{line}: "
+        for file, line in re.findall(r'File "([^"]+)", line (\d+)', text)
+        if _is_shown(file)
+    ]
+    gists = (
+        _GIST.findall(text)
+        or [f"numba can't compile {call}" for call in re.findall(r">>> (.*)", text)]
+        or [repr(error)]
+    )
+    return "".join(places[:1]) + re.sub(": Cannot determine Numba type.*", "", gists[-1])[:160].strip()

@@ -1,0 +1,139 @@
+"""What generated interpreters need, with the same meaning in Python and in compiled code.
+
+An interpreter calls itself for ADFs and for arguments on demand. It does so by address, since
+numba can neither cache a recursive function nor type one that recurses through a user's.
+"""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils, types
+from numba.core.imputils import impl_ret_borrowed
+from numba.extending import (
+    lower_builtin,
+    overload,
+    overload_method,
+    register_jitable,
+    type_callable,
+)
+
+from gpsfs.jit.policy import USERS_OPTIONS
+
+
+def pin(machine: Any) -> Any:
+    """A reference that is cheap to pass on; `reference[0]` is the machine."""
+    return [machine]
+
+
+def address_of(interpreter: Callable[..., None]) -> Any:
+    """Compiled, this works only inside the interpreter itself."""
+    return interpreter
+
+
+def enter(address: Any, reference: Any, position: int, top: int, frame: int) -> None:
+    address(reference, position, top, frame)
+
+
+def borrowed(value: Any) -> Any:
+    """The value without its reference counts, for while its owner is sure to keep it."""
+    return value
+
+
+def with_hits(fitness: Any) -> tuple[float, int]:
+    """What a fitness function returned, as standardized fitness and hits."""
+    standardized, hits = fitness if isinstance(fitness, tuple) else (fitness, 0)
+    return float(standardized), int(hits)
+
+
+@overload(with_hits, strict=False)  # type: ignore[untyped-decorator]
+def _with_hits(fitness: Any) -> Any:
+    if isinstance(fitness, types.BaseTuple):
+        return (lambda fitness: (float(fitness[0]), int(fitness[1]))) if len(fitness) == 2 else None
+    return lambda fitness: (float(fitness), 0)
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def reseed(digest: int) -> None:
+    """A fitness that draws random numbers gets the same ones for the same individual."""
+    np.random.seed(digest & 0xFFFFFFFF)
+    random.seed(digest & 0xFFFFFFFF)
+
+
+type_callable(pin)(lambda _: lambda machine: types.CPointer(machine))
+type_callable(address_of)(lambda _: lambda interpreter: types.voidptr)
+type_callable(borrowed)(lambda _: lambda value: value)
+type_callable(enter)(lambda _: lambda address, reference, position, top, frame: types.none)
+
+
+@lower_builtin(pin, types.Any)  # type: ignore[untyped-decorator]
+def _pin(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.data_model_manager[signature.args[0]].as_data(builder, values[0])
+    return cgutils.alloca_once_value(builder, data)
+
+
+@lower_builtin(address_of, types.Any)  # type: ignore[untyped-decorator]
+def _address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.bitcast(builder.function, cgutils.voidptr_t)
+
+
+@lower_builtin(enter, types.voidptr, types.CPointer, types.VarArg(types.Integer))  # type: ignore[untyped-decorator]
+def _enter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kinds, convention = (signature.args[1], *[types.int64] * 3), context.call_conv
+    pairs = zip(values[1:], signature.args[1:], kinds, strict=True)
+    arguments = [context.cast(builder, *each) for each in pairs]
+    callee = builder.bitcast(
+        values[0], convention.get_function_type(types.none, kinds).as_pointer()
+    )
+    status, _ = convention.call_function(builder, callee, types.none, kinds, arguments)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return context.get_dummy_value()
+
+
+@lower_builtin(borrowed, types.Any)  # type: ignore[untyped-decorator]
+def _borrowed(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def strip(kind: Any, value: Any) -> Any:
+        model = context.data_model_manager[kind]
+        if isinstance(kind, types.MemInfoPointer):
+            return value.type(None)
+        if model.contains_nrt_meminfo():
+            for index, (inner, get) in enumerate(model.traverse(builder)):
+                value = builder.insert_value(value, strip(inner, get(value)), index)
+        return value
+
+    return impl_ret_borrowed(
+        context, builder, signature.return_type, strip(signature.args[0], values[0])
+    )
+
+
+def marked(cls: Any) -> Any:
+    """Let compiled code call a named tuple, and its method `map`."""
+    cls.is_compiled = True
+    register_jitable(**USERS_OPTIONS, forceinline=True)(cls.__call__)
+    if hasattr(cls, "map"):
+        register_jitable(**USERS_OPTIONS, forceinline=True)(cls.map)
+    return cls
+
+
+def _expose_method(name: str) -> None:
+    def pick(self: Any, *arguments: Any) -> Any:
+        is_marked = getattr(self.instance_class, "is_compiled", False)
+        method = vars(self.instance_class).get(name) if is_marked else None
+        return method and (lambda self, *arguments: method(self, *arguments))
+
+    options = {**USERS_OPTIONS, "forceinline": True}
+    overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(pick)
+
+
+_expose_method("__call__")
+_expose_method("map")
+
+
+def _call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return context.get_function((types.BaseNamedTuple, "__call__"), signature)(builder, values)
+
+
+for _kind in (types.NamedTuple, types.NamedUniTuple):
+    lower_builtin(_kind, _kind, types.VarArg(types.Any))(_call)
