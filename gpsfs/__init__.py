@@ -7,7 +7,7 @@ from gpsfs.version import __version__
 
 # Imported on first use, so that `gpsfs --help` does not wait for numba.
 _HOMES = {
-    "api": ("evaluate", "load", "read_result", "resume", "run", "run_seeds"),
+    "api": ("evaluate", "export", "load", "read_result", "resume", "run", "run_seeds"),
     "config.errors": ("InputError", "UserCodeError"),
     "gp.language": ("Constant", "Language", "Primitive", "Tree"),
     "gp.problem": ("Description", "Problem", "Table"),

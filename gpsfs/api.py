@@ -6,11 +6,13 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
+from gpsfs.runs import export as exporting
 from gpsfs.runs import result as results
 from gpsfs.runs import resuming
 from gpsfs.runs.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
@@ -73,15 +75,20 @@ def run_seeds(
 def resume(
     path: FilePath,
     *changes: Source,
+    accept_edits: bool = False,
     out: FilePath | None = None,
     workers: int | None = None,
     on_progress: OnProgress = None,
 ) -> Result:
     """Go on from a run folder or a checkpoint, with changed budgets if any."""
     with _context(workers, on_progress) as context:
-        return resuming.resume(
-            Path(path), lambda given: _apply(changes, given), _path(out), context
-        )
+        amendment = resuming.Changes(partial(_apply, changes), accept_edits)
+        return resuming.resume(Path(path), amendment, _path(out), context)
+
+
+def export(folder: FilePath, format: str, *changes: Source) -> str:
+    """A run's best individual as text. A problem that was passed as an object is passed again."""
+    return exporting.export(Path(folder), format, partial(_apply, changes))
 
 
 def read_result(folder: FilePath) -> Result:

@@ -3,8 +3,8 @@
 python scripts/benchmark_lilgp.py PROGRAMS WORKLOADS [--seeds N] [--peer-seeds N] [NAME ...]
 
 PROGRAMS holds lil-gp executables named ant, multiplexer, regression, twobox and lawnmower, which
-run all generations even when they find a solution. WORKLOADS holds lil-gp parameter files, NAME.file,
-each with a `problem` key, `stop_on_solution = off` and `output.basename = case`.
+run all generations even when they find a solution. WORKLOADS holds lil-gp parameter files,
+NAME.file, each with a `problem` key, `stop_on_solution = off` and `output.basename = case`.
 """
 
 import argparse
@@ -45,7 +45,8 @@ def compare(workload: Path, options: argparse.Namespace) -> bool:
     runs = [time_lilgp(options.programs, workload, seed + 1) for seed in range(options.peer_seeds)]
     theirs, their_size = map(statistics.fmean, zip(*runs, strict=True))
     goal = GOALS.get(workload.stem, 3)
-    measured = f"{theirs / ours:5.1f} x: {ours:.2f} s ({our_size:.0f} nodes), {theirs:.2f} s ({their_size:.0f})"
+    measured = f"{theirs / ours:5.1f} x: {ours:.2f} s ({our_size:.0f} nodes), "
+    measured += f"{theirs:.2f} s ({their_size:.0f})"
     return report(workload.stem, measured, f"{goal} x", theirs / ours >= goal)
 
 

@@ -1,4 +1,4 @@
-"""The commands that don't search: check, keys, eval and init."""
+"""The commands that don't search: check, keys, eval, export and init."""
 
 import shutil
 import sys
@@ -60,13 +60,29 @@ def eval_(sources: Sources, trees: tuple[str, ...], design: Path | None) -> None
     )
 
 
+@click.command(cls=ParameterCommand)
+@click.argument("run", type=PATH)
+@click.option(
+    "--format",
+    "name",
+    default="sexpr",
+    show_default=True,
+    help="sexpr, dot, svg, or one of the problem's own.",
+)
+def export(sources: Sources, run: Path, name: str) -> None:
+    """Print a run's best individual."""
+    from gpsfs.runs import export as exporting
+
+    click.echo(exporting.export(run, name, sources.apply).encode(), nl=False)
+
+
 @click.command()
 @click.argument("directory", type=PATH, default=".")
 def init(directory: Path) -> None:
-    """Write the shipped params/ and experiments/ into DIRECTORY."""
+    """Write the shipped params/, experiments/ and examples/ into DIRECTORY."""
     package = Path(__file__).parents[1]
     shipped = package / "shipped" if (package / "shipped").is_dir() else package.parent
-    for name in ("params", "experiments"):
+    for name in ("params", "experiments", "examples"):
         for source in sorted(path for path in (shipped / name).glob("*") if path.is_file()):
             target = directory / name / source.name
             if not target.exists():
@@ -78,4 +94,4 @@ def init(directory: Path) -> None:
     click.echo(f"Next: gpsfs run {directory / 'params' / 'eig10.yaml'}")
 
 
-COMMANDS = (check, keys, eval_, init)
+COMMANDS = (check, keys, eval_, export, init)

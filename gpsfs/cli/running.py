@@ -59,7 +59,12 @@ def run(
     style = (workers, require_solution, quiet)
     if_exists = IfExists.CONTINUE if go_on else IfExists.OVERWRITE if overwrite else IfExists.REFUSE
     if checkpoint:
-        _run_one(lambda context: resuming.resume(checkpoint, sources.apply, out, context), *style)
+        _run_one(
+            lambda context: resuming.resume(
+                checkpoint, resuming.Changes(sources.apply), out, context
+            ),
+            *style,
+        )
     elif seeds is None:
         _run_one(plan_job(sources.configure(), out, if_exists).run, *style)
     else:
@@ -69,11 +74,17 @@ def run(
 @click.command(cls=ParameterCommand)
 @click.argument("path", type=PATH)
 @click.option("--out", type=PATH, help="Go on in a new folder, and leave the old one as it is.")
+@click.option(
+    "--accept-edits",
+    is_flag=True,
+    help="Go on although the problem or its data was edited; the scores so far are kept.",
+)
 @with_run_options
 def resume(
     sources: Sources,
     path: Path,
     out: Path | None,
+    accept_edits: bool,
     workers: int | None,
     require_solution: bool,
     quiet: bool,
@@ -84,8 +95,11 @@ def resume(
     """
     from gpsfs.runs import resuming
 
-    style = (workers, require_solution, quiet)
-    _run_one(lambda context: resuming.resume(path, sources.apply, out, context), *style)
+    style, changes = (
+        (workers, require_solution, quiet),
+        resuming.Changes(sources.apply, accept_edits),
+    )
+    _run_one(lambda context: resuming.resume(path, changes, out, context), *style)
 
 
 @click.command("compile", cls=ParameterCommand)

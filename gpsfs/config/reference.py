@@ -41,9 +41,8 @@ def _parts(annotation: Any) -> Iterator[Any]:
 
 
 def _type_name(parts: list[Any]) -> str:
-    for part in reversed(parts):
-        if isinstance(part, Shown):
-            return part.name
+    if names := [part.name for part in parts if isinstance(part, Shown)]:
+        return next((name for name in names if name.startswith("list")), names[-1])
     for part in parts:
         if isinstance(part, OneOf):
             return part.kind

@@ -34,7 +34,7 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _Start):
         if self.individuals > MAX_INDIVIDUALS:
             cause = f"{self.individuals:,} individuals in all; the limit is {MAX_INDIVIDUALS:,}"
             yield Fault(cause, "pop_size")
-        yield from self.init.faults(language)
+        yield from self.init.faults(language, self.limits(language), self.individuals)
         yield from self.limit_faults(language)
         yield from self.breeding_faults(language, self.multiple.subpops, self.pop_size)
         yield from self.topology_faults(self.pop_size, len(language.trees))

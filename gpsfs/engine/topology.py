@@ -169,12 +169,10 @@ class TopologySettings(Settings):
 
     def _exchange_faults(self, trees: int) -> Iterator[Fault]:
         numbers = self._exchange_numbers()
-        if missing := [number for number in numbers if number not in self.exch]:
-            cause = (
-                f"{len(numbers)} are declared, but exch[{missing[0]}] is not set; each exch[N] "
-                "needs from, to and count"
-            )
-            yield Fault(cause, "multiple.exchanges")
+        if missing := [
+            number for number in range(1, len(self.exch) + 1) if number not in self.exch
+        ]:
+            yield Fault("required, since a later one is set", f"exch[{missing[0]}]")
         if numbers and not (self.multiple.exch_gen or self.migration.topology):
             yield Fault("required with exchanges", "multiple.exch_gen")
         for number, exchange in self.exch.items():

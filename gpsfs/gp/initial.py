@@ -13,6 +13,7 @@ from gpsfs.config import values
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Choice, Depths, Index, Positive
+from gpsfs.gp.given import GivenTrees, given_faults, place_given
 from gpsfs.gp.growth import GrowthMethod, Ramp, Seedbed, Sprout, grow
 from gpsfs.gp.language import Grammar, Language
 from gpsfs.gp.limits import Limits, LimitSettings, unknown_trees
@@ -37,8 +38,13 @@ class InitSettings(Settings):
         100, "So many oversize or duplicate individuals in a row are an error.", le=1_000_000
     )
 
-    def faults(self, language: Language) -> Iterator[Fault]:
-        return unknown_trees("init.tree", self.tree, language)
+    individuals: GivenTrees | None = key(
+        None, "Individuals to start from, tree after tree; the rest of the population is random."
+    )
+
+    def faults(self, language: Language, limits: Limits, room: int) -> Iterator[Fault]:
+        yield from unknown_trees("init.tree", self.tree, language)
+        yield from given_faults(language, self.individuals or (), limits, room)
 
     def ramps(self, language: Language) -> Array:
         own = (self.tree.get(number, TreeInit()) for number in range(len(language.trees)))
@@ -85,7 +91,7 @@ def create(
         batches.append(Population(room, spans).extract(np.arange(made, made + count)))
         made, used = made + count, used + batches[-1].gene_bytes()
         bounds.require_memory(used * total / made)
-    return Population.joined(batches)
+    return place_given(language, init.individuals or (), Population.joined(batches), shape[0])
 
 
 def _stuck(outcome: int, attempts: int, made: int) -> Fault:

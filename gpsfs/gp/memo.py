@@ -1,14 +1,16 @@
-"""Scores of recently seen individuals. Converged populations breed the same trees again and again."""
+"""Scores of recently seen individuals. Converged populations breed the same trees many times."""
 
 import numpy as np
 
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores
 from gpsfs.jit.hashing import absorb, bits
+from gpsfs.jit.memory import prefetch
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 _SIZE = 1 << 16
 _KNOWN = -1
+_FACTORS = np.random.PCG64(0).random_raw(512).view(np.int64)  # a sum of products vectorises
 # While a batch is being scored, `pending` is the individual that will give the entry its score.
 _ENTRY = np.dtype([("digest", "i8"), ("standardized", "f8"), ("hits", "i8"), ("pending", "i8")])
 
@@ -37,12 +39,11 @@ def digest_of(population: Population, individual: int) -> int:
     digest = 0
     for span in population.spans[individual]:
         opcodes, constants = genes_of(population.genes, span)
-        packed = 0
-        for index in range(len(opcodes)):
-            packed = packed << 16 | signed(opcodes[index])
-            if index & 3 == 3:
-                digest = absorb(digest, packed)
-        digest = absorb(absorb(digest, packed), len(opcodes))
+        for start in range(0, len(opcodes), len(_FACTORS)):
+            part, total = opcodes[start : start + len(_FACTORS)], 0
+            for index in range(len(part)):
+                total += (signed(part[index]) + 1) * _FACTORS[index]
+            digest = absorb(digest, total)
         for constant in constants:
             digest = absorb(digest, bits(constant))
     return digest
@@ -60,6 +61,8 @@ def _recall(
     count = 0
     for turn, individual in enumerate(individuals):
         digests[turn] = digest_of(population, individual)
+        prefetch(memory, digests[turn] & (_SIZE - 1))
+    for turn, individual in enumerate(individuals):
         entry = memory[digests[turn] & (_SIZE - 1)]
         if entry.digest != digests[turn]:
             entry.digest, entry.pending, unseen[count] = digests[turn], individual, individual

@@ -76,6 +76,10 @@ class Problem(ABC):
     def describe(self, individual: Population) -> Description:
         return Description()
 
+    def exports(self) -> dict[str, Callable[[Population], str]]:
+        """Further formats for `gpsfs export`, by name."""
+        return {}
+
     def notices(self) -> list[str]:
         """What the user should know of how individuals are evaluated."""
         return []

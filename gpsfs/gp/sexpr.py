@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gpsfs.config.errors import InputError, quoted
+from gpsfs.drawing import ROOT, Diagram
 from gpsfs.gp.language import Language, Primitive, Tree
 from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, SPAN, Genes, Population
 
@@ -39,6 +40,22 @@ def show_tree(language: Language, genes: Genes) -> str:
 def show_individual(language: Language, population: Population, individual: int = 0) -> list[str]:
     trees = range(len(language.trees))
     return [show_tree(language, population.tree(individual, tree)) for tree in trees]
+
+
+def diagram_of(language: Language, individual: Population) -> Diagram:
+    """Constants are rounded for reading, and several trees hang under their names."""
+    labels, parents = list[str](), list[int]()
+    for number, tree in enumerate(language.trees):
+        genes, openings = individual.tree(0, number), [ROOT]
+        if len(language.trees) > 1:
+            labels, parents, openings = [*labels, f"{tree.name}:"], [*parents, ROOT], [len(labels)]
+        for name, opcode in zip(node_names(language, genes), genes.opcodes.tolist(), strict=True):
+            primitive = language.primitives[opcode]
+            parents.append(openings.pop())
+            openings += [len(labels)] * len(primitive.arguments)
+            is_real = primitive.constant and primitive.constant.show is repr
+            labels.append(f"{float(name):.4g}" if is_real else name)
+    return Diagram(labels, parents)
 
 
 def split_trees(text: str) -> list[str]:

@@ -33,7 +33,7 @@ _WORDS = ir.VectorType(ir.IntType(64), WIDTH)
 _BITS = ir.VectorType(ir.IntType(1), WIDTH)
 
 
-class _Vector(types.Type):
+class _Vector(types.Type):  # type: ignore[misc]
     pass
 
 

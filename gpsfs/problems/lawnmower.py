@@ -9,7 +9,7 @@ from pydantic import Field
 
 from gpsfs.jit.policy import Array
 from gpsfs.problems.plain.definition import problem
-from gpsfs.problems.plain.task import Adf, Choice, Task
+from gpsfs.problems.plain.task import Adf, Choice, Member, Task
 
 Vector = tuple[int, int]
 Side = Annotated[int, Field(ge=1, le=1000), "In squares."]
@@ -81,7 +81,7 @@ def lawnmower(
     use_adfs: Annotated[bool, "Evolve two functions beside the main tree."] = True,
 ) -> Task:
     vector = Choice(list(product(range(lawn_width), range(lawn_height))))
-    basics = [left, mow, vma, prog2, vector]
+    basics: list[Member] = [left, mow, vma, prog2, vector]
     adf0 = Adf("ADF0", [], Vector, basics)
     adf1 = Adf("ADF1", [Vector], Vector, [*basics, frog, adf0])
     return Task(

@@ -30,7 +30,14 @@ def settle_aliases(parameters: Parameters) -> list[Fault]:
     ]
     _drop_unused(parameters, "breed", "breed_phases", max(own_counts, default=0))
     _drop_unused(parameters, "exch", "multiple.exchanges", 0)
-    return list(_divide_popsize(parameters))
+    return [*_divide_popsize(parameters), *_missing_exchanges(parameters)]
+
+
+def _missing_exchanges(parameters: Parameters) -> Iterator[Fault]:
+    count, given = _whole(parameters.get("multiple.exchanges")) or 0, parameters.get("exch") or ()
+    if count > len(given):
+        cause = f"{count} are declared, but {len(given)} set; each exch[N] needs from, to and count"
+        yield Fault(cause, "multiple.exchanges")
 
 
 def _whole(value: object) -> int | None:

@@ -1,8 +1,9 @@
 """One frozen, validated description of a run."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from gpsfs.gp.problem import Problem, ProblemKind
 from gpsfs.problems.table import find_problem
 from gpsfs.runs.aliases import POPSIZE, settle_aliases
 from gpsfs.runs.settings import RunSettings
+
+_NO_SHELL = "checkpoint.compress is a shell command, which gpsfs never runs"
 
 
 @dataclass(frozen=True)
@@ -90,10 +93,13 @@ def configure(given: Parameters) -> RunConfig:
     app: Any = problem_kind and _collect(
         faults, problem_kind.settings_model, app_values, known, ("app",)
     )
-    if not (settings and problem_kind and app):
-        raise parameters.locate(faults)
+    if faults or not problem_kind:
+        error = parameters.locate(faults)
+        for warning in islice(_ignored(foreign), 10):
+            error.add_note(f"warning: {warning}")
+        raise error
 
-    warnings = (*_warnings(list(foreign), settings),)
+    warnings = (*_ignored(foreign), *[_NO_SHELL] * bool(settings.checkpoint.compress))
     config = RunConfig(
         settings, app, problem_kind, dict(_inputs(sources, app)), parameters, warnings
     )
@@ -121,12 +127,10 @@ def _collect(faults: list[Fault], model: Any, *arguments: Any) -> Any:
         return None
 
 
-def _warnings(foreign: list[Entry], settings: RunSettings) -> Iterator[str]:
+def _ignored(foreign: Iterable[Entry]) -> Iterator[str]:
     for entry in foreign:
         if entry.value is not Marker.DEFAULT:
             yield str(Fault("unknown key, ignored", format_key(entry.path), entry.origin))
-    if settings.checkpoint.compress:
-        yield "checkpoint.compress is a shell command, which gpsfs never runs"
 
 
 def _inputs(sources: tuple[Path, ...], app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:

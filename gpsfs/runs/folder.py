@@ -28,9 +28,9 @@ def seed_folder(parent: Path, seed: int) -> Path:
     return parent / f"seed-{seed}"
 
 
-def file_name(config: RunConfig, name: str) -> str:
+def file_name(basename: str, name: str) -> str:
     """A name that starts with a dot follows the base name."""
-    return config.settings.output.basename + name if name.startswith(".") else name
+    return basename + name if name.startswith(".") else name
 
 
 def _file_names(config: RunConfig) -> list[str]:
@@ -40,7 +40,7 @@ def _file_names(config: RunConfig) -> list[str]:
         *config.problem_kind.files,
         *SUFFIXES * config.settings.output.lilgp_files,
     ]
-    return [file_name(config, name) for name in names]
+    return [file_name(config.settings.output.basename, name) for name in names]
 
 
 class RunFolder:

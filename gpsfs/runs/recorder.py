@@ -27,9 +27,10 @@ class Recorder:
     ) -> None:
         self._config, self._problem, self._folder = config, problem, folder
         settings, marks = config.settings, resumed.marks if resumed else {}
+        self._base = settings.output.basename
         self._lilgp = LilgpText(settings, problem) if settings.output.lilgp_files else None
         self._logs = {
-            name: Log(folder.path / file_name(config, name), marks.get(name, Mark()))
+            name: Log(folder.path / file_name(self._base, name), marks.get(name, Mark()))
             for name in (STATS, *(LOGS if self._lilgp else ()))
         }
         if not self._logs[STATS].mark.length:
@@ -71,7 +72,7 @@ class Recorder:
         if self._lilgp:
             files[".bst"] = self._lilgp.best(generation.champions, list(description.tables))
         for name, text in files.items():
-            self._folder.write(file_name(self._config, name), text)
+            self._folder.write(file_name(self._base, name), text)
         result = Result(
             problem=self._config.settings.problem,
             seed=self._config.settings.random_seed,
@@ -105,7 +106,7 @@ class Recorder:
 
     def _note(self, text: str) -> None:
         if self._lilgp:
-            with (self._folder.path / file_name(self._config, ".sys")).open(
+            with (self._folder.path / file_name(self._base, ".sys")).open(
                 "a", encoding="utf-8"
             ) as log:
                 log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text}")

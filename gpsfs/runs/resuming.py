@@ -2,27 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import count
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
-from gpsfs.runs.checkpoint import Checkpoint, DamagedCheckpointError, Provenance, read_checkpoint
+from gpsfs.runs.checkpoint import Checkpoint, Provenance
 from gpsfs.runs.config import RunConfig, configure, differences
 from gpsfs.runs.control import Context, Observer
-from gpsfs.runs.files import Mark
 from gpsfs.runs.folder import (
     CHECKPOINTS,
     PARAMS,
     RESULT,
     RunFolder,
     default_folder,
-    file_name,
     seed_folder,
 )
 from gpsfs.runs.recorder import primitive_names
+from gpsfs.runs.recovery import choose_checkpoint, log_path, usable_marks
 from gpsfs.runs.result import Result, StopReason, read_result
 from gpsfs.runs.session import Session, open_session, start
 from gpsfs.runs.settings import ADJUSTABLE
@@ -31,7 +29,12 @@ from gpsfs.runs.settings import ADJUSTABLE
 Amend: TypeAlias = Callable[[Parameters], None]
 
 
-def resume(path: Path, amend: Amend, out: Path | None, context: Context) -> Result:
+class Changes(NamedTuple):
+    amend: Amend
+    accept_edits: bool = False  # go on although an input file has changed
+
+
+def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> Result:
     """Go on from a run folder or a checkpoint file: in that folder, or in `out`."""
     if not path.exists():
         raise InputError(f"there is no run folder or checkpoint {path}")
@@ -42,18 +45,18 @@ def resume(path: Path, amend: Amend, out: Path | None, context: Context) -> Resu
         raise InputError(f"{path} holds no run{hint * any(path.glob('seed-*'))}")
     if is_in_folder and (out is None or out.resolve() == home.path.resolve()):
         with home.locked():
-            return _resume_in_place(home, path, amend, context)
-    checkpoint = _choose(home, path, context.observer)
+            return _resume_in_place(home, path, changes, context)
+    checkpoint = choose_checkpoint(home, path, context.observer)
     if checkpoint is None:
         raise InputError(f"{path} has no checkpoint to go on from")
-    config = _reconfigure(None, checkpoint, amend, home.path)
+    config = _reconfigure(None, checkpoint, changes, home.path)
     folder = RunFolder(out or seed_folder(default_folder(config), config.settings.random_seed))
     folder.check_free(config, overwrite=False)
     with open_session(config, context) as session, folder.locked():
         folder.check_free(config, overwrite=False)
         folder.write_parameters(config)
         for name, mark in checkpoint.marks.items():
-            if mark.begins(source := home.path / file_name(config, name)) and mark.length:
+            if mark.begins(source := log_path(home, checkpoint, name)) and mark.length:
                 (folder.path / source.name).write_bytes(source.read_bytes()[: mark.length])
         return _go_on(session, folder, checkpoint, context.observer)
 
@@ -94,16 +97,16 @@ def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
                     if digest not in result.inputs.values():
                         raise InputError(_edited(key, file))
                 return result
-        checkpoint = _choose(folder, path, context.observer)
+        checkpoint = choose_checkpoint(folder, path, context.observer)
         if checkpoint:
             _require_same_run(checkpoint.provenance, config)
         return _resume_locked(config, folder, checkpoint, context)
 
 
-def _resume_in_place(folder: RunFolder, path: Path, amend: Amend, context: Context) -> Result:
-    checkpoint = _choose(folder, path, context.observer)
-    config = _reconfigure(folder, checkpoint, amend, folder.path)
-    newest = checkpoint if path.is_dir() else _choose(folder, folder.path, Observer())
+def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: Context) -> Result:
+    checkpoint = choose_checkpoint(folder, path, context.observer)
+    config = _reconfigure(folder, checkpoint, changes, folder.path)
+    newest = checkpoint if path.is_dir() else choose_checkpoint(folder, folder.path, Observer())
     if newest and config.settings.max_generations < newest.generation.number:
         cause = f"the run has already reached generation {newest.generation.number}"
         raise config.parameters.locate([Fault(cause, "max_generations")])
@@ -128,54 +131,19 @@ def _go_on(
 ) -> Result:
     if primitive_names(session.problem) != checkpoint.provenance.primitives:
         raise InputError("the problem's primitives have changed since the checkpoint was written")
-    number, marks = checkpoint.generation.number, dict(checkpoint.marks)
+    number = checkpoint.generation.number
     if session.stop_reason(checkpoint.generation, checkpoint.seconds):
         observer.notice(f"{folder.path} is finished; to extend it, raise a budget with -p")
     else:
         observer.notice(f"resuming {folder.path} after generation {number}")
-    for name, mark in marks.items():
-        if not mark.begins(path := folder.path / file_name(session.config, name)):
-            observer.notice(f"{path} starts anew after generation {number}{_set_aside(path)}")
-            marks[name] = Mark()
+    marks = usable_marks(folder, checkpoint, observer)
     (folder.path / RESULT).unlink(missing_ok=True)
     folder.write_parameters(session.config)
     return session.drive(folder, checkpoint._replace(marks=marks))
 
 
-def _set_aside(path: Path) -> str:
-    if not path.exists():
-        return ", since its earlier lines are missing"
-    names = (path.with_name(f"{path.name}.old{number}") for number in count(1))
-    aside = path.rename(next(name for name in names if not name.exists()))
-    return f", since it was altered; the old file is {aside}"
-
-
-def _choose(folder: RunFolder, path: Path, observer: Observer) -> Checkpoint | None:
-    """The named checkpoint, or the newest sound one, by preference one whose logs are whole."""
-    fallback, damaged = None, []
-    for file in folder.checkpoints() if path.is_dir() else [path]:
-        try:
-            checkpoint = read_checkpoint(file)
-        except (DamagedCheckpointError, OSError) as error:
-            damaged.append(f"{file} can't be used: {getattr(error, 'strerror', error)}")
-            continue
-        base = checkpoint.provenance.settings["output"]["basename"]
-        logs = {base * name.startswith(".") + name: mark for name, mark in checkpoint.marks.items()}
-        is_whole = all(mark.begins(folder.path / name) for name, mark in logs.items())
-        fallback = checkpoint if is_whole else fallback or checkpoint
-        if is_whole:
-            break
-    if damaged and not fallback:
-        raise InputError(
-            *damaged, "no sound checkpoint is left; `gpsfs run --overwrite` starts again"
-        )
-    for text in damaged:
-        observer.notice(text)
-    return fallback
-
-
 def _reconfigure(
-    folder: RunFolder | None, checkpoint: Checkpoint | None, amend: Amend, home: Path
+    folder: RunFolder | None, checkpoint: Checkpoint | None, changes: Changes, home: Path
 ) -> RunConfig:
     """params.yaml has the latest budgets; the checkpoint knows what must not have changed."""
     parameters = Parameters()
@@ -185,10 +153,10 @@ def _reconfigure(
         add_values(parameters, checkpoint.provenance.settings, "the checkpoint")
     if checkpoint:
         add_values(parameters, dict(_moved_inputs(checkpoint.provenance, home)), "the checkpoint")
-    amend(parameters)
+    changes.amend(parameters)
     config = configure(parameters)
     if checkpoint:
-        _require_same_run(checkpoint.provenance, config)
+        _require_same_run(checkpoint.provenance, config, changes.accept_edits)
     return config
 
 
@@ -201,18 +169,21 @@ def _moved_inputs(provenance: Provenance, home: Path) -> Iterator[tuple[str, str
                 yield key, moved
 
 
-def _require_same_run(provenance: Provenance, config: RunConfig) -> None:
+def _require_same_run(
+    provenance: Provenance, config: RunConfig, accept_edits: bool = False
+) -> None:
     faults = [
         Fault(f"can't be changed in a resumed run, where it is {value}", key)
         for key, value in differences(provenance.settings, config.resolved()).items()
         if key not in ADJUSTABLE and key not in config.inputs.keys() & provenance.inputs
     ]
     for key, (file, digest) in config.inputs.items():
-        if key in provenance.inputs and provenance.inputs[key][1] != digest:
+        if key in provenance.inputs and provenance.inputs[key][1] != digest and not accept_edits:
             faults.append(_edited(key, file))
     if faults:
         raise config.parameters.locate(faults)
 
 
 def _edited(key: str, file: str) -> Fault:
-    return Fault(f"{file} has changed since the run started", key)
+    cause = f"{file} has changed since the run started; `gpsfs resume --accept-edits` goes on"
+    return Fault(f"{cause} all the same", key.partition("/")[0])

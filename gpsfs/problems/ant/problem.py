@@ -30,6 +30,7 @@ _ARITIES = {
     "progn4": 4,
 }
 _NO_FOOD = 2**62
+_AHEAD = 3
 
 
 class _Opcode(IntEnum):
@@ -48,9 +49,9 @@ class AntSettings(Settings):
 
 
 class _World(NamedTuple):
-    """A pose is four times a square, plus a heading: east, north, west or south."""
+    """A pose is 16 times a square, plus 4 times a heading: east, north, west or south."""
 
-    poses: Array  # [pose, action]: the pose after it
+    poses: Array  # [pose + action]: the pose after it; [pose + _AHEAD]: the square ahead
     food: int
     maxtime: int
     opcodes: Array
@@ -58,12 +59,13 @@ class _World(NamedTuple):
 
 class _Walk(NamedTuple):
     eaten: Array  # [square]: the last walk that ate its food
-    count: Array  # of walks
+    walks: Array  # how many there have been
     visited: Array  # [square]; kept only for a drawing
     ends: Array
     stack: Array
     firsts: Array  # [node, food ahead]: the first action that it leads to
     afters: Array  # [node]: where to go on, having come up to it
+    steps: Array  # [2 * node + food ahead]: 4 times the next such row, plus the action
 
 
 class Ant(Problem):
@@ -85,7 +87,14 @@ class Ant(Problem):
         ends, stack, afters = np.empty((3, size + 1), np.uint32)
         firsts = np.empty((size, 2), np.uint32)
         return self._world, _Walk(
-            eaten, np.zeros(1, np.int64), np.zeros(squares, bool), ends, stack, firsts, afters
+            eaten,
+            np.zeros(1, np.int64),
+            np.zeros(squares, bool),
+            ends,
+            stack,
+            firsts,
+            afters,
+            np.empty(2 * size, np.uint32),
         )
 
     def evaluator(self) -> Evaluator:
@@ -107,7 +116,7 @@ def _poses(height: int, width: int) -> Array:
     across, down = np.array([1, 0, -1, 0])[heading], np.array([0, -1, 0, 1])[heading]
     here, ahead = y * width + x, (y + down) % height * width + (x + across) % width
     after = (4 * ahead + heading, 4 * here + (heading + 1) % 4, 4 * here + (heading + 3) % 4)
-    return np.stack(after, axis=-1).reshape(-1, 3).astype(np.uint32)
+    return np.stack([*(4 * pose for pose in after), ahead], axis=-1).ravel().astype(np.uint32)
 
 
 @kernel
@@ -117,7 +126,7 @@ def _evaluate(
     for individual in individuals:
         opcodes = genes_of(population.genes, population.spans[individual, 0]).opcodes
         _tabulate(opcodes, world.opcodes, walk)
-        scores.hits[individual] = _walk(opcodes, world, walk)
+        scores.hits[individual] = _walk(world, walk)
         scores.standardized[individual] = world.food - scores.hits[individual]
 
 
@@ -140,27 +149,29 @@ def _tabulate(opcodes: Array, table: Array, walk: _Walk) -> None:
     for node in range(len(opcodes)):
         if opcodes[node] == _Opcode.IF_FOOD_AHEAD:
             afters[ends[node + 1]] = afters[ends[node]]
+    for node in range(len(opcodes)):
+        for food in range(2):
+            leaf = firsts[node, food]
+            walk.steps[2 * node + food] = afters[leaf + unsigned(1)] * 8 + opcodes[leaf]
 
 
 @inlined
-def _walk(opcodes: Array, world: _World, walk: _Walk) -> int:
-    walk.count[0] += 1
-    now, pose, node, eaten = walk.count[0], unsigned(0), unsigned(0), 0
+def _walk(world: _World, walk: _Walk) -> int:
+    walk.walks[0] += 1
+    now, pose, row, eaten = walk.walks[0], unsigned(0), unsigned(0), 0
     for _ in range(world.maxtime):
-        ahead = world.poses[pose, 0] >> unsigned(2)
+        ahead = world.poses[pose + unsigned(_AHEAD)]
+        step = walk.steps[row]
         if walk.eaten[ahead] < now:
-            leaf = walk.firsts[node, 1]
-            if opcodes[leaf] == _Opcode.MOVE:
+            step = walk.steps[row + unsigned(1)]
+            if step & 3 == _Opcode.MOVE:
                 walk.eaten[ahead] = now
                 eaten += 1
-        else:
-            leaf = walk.firsts[node, 0]
-        pose, node = (
-            unsigned(world.poses[pose, opcodes[leaf]]),
-            unsigned(walk.afters[leaf + unsigned(1)]),
-        )
+                if eaten == world.food and not len(walk.visited):
+                    break
+        pose, row = unsigned(world.poses[pose + (step & unsigned(3))]), step >> unsigned(2)
         if len(walk.visited):
-            walk.visited[pose >> unsigned(2)] = True
-        if eaten == world.food:
-            break
+            walk.visited[pose >> unsigned(4)] = True
+            if eaten == world.food:
+                break
     return eaten

@@ -26,6 +26,7 @@ from gpsfs.problems.plain.source import (
 from gpsfs.problems.plain.state import expose_state
 
 Scope = dict[str, Any]
+_COMPILED: dict[str, Scope] = {}  # by source, which names the digest of all the user's code
 
 
 class Workspace(NamedTuple):
@@ -70,18 +71,20 @@ class Builder:
     @functools.cached_property
     def compiled(self) -> Scope:
         """Nothing is compiled until an entry is called."""
+        source = self._source(lanes_of(self.layout))
+        if source in _COMPILED:
+            return _COMPILED[source]
         for function in self.reach.functions:
             _expose(function)
         for state in self.reach.dataclasses:
             expose_state(state)
-        source = self._source(lanes_of(self.layout))
         trusted = {**USERS_OPTIONS, "boundscheck": False, "forceinline": False}
         decorators = {
             "marked": marked,
             "entry": users_kernel,
             "interpreter": register_jitable(**trusted),
         }
-        return self._execute(source, str(_save(source)), decorators)
+        return _COMPILED.setdefault(source, self._execute(source, str(_save(source)), decorators))
 
     def _execute(self, source: str, file: str, names: Scope) -> Scope:
         scope = {"__name__": "gpsfs.problems.plain.runtime", **self._names, **names}

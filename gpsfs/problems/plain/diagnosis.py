@@ -40,4 +40,6 @@ def compile_obstacle(error: Exception) -> str:
         or [f"numba can't compile {call}" for call in re.findall(r">>> (.*)", text)]
         or [repr(error)]
     )
-    return "".join(places[:1]) + re.sub(": Cannot determine Numba type.*", "", gists[-1])[:160].strip()
+    return (
+        "".join(places[:1]) + re.sub(": Cannot determine Numba type.*", "", gists[-1])[:160].strip()
+    )

@@ -1,6 +1,7 @@
 """A task as a problem: compiled if it can be, and otherwise run as Python in worker processes."""
 
 import inspect
+import textwrap
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -208,9 +209,8 @@ class PlainProblem(Problem):
             except Exception as repeated:
                 error = repeated
         trees = " ".join(show_individual(self.language, population, individual))
-        return UserCodeError(
-            f"the problem failed on {trees[:300]}{' ...' * (len(trees) > 300)}\n{users_traceback(error)}"
-        )
+        shown = textwrap.shorten(trees, 300, placeholder=" ...")
+        return UserCodeError(f"the problem failed on {shown}\n{users_traceback(error)}")
 
     def _check_signs(self, population: Population, individuals: Array, scores: Scores) -> None:
         fitness = scores.standardized[individuals]
@@ -218,5 +218,5 @@ class PlainProblem(Problem):
             code = getattr(self._task.fitness, "__code__", None)
             where = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
             raise UserCodeError(
-                f"{where}the fitness returned {wrong[0]}; it must be 0 at best, and larger for worse"
+                f"{where}the fitness returned {wrong[0]}, but 0 is the best there is"
             )

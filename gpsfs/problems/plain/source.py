@@ -226,7 +226,8 @@ class _Writer:
     def _arguments(self, meaning: Meaning) -> list[str]:
         arguments = []
         for number, (kind, is_lazy) in enumerate(meaning.arguments, -len(meaning.arguments)):
-            thunk = f"Thunk{self._layout.types.index(kind)}(address_of({self.name}), reference, top + {number}, top)"
+            fields = f"address_of({self.name}), reference, top + {number}, top"
+            thunk = f"Thunk{self._layout.types.index(kind)}({fields})"
             arguments.append(thunk if is_lazy else self.value(kind, f"top + {number}"))
         if meaning.state_position is not None:
             arguments.insert(meaning.state_position, "state")

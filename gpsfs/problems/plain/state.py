@@ -1,4 +1,4 @@
-"""A user's dataclass in compiled code: numbers that can be assigned, and arrays that can be filled."""
+"""A user's dataclass in compiled code: numbers that can be assigned, and arrays to fill."""
 
 import dataclasses
 import functools
@@ -23,7 +23,7 @@ from numba.extending import (
 from gpsfs.jit.policy import USERS_OPTIONS
 
 
-class _State(types.Type):
+class _State(types.Type):  # type: ignore[misc]
     """Its numbers are one record on the heap, so that all copies share them."""
 
     def __init__(self, cell: Any, names: tuple[str, ...], others: Any) -> None:

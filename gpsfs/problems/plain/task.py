@@ -33,7 +33,7 @@ class Uniform:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """An ephemeral constant, drawn from some values. Their type is the first one's, if not given."""
+    """An ephemeral constant, drawn from some values; by default of the first one's type."""
 
     values: Sequence[Any]
     type: Any = None
@@ -59,8 +59,8 @@ Member: TypeAlias = Callable[..., Any] | Uniform | Choice | Adf
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """`fitness(program)`, or `fitness(program, data)`, returns the standardized fitness, or that and
-    the hits. It calls `program(state, *inputs)`, without the state if there is none, or
+    """`fitness(program)`, or `fitness(program, data)`, returns the standardized fitness, or that
+    and the hits. It calls `program(state, *inputs)`, without the state if there is none, or
     `program.map(table)` with a row of inputs for each case."""
 
     primitives: Sequence[Member]

@@ -1,0 +1,99 @@
+"""Time examples/parity.yaml beside the same problem in DEAP (pip install deap), on one core.
+
+python scripts/benchmark_deap.py [SEEDS]
+
+gpsfs is timed as a whole process, and DEAP's search alone. Both evaluate each changed individual on
+all cases, with the same primitives, limits and operators, for all generations.
+"""
+
+import operator
+import random
+import statistics
+import sys
+import time
+from itertools import product
+
+import yaml
+from deap import base, creator, gp, tools
+from timing import ROOT, report, time_run
+
+FILE = ROOT / "examples" / "parity.yaml"
+SETTINGS = yaml.safe_load(FILE.read_text())
+BITS = SETTINGS["app"]["bits"]
+CASES = [(bits, sum(bits) % 2 == 0) for bits in product([False, True], repeat=BITS)]
+
+
+def primitive_set(name, inputs, adfs):
+    primitives = gp.PrimitiveSet(name, inputs)
+    for function, arity in ((operator.and_, 2), (operator.or_, 2), (operator.not_, 1)):
+        primitives.addPrimitive(function, arity)
+    for adf in adfs:
+        primitives.addADF(adf)
+    return primitives
+
+
+ADF0 = primitive_set("ADF0", 2, [])
+ADF1 = primitive_set("ADF1", 2, [ADF0])
+SETS = (primitive_set("MAIN", BITS, [ADF0, ADF1]), ADF1, ADF0)
+creator.create("Fitness", base.Fitness, weights=(-1.0,))
+creator.create("Individual", list, fitness=creator.Fitness)
+
+
+def random_tree(primitives, least, most):
+    """Grow as lil-gp does: functions and terminals are equally likely at every depth."""
+    is_full = random.random() < 0.5
+
+    def ends(height, depth):
+        return depth == height or (not is_full and random.random() < primitives.terminalRatio)
+
+    return gp.PrimitiveTree(gp.generate(primitives, least, most, ends))
+
+
+def vary(parents):
+    """Children share the trees that don't change, which spares DEAP's usual deep copy."""
+    tree = random.randrange(len(SETS))
+    copies = [gp.PrimitiveTree(parent[tree]) for parent in parents]
+    if len(copies) == 2:
+        gp.cxOnePointLeafBiased(*copies, termpb=0.1)
+    else:
+        gp.mutUniform(copies[0], lambda pset, type_: random_tree(pset, 0, 4), SETS[tree])
+    return [
+        creator.Individual([*parent[:tree], changed, *parent[tree + 1 :]])
+        if changed.height <= SETTINGS["max_depth"]
+        else parent
+        for parent, changed in zip(parents, copies, strict=True)
+    ]
+
+
+def time_deap(seed):
+    random.seed(seed)
+    started, sizes, size = time.perf_counter(), [], SETTINGS["pop_size"]
+    population = [creator.Individual(random_tree(each, 2, 6) for each in SETS) for _ in range(size)]
+    for generation in range(SETTINGS["max_generations"] + 1):
+        if generation:
+            children = []
+            while len(children) < size:
+                children += vary(tools.selTournament(population, 1 + (random.random() < 0.9), 7))
+            population = children[:size]
+        for individual in population:
+            if not individual.fitness.valid:
+                program = gp.compileADF(individual, SETS)
+                individual.fitness.values = (sum(program(*bits) != even for bits, even in CASES),)
+        sizes.append(statistics.fmean(sum(map(len, individual)) for individual in population))
+    return time.perf_counter() - started, statistics.fmean(sizes)
+
+
+def main():
+    options = (FILE, "-p", "stop_on_solution=off", "-p", "checkpoint.seconds=10")
+    time_run(*options, "-p", "max_generations=1")
+    timing, results = time_run(*options, "--seeds", "1-10")
+    ours, our_size = timing.seconds / 10, statistics.fmean(each["mean_nodes"] for each in results)
+    runs = map(time_deap, range(int(sys.argv[1]) if sys.argv[1:] else 3))
+    theirs, their_size = map(statistics.fmean, zip(*runs, strict=True))
+    measured = f"{theirs / ours:.0f} x: {ours:.2f} s ({our_size:.0f} nodes), "
+    measured += f"{theirs:.0f} s ({their_size:.0f})"
+    return int(not report("parity against DEAP", measured, "30 x", theirs / ours >= 30))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,44 @@
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.support import ROOT, write
+
+CALL = """
+import numpy as np
+from gpsfs.gp.randomness import Stream
+from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.tournament import Random
+from gpsfs.jit.policy import CompileWatch
+with CompileWatch(lambda: print("compiled")):
+    print(Random().select(Pool.of(np.zeros(1000), 1), np.zeros(3, int), Stream(1, 1)))
+"""
+
+
+def start(cache):
+    environment = os.environ | {"GPSFS_CACHE_DIR": cache, "PYTHONPATH": "."}
+    return subprocess.Popen(
+        [sys.executable, "-c", CALL], env=environment, stdout=subprocess.PIPE, text=True
+    )
+
+
+def output(process):
+    text = process.communicate()[0]
+    assert process.returncode == 0
+    return text
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_is_edited(tmp_path):
+    shutil.copytree(ROOT / "gpsfs", "gpsfs")
+    cold, warm = output(start("cache")), output(start("cache"))
+    assert cold == f"compiled\n{warm}"
+    callee = tmp_path / "gpsfs" / "jit" / "hashing.py"
+    callee.write_text(callee.read_text().replace("0x9E3779B97F4A7C15", "0x9E3779B97F4A7C17"))
+    assert output(start("cache")) != cold
+
+
+def test_eight_cold_starts_at_once_and_a_cache_that_cannot_be_written():
+    processes = [start("cache") for _ in range(8)] + [start(write("file", "") + "/cache")]
+    assert len({output(process).splitlines()[-1] for process in processes}) == 1
+    assert "compiled" not in output(start("cache"))

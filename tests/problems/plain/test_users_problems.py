@@ -1,0 +1,285 @@
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, NewType
+
+import pytest
+
+import gpsfs
+from tests.oracles.trees import evaluate, parse, split
+from tests.support import ROOT, cli, evolved, refusal, write
+
+SMALL = {"pop_size": 60, "max_generations": 4, "max_nodes": 60, "stop_on_solution": "off"}
+Level = NewType("Level", int)
+
+
+@dataclass
+class Tally:
+    total: int = 0
+
+
+def tick(tally: Tally, amount: int) -> int:
+    tally.total = (3 * tally.total + amount) % 1000
+    return tally.total
+
+
+def pick(level: Level, low: Callable[[], int], high: Callable[[], int]) -> int:
+    return low() if level < 1 else (high() + high()) % 1000
+
+
+def level_of(value: int, pair: tuple[int, bool]) -> Level:
+    return Level((value + pair[0] * pair[1]) % 3)
+
+
+class Start(NamedTuple):
+    value: int
+
+
+def tallied(program, start):
+    tally = Tally()
+    return program(tally, start.value) + 1000 * tally.total
+
+
+@gpsfs.problem
+def mixed(compiled: bool = True):
+    basics = [tick, pick, level_of, gpsfs.Choice(range(5)), gpsfs.Choice([(1, True), (2, False)])]
+    adf = gpsfs.Adf("ADF0", [int, Callable[[], int]], int, basics)
+    return gpsfs.Task(
+        primitives=[*basics, adf],
+        inputs={"n": int},
+        returns=int,
+        state=Tally,
+        fitness=tallied,
+        data=Start(7),
+        compile=compiled,
+    )
+
+
+def naive_mixed(main, adf):
+    tally = Tally()
+
+    def run(tree, names):
+        name, children = split(tree)
+        later = [lambda child=child: run(child, names) for child in children]
+        if name == "pick":
+            return pick(later[0](), *later[1:])
+        if name == "ADF0":
+            first = later[0]()
+            return run(adf, {"ARG0": lambda: first, "ARG1": later[1]})
+        if children:
+            values = [each() for each in later]
+            return tick(tally, *values) if name == "tick" else level_of(*values)
+        return (
+            names[name]()
+            if name in names
+            else {"T": (1, True), "F": (2, False)}.get(name) or int(name)
+        )
+
+    return run(main, {"n": lambda: 7}) + 1000 * tally.total
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_types_state_constants_and_lazy_arguments_agree_with_a_naive_interpreter(compiled):
+    problem, found = evolved(SMALL, {"problem": mixed, "app.compiled": compiled}, generations=6)
+    assert ("compiled" in problem.notices()[0]) == compiled
+    for trees, error, _ in found:
+        assert error == naive_mixed(
+            *(parse(tree.replace("(1,True)", "T").replace("(2,False)", "F")) for tree in trees)
+        )
+
+
+def test_mapping_over_a_table_agrees_with_a_naive_interpreter():
+    _, found = evolved(ROOT / "examples" / "parity.yaml", SMALL, {"app.bits": 7}, generations=3)
+    logic = {"and": min, "or": max, "not": lambda a: 1 - a}
+    for trees, error, _ in found[::3]:
+        main, *adfs = map(parse, trees)
+        outputs = [
+            evaluate(main, logic, {f"d{bit}": case >> bit & 1 for bit in range(7)}, adfs)
+            for case in range(128)
+        ]
+        assert error == sum(output == case.bit_count() % 2 for case, output in enumerate(outputs))
+
+
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [
+        ("parity", "runs compiled"),
+        ("forager", "runs compiled"),
+        ("density", "as Python in worker processes"),
+    ],
+)
+def test_the_tutorials_examples_run_and_say_which_way(name, way):
+    example = ROOT / "examples" / name
+    assert example.with_suffix(".py").read_text() in (ROOT / "docs" / "own-problems.md").read_text()
+    for workers in (1, 3):
+        options = [
+            "-p",
+            "max_generations=3",
+            "-p",
+            "stop_on_solution=off",
+            "--workers",
+            workers,
+            "--out",
+            workers,
+        ]
+        done = cli("run", example.with_suffix(".yaml"), *options)
+        assert (done.exit_code, way in done.stderr) == (0, True), done.output
+    assert Path("1/stats.csv").read_bytes() == Path("3/stats.csv").read_bytes()
+
+
+def test_the_parity_example_is_short():
+    assert len((ROOT / "examples" / "parity.py").read_text().splitlines()) <= 40
+
+
+def test_objects_run_as_python_with_islands_and_sfs_in_a_batch_and_resume():
+    def add(a: Fraction, b: Fraction) -> Fraction:
+        return a + b
+
+    @gpsfs.problem
+    def fractions():
+        parts = gpsfs.Choice([Fraction(1, n) for n in (2, 3, 7)])
+        return gpsfs.Task(
+            primitives=[add, parts], returns=Fraction, fitness=lambda program: abs(program() - 2)
+        )
+
+    keys = SMALL | {
+        "problem": fractions,
+        "sfs.enabled": True,
+        "multiple.subpops": 2,
+        "migration.topology": "ring",
+    }
+    first, _ = gpsfs.run_seeds(keys, seeds=[1, 2], workers=2)
+    assert evaluate(parse(first.best.trees[0]), {"add": add}, {}, constant=Fraction) - 2 in (
+        pytest.approx(sign * first.best.standardized) for sign in (1, -1)
+    )
+    assert "passed from Python" in cli("resume", first.folder).stderr
+    assert gpsfs.resume(first.folder, {"problem": fractions, "max_generations": 6}).generations == 6
+
+
+SOURCE = """import os
+import numpy as np
+import gpsfs
+TABLE = np.array([1.0, 2.0, 3.0])
+
+def look(a: float) -> float:
+    return TABLE[int(a) % 3] + a
+
+def fitness(program):
+    return abs(program(0.5) - 40)
+
+@gpsfs.problem
+def mine():
+    return gpsfs.Task(primitives=[look], inputs={"x": float}, returns=float, fitness=fitness)
+"""
+OWN = [
+    "-p",
+    "problem=mine.py",
+    "-p",
+    "pop_size=4",
+    "-p",
+    "max_generations=3",
+    "-p",
+    "init.depth=0-5",
+]
+
+
+def score(tree="(look x)"):
+    return json.loads(cli("eval", *OWN, "--tree", tree).stdout)["standardized"]
+
+
+def test_an_edit_to_code_or_to_a_global_takes_effect_with_a_warm_cache():
+    for old, new, expected in (("", "", 38.5), ("[1.0,", "[4.0,", 35.5), ("] + a", "] - a", 39.5)):
+        write("mine.py", SOURCE.replace(old, new))
+        assert score() == expected
+
+
+def test_a_chain_5000_deep():
+    write("mine.py", SOURCE.replace("TABLE[int(a) % 3]", "1"))
+    assert score("(look " * 5000 + "x" + ")" * 5000) == 4960.5
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "expected"),
+    [
+        ("int(a) % 3", "int(a) + 3", 1, 'mine.py", line 7, in look\n    return TABLE'),
+        ("TABLE[int(a) % 3] + a", "1 / (a - 0.5)", 1, "ZeroDivisionError"),
+        ("abs(program(0.5) - 40)", "-1.0", 1, "mine.py:9: the fitness returned -1.0"),
+        ("abs(program(0.5) - 40)", "misspelt", 1, "line 10, in fitness"),
+        ("a: float", "a", 2, "mine.py:6: the primitive look needs a type for a"),
+        ("import os", "import os(", 2, 'mine.py", line 1'),
+        ("@gpsfs.problem", "", 2, "needs one function marked @gpsfs.problem"),
+        ("returns=float", "returns=bool", 2, "'bool'"),
+    ],
+)
+def test_mistakes_are_shown_with_the_users_file_and_line(old, new, status, expected):
+    write("mine.py", SOURCE.replace(old, new))
+    done = cli("run", *OWN)
+    assert (done.exit_code, expected in done.stderr, "Traceback" in done.stderr) == (
+        status,
+        True,
+        False,
+    ), done.stderr
+    assert not Path("runs").exists()
+
+
+def test_a_run_resumes_after_an_exception_but_not_in_silence_after_an_edit():
+    failing = SOURCE.replace(
+        "    return abs",
+        "    assert not os.path.exists('bad') or not os.path.exists('out/stats.csv')\n    return abs",
+    )
+    write("mine.py", failing)
+    assert cli("run", *OWN, "--out", "clean").exit_code == 0
+    write("bad", "")
+    failed = cli("run", *OWN, "--out", "out", "--workers", 2)
+    assert (failed.exit_code, "line 10" in failed.stderr, "gpsfs resume out" in failed.stderr) == (
+        1,
+        True,
+        True,
+    )
+    write("mine.py", SOURCE)
+    assert "mine.py has changed" in cli("resume", "out").stderr
+    assert cli("resume", "out", "--accept-edits").exit_code == 0
+    assert Path("out/stats.csv").read_bytes() == Path("clean/stats.csv").read_bytes()
+
+
+def test_a_project_that_was_moved_with_its_runs_resumes():
+    write("old/mine.py", SOURCE)
+    assert cli("run", *OWN, "-p", "problem=old/mine.py", "--out", "old/out").exit_code == 0
+    shutil.move("old", "new")
+    assert cli("resume", "new/out", "-p", "max_generations=5").exit_code == 0
+
+
+def test_a_fitness_that_draws_random_numbers_is_repeatable():
+    write("mine.py", SOURCE.replace("- 40)", "- np.random.random())"))
+    assert score() == score() != score("(look (look x))") - 2
+
+
+def test_a_problems_parameters_are_its_keys():
+    seen = {}
+
+    @gpsfs.problem
+    def keyed(
+        seed,
+        table: Path,
+        rate: Annotated[float, "How fast."] = 0.5,
+        sizes: list[int] | None = None,
+        mode: Literal["a", "b"] = "a",
+    ):
+        if sizes is None:
+            sizes = [1]
+        seen.update(seed=seed, table=table.name, rate=rate, sizes=sizes, mode=mode)
+        return gpsfs.Task(
+            primitives=[gpsfs.Uniform(0, 1)], returns=float, fitness=lambda program: 0
+        )
+
+    keys = SMALL | {"problem": keyed, "random_seed": 9}
+    gpsfs.load(keys, {"app": {"table": write("t.csv", ""), "Rate": "1e-3", "sizes": "2, 3"}})
+    assert seen == {"seed": 9, "table": "t.csv", "rate": 0.001, "sizes": [2, 3], "mode": "a"}
+    causes = refusal(keys, {"app.rat": 1, "app.mode": "c"})
+    assert all(
+        part in causes
+        for part in ("app.table: required", "nearest is app.rate", "app.mode: expected")
+    )
