@@ -64,7 +64,7 @@ def split_trees(text: str) -> list[str]:
     for token in re.finditer(rf"{_TUPLE}|[^\s()]+|\S", text):
         depth += (token[0] == "(") - (token[0] == ")")
         if depth <= 0:
-            trees.append(text[start : token.end()])
+            trees.append(text[start : token.end()].strip())
             start, depth = token.end(), 0
     return trees + [text[start:]] * (depth > 0)
 

@@ -230,7 +230,7 @@ def test_a_chain_5000_deep_evaluates_prints_checkpoints_and_exports():
         "max_depth": "none",
         "max_generations": 1,
         "stop_on_solution": "off",
-        "elitism": 1,
+        "breed": [{"operator": "reproduction", "rate": 1}],
     }
     first = gpsfs.run(REGRESSION, keys, {"init.individuals": write("start.sexpr", chain)})
     assert first.best.depth > 5000

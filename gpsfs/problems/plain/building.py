@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
 from gpsfs.problems.plain.layout import Action, Layout
@@ -78,6 +78,8 @@ class Builder:
             _expose(function)
         for state in self.reach.dataclasses:
             expose_state(state)
+        for new_type in self.reach.new_types:
+            overload(new_type)(lambda value: lambda value: value)
         trusted = {**USERS_OPTIONS, "boundscheck": False, "forceinline": False}
         decorators = {
             "marked": marked,

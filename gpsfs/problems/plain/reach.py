@@ -5,7 +5,7 @@ import inspect
 import sysconfig
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NewType
 
 import numpy as np
 import xxhash
@@ -27,6 +27,7 @@ class Reach:
     def __init__(self, roots: Iterable[Any]) -> None:
         self.functions: list[FunctionType] = []
         self.dataclasses: list[type] = []
+        self.new_types: list[Any] = []
         self.is_random = False
         self._digest, self._seen = xxhash.xxh3_64(), set[int]()
         for root in roots:
@@ -53,6 +54,9 @@ class Reach:
             if is_users_file(getattr(value, "__file__", None)) and self._is_new((id(value), names)):
                 for name in filter(vars(value).__contains__, names):
                     self._visit(vars(value)[name], names)
+        elif isinstance(value, NewType):
+            self.new_types.append(value)
+            self._note(value.__name__)
         elif isinstance(value, type):
             self._visit_class(value)
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
