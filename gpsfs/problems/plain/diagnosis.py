@@ -31,7 +31,7 @@ def compile_obstacle(error: Exception) -> str:
     """The gist of one of numba's long messages."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     places = [
-        f"{file}:{line}: "
+        f"{Path(file).resolve()}:{line}: "
         for file, line in re.findall(r'File "([^"]+)", line (\d+)', text)
         if _is_shown(file)
     ]

@@ -25,6 +25,7 @@ import numpy as np
 from gpsfs.gp.memo import digest_of
 from gpsfs.jit.hashing import absorb
 from gpsfs.jit.policy import unsigned
+from gpsfs.problems.plain.building import Builder
 from gpsfs.problems.plain.postfix import translate
 from gpsfs.problems.plain.runtime import address_of, borrowed, enter, pin, reseed, with_hits
 from gpsfs.problems.plain.state import expose_state
