@@ -56,7 +56,7 @@ class Toy(Problem):
 def search(problem, generations, **keys):
     """Yields each generation, which is valid until the one after the next."""
     settings = SearchSettings.model_validate(keys)
-    assert not list(settings.search_faults(problem.language))
+    assert not list(settings.search_faults(problem))
     with Evolution(settings, problem) as evolution:
         generation = evolution.first()
         yield generation

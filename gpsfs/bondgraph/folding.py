@@ -37,33 +37,43 @@ def fraction_rate(terms: Array, shape: Shape, folds: Array, z: Complex) -> tuple
         value = scaled(over_z, term.stiffness) + scaled(z, term.inertia)
         slope = scaled(over_z_squared, -term.stiffness)
         noise = term.stiffness**2 * inverse_size + term.damping**2 + term.inertia**2 * size
-        _put(folds[index], _VALUE, Complex(value.re + term.damping, value.im))
-        _put(folds[index], _SLOPE, Complex(slope.re + term.inertia, slope.im))
+        put(folds[index], _VALUE, Complex(value.re + term.damping, value.im))
+        put(folds[index], _SLOPE, Complex(slope.re + term.inertia, slope.im))
         store(folds[index], _NOISE, noise)
 
     total, blur = scaled(over_z, shape.power), spread(0.0)
     for index in range(shape.terms - 1, 0, -1):
         own, above, gain = folds[index], folds[terms[index].parent], terms[index].gain
-        value, noise = _get(own, _VALUE), load(own, _NOISE)
+        value, noise = get(own, _VALUE), load(own, _NOISE)
         inverse_norm = 1.0 / (norm(value) + 1e-40 * noise)
         reciprocal = inverse(value, inverse_norm)
-        rate = _get(own, _SLOPE) * reciprocal
+        rate = get(own, _SLOPE) * reciprocal
         total = total + rate
         relative_noise = noise * inverse_norm
         blur = where(relative_noise > blur, relative_noise, blur)
         branch = scaled(reciprocal, gain)
-        _put(above, _VALUE, _get(above, _VALUE) + branch)
-        _put(above, _SLOPE, _get(above, _SLOPE) - branch * rate)
+        put(above, _VALUE, get(above, _VALUE) + branch)
+        put(above, _SLOPE, get(above, _SLOPE) - branch * rate)
         store(above, _NOISE, load(above, _NOISE) + gain**2 * inverse_norm * (1.0 + relative_noise))
     return total, blur > _ROUNDING**-2
 
 
 @inlined
-def _get(row: Array, start: int) -> Complex:
+def get(row: Array, start: int) -> Complex:
     return Complex(load(row, start), load(row, start + WIDTH))
 
 
 @inlined
-def _put(row: Array, start: int, value: Complex) -> None:
+def put(row: Array, start: int, value: Complex) -> None:
     store(row, start, value.re)
     store(row, start + WIDTH, value.im)
+
+
+@inlined
+def value_of(folds: Array, term: int) -> Complex:
+    return get(folds[term], _VALUE)
+
+
+@inlined
+def slope_of(folds: Array, term: int) -> Complex:
+    return get(folds[term], _SLOPE)

@@ -26,6 +26,7 @@ TERM = np.dtype(
         ("gain", "f8"),
         ("parent", "u4"),
         ("springs", "i4"),  # how many parts make up the stiffness
+        ("power", "i4"),  # of W, in a product that is differentiated
         ("grows", "?"),  # W is unbounded as s grows
         ("levels", "?"),  # W does not vanish as s grows
         ("has_pole", "?"),  # the same two as s goes to 0
@@ -67,7 +68,7 @@ def reduce(network: Array, fraction: Fraction) -> Shape:
 def _open_term(terms: Array, index: int, parent: int, gain: float) -> None:
     term = terms[index]
     term.stiffness = term.damping = term.inertia = 0.0
-    term.gain, term.parent, term.springs = gain, parent, 0
+    term.gain, term.parent, term.springs, term.power = gain, parent, 0, 1
     term.grows = term.levels = term.has_pole = term.holds = term.blocked = term.filled = False
 
 

@@ -54,9 +54,17 @@ class BondGraph:
             raise GraphError("the graph has a loop; only trees are supported")
         for node in nodes:
             _check_ports(node, len(neighbours[node.id]))
+        if next(node.kind for node in nodes if node.id == output) < Kind.R:
+            raise GraphError(f"the output {output!r} must be an R, a C or an I")
         index = {name: position for position, name in enumerate(parent_of)}
         nodes = sorted(nodes, key=lambda node: index[node.id])
         return cls(tuple(nodes), tuple(index[parent_of[node.id]] for node in nodes), output)
+
+    def output_index(self) -> int:
+        return [node.id for node in self.nodes].index(self.output)
+
+    def parts(self) -> list[Node]:
+        return [node for node in self.nodes if node.kind >= Kind.TF]
 
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.nodes]

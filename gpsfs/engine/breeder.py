@@ -46,7 +46,7 @@ class Breeder:
             Bench.empty(language.grammar, self._limits, settings.individuals)
             for _ in range(team.size)
         ]
-        self._spare = Genes.empty(0, 0)
+        self._spare = self._in_use = Genes.empty(0, 0)
         members: dict[Scheme, list[int]] = {}
         common = settings.scheme(0) if len(settings.subpop) < settings.multiple.subpops else None
         for subpop in range(settings.multiple.subpops):
@@ -75,7 +75,7 @@ class Breeder:
             shares = self._team.run("breed", partial(self._breed_share, nursery, work))
             cursors = [self._benches[share.number].cursors.tolist() for share in shares]
             if all(each[0] <= each[2] and each[1] <= each[3] for each in cursors):
-                self._spare = parents.genes
+                self._spare, self._in_use = self._in_use, self._spare
                 return Brood(children, lineage, np.array([each[2] for each in cursors]))
             # The same streams give the same children again, this time with room for them.
             self._settings.require_memory(children.gene_bytes())

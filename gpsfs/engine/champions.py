@@ -16,30 +16,31 @@ class Champion(NamedTuple):
     individual: Population
 
 
+def crown(cohort: Cohort, index: int, generation: int, subpop_size: int) -> Champion:
+    scores = float(cohort.scores.standardized[index]), int(cohort.scores.hits[index])
+    return Champion(
+        *scores, generation, index // subpop_size + 1, cohort.population.extract(np.array([index]))
+    )
+
+
 def update_champions(
     champions: list[Champion], most: int, cohort: Cohort, generation: int, subpop_size: int
 ) -> list[Champion]:
     """The `most` best distinct individuals, the earlier first on a tie; or the same list."""
-    fitness, hits = cohort.scores.standardized, cohort.scores.hits
+    fitness = cohort.scores.standardized
     is_full = len(champions) >= most
     rivals = (
-        np.flatnonzero(fitness < champions[-1].standardized) if is_full else np.arange(len(hits))
+        np.flatnonzero(fitness < champions[-1].standardized) if is_full else np.arange(len(fitness))
     )
     if not len(rivals):
         return champions
     known = {_identity(champion.individual) for champion in champions}
     added: list[Champion] = []
     for index in rivals[np.argsort(fitness[rivals], kind="stable")]:
-        individual = cohort.population.extract(np.array([index]))
-        if (identity := _identity(individual)) not in known:
+        rival = crown(cohort, int(index), generation, subpop_size)
+        if (identity := _identity(rival.individual)) not in known:
             known.add(identity)
-            facts = (
-                float(fitness[index]),
-                int(hits[index]),
-                generation,
-                int(index) // subpop_size + 1,
-            )
-            added.append(Champion(*facts, individual))
+            added.append(rival)
             if len(added) == most:
                 break
     if not added:

@@ -10,11 +10,14 @@ from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.exchange import exchange
 from gpsfs.engine.scorer import Scorer
 from gpsfs.engine.settings import SearchSettings
-from gpsfs.engine.statistics import SUMMARY, Statistics, gather
+from gpsfs.engine.statistics import Statistics, gather
 from gpsfs.engine.team import Team
+from gpsfs.engine.tuning.front import update_front
+from gpsfs.engine.tuning.tuner import NOT_SOLVED, Tuner, Tuning
 from gpsfs.gp.initial import create
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.gp.randomness import Stream
+from gpsfs.jit.policy import Array
 from gpsfs.sfs.control import draw_focus
 from gpsfs.sfs.labels import fresh_labels, inherit_labels
 from gpsfs.sfs.sharing import parent_pool
@@ -29,6 +32,12 @@ class Generation(NamedTuple):
     census: Census
     statistics: Statistics
     champions: list[Champion]
+    tuning: Tuning
+
+    @property
+    def best(self) -> Champion:
+        """The best of the run; with tuning, the smallest solution if there is one."""
+        return self.tuning.front[-1].champion if self.tuning.front else self.champions[0]
 
 
 class Evolution:
@@ -37,56 +46,85 @@ class Evolution:
     def __init__(
         self, settings: SearchSettings, problem: Problem, workers: int = 1, champions: int = 1
     ) -> None:
-        self._settings, self._language, self._champions = settings, problem.language, champions
-        self._problem, self._team = problem, Team(workers)
+        self._settings, self._problem, self._champions = settings, problem, champions
+        self._team = Team(workers)
         self._breeder = Breeder(settings, problem.language, self._team)
-        self._scorer = Scorer(problem, self._team, settings.multiple.subpops)
+        self._scorer = Scorer(problem, self._team, settings.multiple.subpops, settings.pop_size)
+        self._tuner = (
+            Tuner(settings, problem, self._team, self._scorer) if settings.tune.enabled else None
+        )
         self._routes = settings.routes(len(problem.language.trees))
 
     def first(self) -> Generation:
         settings, total = self._settings, self._settings.individuals
         shape = (settings.multiple.subpops, settings.pop_size)
-        population = create(self._language, settings.init, settings, shape, settings.random_seed)
-        cohort = Cohort(population, Scores.empty(total), fresh_labels(0, total))
-        self._scorer.score(cohort, np.ones(total, np.uint8))
-        census = take_census(np.empty(0, STRUCTURE), cohort.labels, cohort.scores.standardized, 0)
-        statistics = gather(
-            cohort, census, np.zeros(shape[0] + 1, SUMMARY), self._scorer.take_count()
+        population = create(
+            self._problem.language, settings.init, settings, shape, settings.random_seed
         )
-        champions = update_champions([], self._champions, cohort, 0, settings.pop_size)
-        return Generation(0, cohort, census, statistics, champions)
+        cohort = Cohort(population, Scores.empty(total), fresh_labels(0, total))
+        self._score(cohort, np.ones(total, np.uint8))
+        nothing = Generation(
+            -1,
+            cohort,
+            Census(*[np.empty(0, STRUCTURE)] * 2),
+            Statistics.empty(shape[0]),
+            [],
+            Tuning(),
+        )
+        return self._complete(nothing, cohort, nothing.census.table)
 
     def after(self, last: Generation) -> Generation:
-        settings, number = self._settings, last.number + 1
-        stream = Stream(settings.random_seed, number)
+        settings, stream = self._settings, Stream(self._settings.random_seed, last.number + 1)
         parents, census = self._exchange(last, stream)
-
-        unshared = parents.scores.standardized
+        unshared = self._tuner.ranking(parents) if self._tuner else parents.scores.standardized
         pool, table = parent_pool(settings.sfs, unshared, census, settings.multiple.subpops)
         focus = draw_focus(settings.sfs, settings.individuals, stream)
         children, lineage, borders = self._breeder.breed(
             parents.population, pool, unshared, focus, stream
         )
+        labels = inherit_labels(parents.labels, lineage, stream.generation)
+        cohort = Cohort(children, parents.scores.take(lineage.parents), labels)
+        self._score(cohort, lineage.changes, borders)
+        return self._complete(last, cohort, table)
 
-        scores = parents.scores.take(lineage.parents)
-        cohort = Cohort(children, scores, inherit_labels(parents.labels, lineage, number))
-        self._scorer.score(cohort, lineage.changes, borders)
-        census = take_census(table, cohort.labels, scores.standardized, number)
-
-        evaluations = last.statistics.evaluations[1:] + self._scorer.take_count()
-        statistics = gather(cohort, census, last.statistics.run, evaluations)
-        champions = update_champions(
-            last.champions, self._champions, cohort, number, settings.pop_size
+    def _complete(self, last: Generation, cohort: Cohort, table: Array) -> Generation:
+        """Count the structures of a scored generation, tune it, and take its statistics."""
+        number, size, (memory, front, solved_at) = (
+            last.number + 1,
+            self._settings.pop_size,
+            last.tuning,
         )
-        return Generation(number, cohort, census, statistics, champions)
+        census = take_census(table, cohort.labels, cohort.scores.standardized, number)
+        if self._tuner:
+            stream = Stream(self._settings.random_seed, number)
+            cohort, memory = self._tuner.tune(cohort, census, memory, stream, self._relabel)
+            census = take_census(census.table, cohort.labels, cohort.scores.standardized, number)
+            front = update_front(
+                front, self._problem, cohort, self._problem.sizes(cohort.population), number, size
+            )
+        statistics = gather(cohort, census, last.statistics, self._scorer.take_count())
+        if front and solved_at == NOT_SOLVED and self._problem.solved(*front[-1].champion[:2]):
+            solved_at = int(statistics.evaluations[0])
+        champions = update_champions(last.champions, self._champions, cohort, number, size)
+        return Generation(
+            number, cohort, census, statistics, champions, Tuning(memory, front, solved_at)
+        )
+
+    def _score(self, cohort: Cohort, wanted: Array, borders: Array | None = None) -> None:
+        self._relabel(cohort)
+        self._scorer.score(cohort, wanted, borders)
+
+    def _relabel(self, cohort: Cohort) -> None:
+        if self._settings.sfs.labels == "canonical":
+            cohort.labels[:] = self._problem.structures(cohort.population)
 
     def _exchange(self, last: Generation, stream: Stream) -> tuple[Cohort, Census]:
         if not (self._routes and last.number) or last.number % self._settings.exchange_interval():
             return last.cohort, last.census
-        size = self._settings.pop_size
-        cohort = exchange(last.cohort, self._routes, size, stream, self._scorer.score)
-        fitness = cohort.scores.standardized
-        return cohort, take_census(last.census.table, cohort.labels, fitness, last.number)
+        cohort = exchange(last.cohort, self._routes, self._settings.pop_size, stream, self._score)
+        return cohort, take_census(
+            last.census.table, cohort.labels, cohort.scores.standardized, last.number
+        )
 
     def __enter__(self) -> Self:
         return self

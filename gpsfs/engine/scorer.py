@@ -15,17 +15,26 @@ _NO_BORDERS = np.empty(0, np.int64)
 
 
 class Scorer:
-    def __init__(self, problem: Problem, team: Team, subpops: int) -> None:
-        self._team = team
+    def __init__(self, problem: Problem, team: Team, subpops: int, subpop_size: int) -> None:
+        self._team, self._subpop_size = team, subpop_size
         self._evaluators = [problem.evaluator() for _ in range(team.size)]
         self._count = np.zeros(subpops, np.int64)
 
-    def score(self, cohort: Cohort, wanted: Array, borders: Array = _NO_BORDERS) -> None:
+    def score(self, cohort: Cohort, wanted: Array, borders: Array | None = None) -> None:
         """Score those for whom `wanted` is not 0. The invalid get infinity, and so rank last.
 
         Those of one structure go together, so that an evaluator can reuse what they share. A
         thread mostly gets those that it has bred, between the `borders`, and has in its cache.
         """
+        scored = self._score(cohort, wanted, _NO_BORDERS if borders is None else borders)
+        _charge(scored, self._subpop_size, self._count)
+
+    def score_apart(self, cohort: Cohort, slots: Array, spent: Array) -> None:
+        """Score candidates for some slots, on which so many evaluations have been spent already."""
+        self._score(cohort, np.ones(len(slots), np.uint8), _NO_BORDERS)
+        np.add.at(self._count, slots // self._subpop_size, spent + 1)
+
+    def _score(self, cohort: Cohort, wanted: Array, borders: Array) -> Array:
         queue = np.empty(len(wanted), np.int64)
         queue = queue[: _enqueue(cohort, wanted, borders, queue)]
         queue.sort()
@@ -36,7 +45,8 @@ class Scorer:
                 self._evaluators[share.number](cohort.population, own, cohort.scores)
 
         self._team.run("evaluate", score_share)
-        _settle(cohort.scores.standardized, queue, self._count)
+        _mark_invalid(cohort.scores.standardized)
+        return queue
 
     def take_count(self) -> Array:
         """Each subpopulation's evaluations since the last call."""
@@ -58,9 +68,13 @@ def _enqueue(cohort: Cohort, wanted: Array, borders: Array, queue: Array) -> int
 
 
 @kernel
-def _settle(standardized: Array, individuals: Array, count: Array) -> None:
-    size = len(standardized) // len(count)
+def _charge(individuals: Array, subpop_size: int, count: Array) -> None:
     for individual in individuals:
-        count[individual // size] += 1
-        if not math.isfinite(standardized[individual]):
+        count[individual // subpop_size] += 1
+
+
+@kernel
+def _mark_invalid(standardized: Array) -> None:
+    for individual, fitness in enumerate(standardized):
+        if not math.isfinite(fitness):
             standardized[individual] = np.inf

@@ -6,10 +6,11 @@ from gpsfs.config.errors import Fault
 from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.values import Count, Positive
 from gpsfs.engine.topology import TopologySettings
+from gpsfs.engine.tuning.settings import TuneSettings
 from gpsfs.gp.initial import InitSettings
-from gpsfs.gp.language import Language
 from gpsfs.gp.limits import LimitSettings
 from gpsfs.gp.phases import BreedingSettings
+from gpsfs.gp.problem import Problem
 from gpsfs.sfs.settings import SfsSettings
 
 MAX_INDIVIDUALS = 10_000_000
@@ -24,13 +25,17 @@ class _Start(Settings):
 # pydantic lists the fields of the last base first.
 class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _Start):
     sfs: SfsSettings = group(SfsSettings)
+    tune: TuneSettings = group(TuneSettings)
 
     @property
     def individuals(self) -> int:
         return self.pop_size * self.multiple.subpops
 
-    def search_faults(self, language: Language) -> Iterator[Fault]:
+    def search_faults(self, problem: Problem) -> Iterator[Fault]:
         """What is wrong between keys, or for this problem."""
+        language = problem.language
+        if self.tune.enabled and problem.fitting() is None:
+            yield Fault("this problem offers no residuals to fit", "tune.enabled")
         if self.individuals > MAX_INDIVIDUALS:
             cause = f"{self.individuals:,} individuals in all; the limit is {MAX_INDIVIDUALS:,}"
             yield Fault(cause, "pop_size")

@@ -24,16 +24,17 @@ class Statistics(NamedTuple):
     run: Array
     evaluations: Array  # in the run so far
 
+    @classmethod
+    def empty(cls, subpops: int) -> "Statistics":
+        return cls(*(np.zeros(subpops + 1, kind) for kind in (SUMMARY, SUMMARY, np.int64)))
 
-def gather(cohort: Cohort, census: Census, run: Array, evaluations: Array) -> Statistics:
-    """`run` summarises the generations before; `evaluations` is by subpopulation."""
-    counts = evaluations.tolist()
-    statistics = Statistics(
-        np.zeros(len(run), SUMMARY), np.zeros(len(run), SUMMARY), np.array([sum(counts), *counts])
-    )
-    _gather(
-        cohort, census, run, statistics, np.zeros(1, SUMMARY), np.zeros(len(census.table), np.int64)
-    )
+
+def gather(cohort: Cohort, census: Census, before: Statistics, evaluations: Array) -> Statistics:
+    """`evaluations` are this generation's, by subpopulation."""
+    statistics, counts = Statistics.empty(len(evaluations)), evaluations.tolist()
+    np.add(before.evaluations, [sum(counts), *counts], out=statistics.evaluations)
+    scratch, members = np.zeros(1, SUMMARY), np.zeros(len(census.table), np.int64)
+    _gather(cohort, census, before.run, statistics, scratch, members)
     return statistics
 
 

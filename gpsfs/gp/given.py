@@ -50,17 +50,12 @@ def given_faults(
             yield Fault(f"there are more than the population's {room}", _KEY)
             return
         try:
-            spans = read_individual(language, texts).spans[0]
+            individual = read_individual(language, texts)
         except InputError as error:
             yield Fault(f"individual {number}: {error}", _KEY)
             continue
-        sizes, depths = spans["size"], spans["depth"]
-        if (
-            sizes.sum() > limits.nodes
-            or any(sizes > limits.tree_nodes)
-            or any(depths > limits.tree_depth)
-        ):
-            facts = f"{sizes.sum()} nodes and the depth {depths.max()}"
+        if not limits.allow(individual)[0]:
+            facts = f"{individual.sizes()[0]} nodes and the depth {individual.depths()[0]}"
             yield Fault(
                 f"individual {number} has {facts}, which breaks max_nodes or max_depth", _KEY
             )

@@ -9,7 +9,7 @@ from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Count, Index, OrNone, Positive, Real
 from gpsfs.gp.language import Language
-from gpsfs.gp.population import MAX_DEPTH, MAX_NODES
+from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, Population
 from gpsfs.jit.policy import Array
 
 
@@ -17,6 +17,12 @@ class Limits(NamedTuple):
     nodes: int
     tree_nodes: Array
     tree_depth: Array
+
+    def allow(self, population: Population) -> Array:
+        """Whether each individual is within the limits."""
+        spans = population.spans
+        trees_fit = (spans["size"] <= self.tree_nodes) & (spans["depth"] <= self.tree_depth)
+        return np.asarray(trees_fit.all(axis=1) & (population.sizes() <= self.nodes))
 
 
 class TreeLimits(Settings):

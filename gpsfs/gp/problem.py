@@ -8,8 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from gpsfs.config.settings import Settings
+from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.language import Language
 from gpsfs.gp.population import Population
+from gpsfs.gp.shapes import tree_shapes
 from gpsfs.jit.policy import Array, inlined
 
 
@@ -57,6 +59,7 @@ class Problem(ABC):
 
     settings_model: ClassVar[type[Settings]] = Settings  # the keys under `app`
     files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
+    size_name: ClassVar[str] = "nodes"
     language: Language
 
     def __init__(self, settings: Any, seed: int) -> None:
@@ -67,7 +70,23 @@ class Problem(ABC):
         """Called once for each thread, so an evaluator may keep working memory."""
 
     def solved(self, standardized: float, hits: int) -> bool:
-        return standardized <= 0
+        return standardized <= self.tolerance()
+
+    def tolerance(self) -> float:
+        """The standardized fitness below which there is nothing more to gain."""
+        return 0.0
+
+    def fitting(self) -> Fitting | None:
+        """For `tune.enabled`; called once for each thread."""
+        return None
+
+    def sizes(self, population: Population) -> Array:
+        """What tuning keeps small, in the unit `size_name`."""
+        return population.sizes()
+
+    def structures(self, population: Population) -> Array:
+        """For canonical labels: a hash of each individual's structure."""
+        return tree_shapes(population, self.language.grammar.opcodes)
 
     def raw(self, standardized: float, hits: int) -> float:
         """Fitness in the problem's own terms."""

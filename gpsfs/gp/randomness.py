@@ -19,6 +19,7 @@ class Purpose(IntEnum):
     FOCUS = 3
     BREED = 4
     EXCHANGE = 5
+    TUNE = 6
 
 
 class Stream(NamedTuple):

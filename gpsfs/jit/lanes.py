@@ -293,6 +293,11 @@ def scaled(z: Complex, factor: Lanes) -> Complex:
 
 
 @inlined
+def reciprocal(z: Complex) -> Complex:
+    return inverse(z, 1.0 / norm(z))
+
+
+@inlined
 def inverse(z: Complex, inverse_norm: Lanes) -> Complex:
     """1 / z, given 1 / norm(z), which callers guard against zero and use again."""
     return Complex(z.re * inverse_norm, z.im * (0.0 - inverse_norm))

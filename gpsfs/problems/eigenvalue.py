@@ -2,15 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from gpsfs.bondgraph.eigenvalues import eigenvalues
 from gpsfs.bondgraph.graph import BondGraph
 from gpsfs.config.settings import key, required
 from gpsfs.config.values import Weight
+from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import Blueprint, Womb, develop
 from gpsfs.problems.circuits.eigenvalue_error import Judge, error_and_hits, partners, score_network
+from gpsfs.problems.circuits.eigenvalue_fit import eigenvalue_fitting
 from gpsfs.problems.circuits.pairing import FREE
 from gpsfs.problems.circuits.problem import CircuitProblem
 from gpsfs.problems.circuits.settings import CircuitSettings
@@ -21,8 +25,10 @@ class EigenvalueSettings(CircuitSettings):
     targets: Targets = required(
         "The eigenvalues in rad/s, such as -0.1+-5j or -3; a complex one implies its conjugate."
     )
-    tolerance: Weight = key(
-        1e-9, "The error that counts as solved, as a fraction of the largest target's magnitude."
+    tolerance: Weight | None = key(
+        None,
+        "The error that counts as solved, as a fraction of the largest target's magnitude; "
+        "if not set, 1e-9, or 1e-2 with app.series.",
     )
 
 
@@ -39,8 +45,39 @@ class Eigenvalue(CircuitProblem):
 
         return with_workspace(_evaluate, workspace)
 
-    def solved(self, standardized: float, hits: int) -> bool:
-        return standardized <= self.settings.tolerance * max(map(abs, self.settings.targets))
+    def tolerance(self) -> float:
+        """A k-fold target can only be met to the k-th root of the tolerance."""
+        targets, fraction = self.settings.targets, self.settings.tolerance
+        if fraction is None:
+            fraction = 1e-2 if self.settings.series else 1e-9
+        reaches = [
+            fraction ** (1 / targets.count(target)) if target else fraction for target in targets
+        ]
+        return float(max(map(abs, targets)) * sum(reaches) / len(targets))
+
+    def fitting(self) -> Fitting:
+        return eigenvalue_fitting(self.development, self.settings.targets)
+
+    def plot(self, graph: BondGraph, axes: Any) -> None:
+        targets, values = np.array(self.settings.targets), eigenvalues(graph.network())[1]
+        shown = values[abs(values) <= 3 * abs(targets).max()]
+        axes.plot(
+            targets.real,
+            targets.imag,
+            "o",
+            color="#c0392b",
+            fillstyle="none",
+            markersize=11,
+            label="target",
+        )
+        axes.plot(shown.real, shown.imag, "x", color="#1f4e8c", label="eigenvalue")
+        beyond = f"; {len(values) - len(shown)} more far outside" * (len(shown) < len(values))
+        axes.set(
+            xlabel="real part (rad/s)",
+            ylabel="imaginary part (rad/s)",
+            title=f"Eigenvalues{beyond}",
+        )
+        axes.legend()
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
         return score_network(graph.network(), Judge.of(self.settings.targets, len(graph.nodes)))
@@ -73,6 +110,8 @@ def _evaluate(
     judge: Judge,
 ) -> None:
     for individual in individuals:
-        size = develop(blueprint, genes_of(population.genes, population.spans[individual, 0]), womb)
+        size = develop(
+            blueprint, genes_of(population.genes, population.spans[individual, 0]), womb, True
+        )
         error, hits = error_and_hits(womb.network[:size], judge)
         scores.standardized[individual], scores.hits[individual] = error, hits

@@ -13,6 +13,7 @@ from gpsfs.gp.problem import Problem, ProblemKind
 
 PROBLEMS = {
     "eigenvalue": "gpsfs.problems.eigenvalue:Eigenvalue",
+    "filter": "gpsfs.problems.filter:Filter",
     "ant": "gpsfs.problems.ant.problem:Ant",
     "multiplexer": "gpsfs.problems.multiplexer:multiplexer",
     "regression": "gpsfs.problems.regression.problem:Regression",

@@ -15,6 +15,8 @@ from gpsfs.engine.champions import Champion
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.evolution import Generation
 from gpsfs.engine.statistics import Statistics
+from gpsfs.engine.tuning.front import Entry
+from gpsfs.engine.tuning.tuner import Tuning
 from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
@@ -48,7 +50,8 @@ class Checkpoint(NamedTuple):
 
 
 def encode(checkpoint: Checkpoint) -> Iterator[Any]:
-    number, cohort, census, statistics, champions = checkpoint.generation
+    number, cohort, census, statistics, champions, tuning = checkpoint.generation
+    champions = [*champions, *(entry.champion for entry in tuning.front)]
     arrays = {
         **_population_arrays(
             "population", cohort.population.extract(np.arange(len(cohort.labels)))
@@ -58,6 +61,7 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         ),
         **cohort.scores._asdict(),
         "labels": cohort.labels,
+        "memory": tuning.memory,
         **census._asdict(),
         **statistics._asdict(),
     }
@@ -68,6 +72,8 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "marks": checkpoint.marks,
         "provenance": checkpoint.provenance._asdict(),
         "champions": [champion[:-1] for champion in champions],
+        "front": [entry.size for entry in tuning.front],
+        "solved_at": tuning.solved_at,
         "arrays": [
             (name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
         ],
@@ -129,6 +135,9 @@ def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
         for rank, facts in enumerate(header["champions"])
     ]
     cohort = Cohort(population("population"), Scores(*scores), arrays["labels"])
-    return Generation(
-        header["generation"], cohort, Census(*census), Statistics(*statistics), champions
+    count = len(champions) - len(header["front"])
+    tuning = Tuning(
+        arrays["memory"], list(map(Entry, header["front"], champions[count:])), header["solved_at"]
     )
+    parts = (cohort, Census(*census), Statistics(*statistics), champions[:count], tuning)
+    return Generation(header["generation"], *parts)

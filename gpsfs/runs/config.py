@@ -104,7 +104,7 @@ def configure(given: Parameters) -> RunConfig:
         settings, app, problem_kind, dict(_inputs(sources, app)), parameters, warnings
     )
     try:
-        faults += settings.search_faults(config.make_problem().language)
+        faults += settings.search_faults(config.make_problem())
     except InputError as error:
         faults += error.faults
     if faults:

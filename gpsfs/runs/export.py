@@ -43,7 +43,7 @@ def export(path: Path, name: str, amend: Amend) -> str:
     if (path / RESULT).exists():
         individual = read_individual(problem.language, read_result(path).best.trees)
     elif checkpoint := choose_checkpoint(folder, path, Observer()):
-        individual = checkpoint.generation.champions[0].individual
+        individual = checkpoint.generation.best.individual
     else:
         raise InputError(f"{path} has no result and no checkpoint yet")
     return writers[name.lower()](individual)

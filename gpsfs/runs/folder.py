@@ -14,6 +14,7 @@ from gpsfs.runs.files import PARTIAL, write_atomically
 from gpsfs.runs.lilgp_files import SUFFIXES
 
 PARAMS, STATS, RESULT, CHECKPOINTS = "params.yaml", "stats.csv", "result.json", "checkpoints"
+FRONT = "front.csv"
 _LOCK = ".gpsfs-lock"
 # The first lines of params.yaml mark the folder as a run's, and list the files that it writes.
 _HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats the run.\n"
@@ -37,6 +38,7 @@ def _file_names(config: RunConfig) -> list[str]:
     names = [
         STATS,
         RESULT,
+        *[FRONT] * config.settings.tune.enabled,
         *config.problem_kind.files,
         *SUFFIXES * config.settings.output.lilgp_files,
     ]

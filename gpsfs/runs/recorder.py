@@ -9,7 +9,8 @@ from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.checkpoint import Checkpoint, Provenance
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.files import Log, Mark
-from gpsfs.runs.folder import RESULT, STATS, RunFolder, file_name
+from gpsfs.runs.folder import FRONT, RESULT, STATS, RunFolder, file_name
+from gpsfs.runs.front_csv import front_csv, front_table
 from gpsfs.runs.keeper import Keeper
 from gpsfs.runs.lilgp_files import LOGS, LilgpText
 from gpsfs.runs.result import Best, Result, StopReason
@@ -65,12 +66,20 @@ class Recorder:
     def finish(self, generation: Generation, seconds: float, reason: StopReason) -> Result:
         """`result.json` comes last: a folder that has one is complete."""
         self.checkpoint(generation, seconds, is_urgent=True)
-        problem, champion = self._problem, generation.champions[0]
+        problem, champion = self._problem, generation.best
         standardized, hits, found_in, _, individual = champion
         description = problem.describe(individual)
         files = dict(description.files)
         if self._lilgp:
-            files[".bst"] = self._lilgp.best(generation.champions, list(description.tables))
+            listed = [
+                champion,
+                *(each for each in generation.champions if each[:4] != champion[:4]),
+            ]
+            files[".bst"] = self._lilgp.best(
+                listed[: len(generation.champions)], list(description.tables)
+            )
+        if front := generation.tuning.front:
+            files[FRONT] = front_csv(problem, front)
         for name, text in files.items():
             self._folder.write(file_name(self._base, name), text)
         result = Result(
@@ -95,7 +104,7 @@ class Recorder:
             details=dict(description.details),
             inputs=self._provenance.parameter_files | dict(self._config.inputs.values()),
             folder=self._folder.path,
-            tables=list(description.tables),
+            tables=[*description.tables, *[front_table(problem, front)] * bool(front)],
         )
         self._note(
             f"stopped ({reason}) after generation {result.generations}, {result.evaluations} "

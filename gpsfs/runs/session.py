@@ -56,8 +56,10 @@ class Session:
                 recorder.record(generation)
 
     def stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
-        settings, best = self.config.settings, generation.champions[0]
-        if settings.stop_on_solution and self.problem.solved(best.standardized, best.hits):
+        settings, best = self.config.settings, generation.best
+        since_solved = generation.statistics.evaluations[0] - generation.tuning.solved_at
+        is_shrinking = settings.tune.enabled and since_solved < settings.tune.shrink_evaluations
+        if settings.stop_on_solution and self.problem.solved(*best[:2]) and not is_shrinking:
             return StopReason.SOLVED
         for reason, used, budget in (
             (StopReason.MAX_GENERATIONS, generation.number, settings.max_generations),
@@ -73,7 +75,7 @@ class Session:
         return StopReason.INTERRUPTED if self._context.requests.stop_signal else None
 
     def _progress(self, folder: Path, generation: Generation) -> Progress:
-        whole, best = generation.statistics.now[0], generation.champions[0]
+        whole, best = generation.statistics.now[0], generation.best
         return Progress(
             *(folder, generation.number, self.config.settings.max_generations),
             *(int(generation.statistics.evaluations[0]), best.standardized, best.hits),
@@ -127,4 +129,4 @@ def warm_up(config: RunConfig, context: Context) -> None:
         generation = session.evolution.first()
         for number in (0, config.settings.exchange_interval()):
             generation = session.evolution.after(generation._replace(number=number))
-        session.problem.describe(generation.champions[0].individual)
+        session.problem.describe(generation.best.individual)

@@ -21,4 +21,8 @@ class SfsSettings(Settings):
     alpha: Real = key(1.5, "The exponent of the penalty.", ge=0, le=100)
     structure_rate: Share = key(0.1, "The chance that an operation acts on the structure.")
     table_size: Positive = key(500, "How many structures can have offspring.")
-    labels: Choice[Literal["lineage"]] = key("lineage", "What makes two structures the same.")
+    labels: Choice[Literal["lineage", "canonical"]] = key(
+        "lineage",
+        "lineage: as in the paper, each structure operation makes a new label. canonical: the label "
+        "is a hash of the structure, so one that is found twice has one label.",
+    )

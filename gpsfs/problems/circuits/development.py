@@ -17,7 +17,7 @@ from gpsfs.jit.policy import Array, inlined, kernel, signed, unsigned
 from gpsfs.problems.circuits.settings import ADDABLE, CircuitSettings
 
 JUNCTION, BOND, ELEMENT, NUMBER = "junction", "bond", "element", "number"
-_NONE = -1
+NONE = -1
 _DECADES = 32  # more than any range reaches from its centre
 _POWERS = np.array([float(f"1e{power}") for power in range(-_DECADES, _DECADES + 1)])
 
@@ -35,7 +35,7 @@ class Action(IntEnum):
 _MEANING = np.dtype(
     [("keep", "f8"), ("sign", "f8"), ("push", "i8"), ("action", "i4"), ("kind", "i4")]
 )
-_RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8")])
+_RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8"), ("steps", "i8")])
 # For a node of the embryo: which of the root's arguments grow on its bond and on itself, or -1.
 _SITES = np.dtype([("bond", "i8"), ("own", "i8")])
 # What to do on reaching an argument: go back to a graph node, and add a node there.
@@ -45,6 +45,7 @@ _NOTE = np.dtype([("back", "i4"), ("kind", "i4"), ("number", "i8")])
 class Blueprint(NamedTuple):
     meanings: Array  # [opcode]
     ranges: Array  # [kind]
+    preferred: Array  # [kind]: the `steps` values that it may have, if it has a series
     embryo: Array
     sites: Array  # [embryo node]
     first_number: int  # the opcodes from here on make numbers
@@ -54,7 +55,7 @@ class Womb(NamedTuple):
     """Working memory for trees up to some size."""
 
     network: Array
-    numbers: Array  # [graph node]: which of the tree's numbers is its value, or _NONE
+    numbers: Array  # [graph node]: which of the tree's numbers is its value, or NONE
     skeleton: Array  # the opcodes outside numbers, of the tree that the network was grown from
     scanned: Array  # the same of the tree at hand
     arithmetic: Array  # and the opcodes of its numbers
@@ -90,16 +91,19 @@ class Development:
         meanings = _meanings([KINDS[symbol.lower()] for symbol in settings.elements])
         tree = Tree("circuit", "circuit", tuple(each.name for each in meanings), root.name)
         self.language = Language([root, *meanings], [tree])
-        ranges = np.ones(len(Kind), _RANGE)
-        for kind in ADDABLE:
+        allowed = {kind: settings.allowed_values(kind) for kind in ADDABLE}
+        ranges = np.array([(1, 1, 1, 0)] * len(Kind), _RANGE)
+        preferred = np.full((len(Kind), max(map(len, allowed.values()))), np.inf)
+        for kind, values in allowed.items():
             low, high = settings.range_of(kind)
-            ranges[kind] = (low, math.sqrt(low * high), high)
-        arguments = np.full(len(self.embryo.nodes), _NONE, _SITES)
+            ranges[kind] = (low, math.sqrt(low * high), high, len(values))
+            preferred[kind, : len(values)] = values
+        arguments = np.full(len(self.embryo.nodes), NONE, _SITES)
         for argument, site in enumerate(sites):
             arguments["bond" if site.type == BOND else "own"][site.node] = argument
         table = np.array([(0, 0, 0, Action.NONE, 0), *meanings.values()], _MEANING)
         self.blueprint = Blueprint(
-            table, ranges, self.embryo.network(), arguments, self.language.opcodes["+"]
+            table, ranges, preferred, self.embryo.network(), arguments, self.language.opcodes["+"]
         )
 
     def graph(self, tree: Genes) -> BondGraph:
@@ -154,24 +158,39 @@ def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int
 
 @kernel
 def _develop_one(blueprint: Blueprint, tree: Genes, womb: Womb) -> int:
-    return develop(blueprint, tree, womb)
+    return develop(blueprint, tree, womb, True)
 
 
 @inlined
-def develop(blueprint: Blueprint, tree: Genes, womb: Womb) -> int:
-    """Grow the womb's network, and return its size. Mostly only its values differ from the last."""
+def develop(blueprint: Blueprint, tree: Genes, womb: Womb, rounds: bool) -> int:
+    """Grow the womb's network, and return its size. Mostly only its values differ from the last.
+
+    If it `rounds`, values come from their series; a fit needs them as they are.
+    """
     length = _separate(blueprint.first_number, tree.opcodes, womb)
     if _replace_skeleton(womb, length):
         womb.size[0] = _grow_structure(blueprint, womb)
     arithmetic = womb.arithmetic[: len(tree.opcodes) - length]
     count = _calculate(blueprint.meanings, arithmetic, tree.constants, womb.stack)
     for index in range(womb.size[0]):
-        if womb.numbers[index] != _NONE:
+        if womb.numbers[index] != NONE:
             node = womb.network[index]
             bounds = blueprint.ranges[node.kind]
             value = bounds.centre * _power_of_ten(womb.stack[count + 1 - womb.numbers[index]])
             node.value = min(max(value, bounds.low), bounds.high)
+            if rounds and bounds.steps:
+                node.value = _nearest(blueprint.preferred[node.kind, : bounds.steps], node.value)
     return int(womb.size[0])
+
+
+@inlined
+def _nearest(rising: Array, value: float) -> float:
+    """By ratio."""
+    low, high = 0, len(rising) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if rising[middle] <= value else (low, middle)
+    return float(rising[low] if value * value <= rising[low] * rising[high] else rising[high])
 
 
 @inlined
@@ -200,11 +219,11 @@ def _grow_structure(blueprint: Blueprint, womb: Womb) -> int:
         here = womb.placed[given.parent]
         for is_own, site in enumerate((blueprint.sites[index].bond, blueprint.sites[index].own)):
             if is_own:
-                _add_node(womb, size, given.kind, here, _NONE)
+                _add_node(womb, size, given.kind, here, NONE)
                 womb.network[size].value = given.value
                 here = womb.placed[index] = size
                 size += 1
-            if site != _NONE:
+            if site != NONE:
                 start = _find_argument(blueprint.meanings, womb.skeleton, site)
                 here, size = _grow_site(blueprint.meanings, start, womb, here, size)
     return size
@@ -230,13 +249,13 @@ def _grow_site(
     Returns the node that the rest of the graph hangs on, for a bond, and the network's size.
     """
     notes, top, (position, number) = womb.notes, 0, start
-    _note(notes, 0, _NONE, _NONE, _NONE)
+    _note(notes, 0, NONE, NONE, NONE)
     while top >= 0:
         note, meaning = notes[top], meanings[womb.skeleton[position]]
         position += 1
-        if note.back != _NONE:
+        if note.back != NONE:
             here = note.back
-        if note.kind != _NONE:
+        if note.kind != NONE:
             is_junction = note.kind <= Kind.J1
             # A junction with nothing on it would only pass power on, and is left out.
             if not is_junction or meaning.action != Action.NONE:
@@ -248,19 +267,19 @@ def _grow_site(
             top -= 1
             continue
         if meaning.action == Action.ADD:
-            _note(notes, top, _NONE, meaning.kind, number)
-            _note(notes, top + 1, here, _NONE, _NONE)
+            _note(notes, top, NONE, meaning.kind, number)
+            _note(notes, top + 1, here, NONE, NONE)
             top += 2
         elif meaning.action == Action.INSERT_JUNCTION:
-            _note(notes, top, _NONE, _NONE, _NONE)
-            _note(notes, top + 1, _NONE, meaning.kind, _NONE)
+            _note(notes, top, NONE, NONE, NONE)
+            _note(notes, top + 1, NONE, meaning.kind, NONE)
             top += 2
         elif meaning.action == Action.INSERT_TWO_PORT:
-            _note(notes, top, _NONE, meaning.kind, number)
+            _note(notes, top, NONE, meaning.kind, number)
             top += 1
         else:
             womb.network[here].kind, womb.numbers[here] = meaning.kind, number
-        _note(notes, top, _NONE, _NONE, _NONE)
+        _note(notes, top, NONE, NONE, NONE)
         number += meaning.action != Action.INSERT_JUNCTION
     return here, size
 

@@ -1,6 +1,7 @@
 """The keys that all circuit problems share, and graphs as users write them."""
 
-from typing import Annotated, Any, NamedTuple, Self
+import re
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,7 +16,8 @@ from gpsfs.bondgraph.graph import KINDS, LARGEST_VALUE, SMALLEST_VALUE, SYMBOLS,
 from gpsfs.bondgraph.network import Kind
 from gpsfs.config.errors import quoted
 from gpsfs.config.settings import Settings, key, required
-from gpsfs.config.values import Shown, Text, parse_quantity, words
+from gpsfs.config.values import Choice, Shown, Text, parse_quantity, words
+from gpsfs.problems.circuits.series import SERIES, preferred_values
 
 ADDABLE = (Kind.R, Kind.C, Kind.I, Kind.TF, Kind.GY)
 MAX_SITES = 100
@@ -54,7 +56,13 @@ def _parse_range(value: object) -> Range:
     return Range(*bounds)
 
 
-def per_kind(value: Any, parse: Any) -> dict[str, Any]:
+def _parse_series(value: object) -> str:
+    if str(value).upper() not in SERIES:
+        raise ValueError(f"expected {' or '.join(SERIES)}, not {quoted(value)}")
+    return str(value).upper()
+
+
+def _per_kind(value: Any, parse: Any) -> dict[str, Any]:
     """One value for all kinds, or values under kinds' names; both may be set."""
     given = dict(value) if isinstance(value, dict) else {"name": value}
     overall = given.pop("name", None)
@@ -69,9 +77,14 @@ def per_kind(value: Any, parse: Any) -> dict[str, Any]:
 _Kind = Annotated[Kind, PlainValidator(_parse_kind), PlainSerializer(SYMBOLS.get)]
 _Ranges = Annotated[
     Any,
-    PlainValidator(lambda value: per_kind(value, _parse_range)),
+    PlainValidator(lambda value: _per_kind(value, _parse_range)),
     PlainSerializer(lambda ranges: {symbol: str(bounds) for symbol, bounds in ranges.items()}),
     Shown("two values, overall or per kind"),
+]
+_Series = Annotated[
+    Any,
+    PlainValidator(lambda value: _per_kind(value, _parse_series)),
+    Shown("a series, overall or per kind"),
 ]
 
 
@@ -127,6 +140,9 @@ class Embryo(GraphSettings):
 
     @model_validator(mode="after")
     def _check_sites(self) -> Self:
+        for node in self.nodes:
+            if not re.fullmatch(r"\w{1,40}", node.id):
+                raise ValueError(f"the id {quoted(node.id)} can have only letters, digits and _")
         sites = self.resolved_sites()
         if len(set(sites)) < len(sites):
             raise ValueError("a site is listed twice")
@@ -165,16 +181,40 @@ def _default_embryo() -> Embryo:
 
 
 class CircuitSettings(Settings):
+    default_ranges: ClassVar[dict[Kind, Range]] = {}
     elements: Annotated[tuple[str, ...], BeforeValidator(_parse_elements), Shown("list")] = key(
         ("R", "C", "I"), "The kinds that may be added: R, C, I (or L), TF and GY."
     )
-    value_range: _Ranges = key({}, "The bounds of added values; 1e-6 to 1e6 where not set.")
+    value_range: _Ranges = key(
+        {},
+        "The bounds of added values; where not set, 1e-6 to 1e6, or for a filter practical ones.",
+    )
+    series: _Series = key({}, "Added values come from E12, E24 or E96.")
+    domain: Choice[Literal["electrical", "mechanical"]] = key(
+        "electrical", "The units in a list of parts."
+    )
     embryo: Annotated[Embryo, Shown("nodes, bonds, sites, output")] | None = key(
         None, "The starting graph; if not set, a source, 0.25 ohms in series and a load of 50."
     )
 
     def range_of(self, kind: Kind) -> Range:
-        return self.value_range.get(SYMBOLS[kind]) or Range(1e-6, 1e6)
+        return self.value_range.get(SYMBOLS[kind]) or self.default_ranges.get(
+            kind, Range(1e-6, 1e6)
+        )
+
+    def allowed_values(self, kind: Kind) -> list[float]:
+        """Empty where any value in the range will do."""
+        series = self.series.get(SYMBOLS[kind])
+        return preferred_values(series, *self.range_of(kind)) if series else []
 
     def starting_graph(self) -> Embryo:
         return self.embryo or _default_embryo()
+
+    @model_validator(mode="after")
+    def _check_series(self) -> Self:
+        for symbol in self.series.keys() & self.elements:
+            if not self.allowed_values(KINDS[symbol.lower()]):
+                raise ValueError(
+                    f"no {self.series[symbol]} value lies in the value_range of {symbol}"
+                )
+        return self

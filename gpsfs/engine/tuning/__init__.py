@@ -1,0 +1,1 @@
+"""Numerical fitting of each structure's parameters, inside the generation loop."""

@@ -1,0 +1,120 @@
+"""Which individuals are fitted in a generation, and what becomes of the results."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.scorer import Scorer
+from gpsfs.engine.settings import SearchSettings
+from gpsfs.engine.team import Share, Team
+from gpsfs.engine.tuning.fitter import Fitter
+from gpsfs.engine.tuning.front import Entry
+from gpsfs.engine.tuning.memory import FITTED, fits_of, remember
+from gpsfs.gp.fitting import Fitting, Unknowns
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Problem, Scores
+from gpsfs.gp.randomness import Purpose, Stream, generator, start, uniform
+from gpsfs.jit.policy import Array, kernel
+from gpsfs.sfs.table import Census
+
+NOT_SOLVED = -1
+_BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
+
+
+class Tuning(NamedTuple):
+    """What tuning carries from one generation to the next."""
+
+    memory: Array = np.empty(0, FITTED)
+    front: list[Entry] = []  # noqa: RUF012 (never changed in place)
+    solved_at: int = NOT_SOLVED  # in evaluations
+
+
+class Tuner:
+    def __init__(
+        self, settings: SearchSettings, problem: Problem, team: Team, scorer: Scorer
+    ) -> None:
+        self._settings, self._problem, self._team, self._scorer = settings, problem, team, scorer
+        self._fittings = [fitting for _ in range(team.size) if (fitting := problem.fitting())]
+        self._limits = settings.limits(problem.language)
+
+    def ranking(self, cohort: Cohort) -> Array:
+        """The fitness that parents are chosen on: of equally good individuals the smaller wins."""
+        errors = np.maximum(cohort.scores.standardized, self._problem.tolerance())
+        sizes = np.minimum(self._problem.sizes(cohort.population), 200)
+        with np.errstate(over="ignore"):
+            return np.asarray(errors * (1 + self._settings.tune.parsimony) ** sizes)
+
+    def tune(
+        self,
+        cohort: Cohort,
+        census: Census,
+        memory: Array,
+        stream: Stream,
+        relabel: Callable[[Cohort], None],
+    ) -> tuple[Cohort, Array]:
+        """The best member of each chosen structure gives way to its fitted self, if that is no worse."""
+        chosen, is_refit = self._choose(cohort, census, memory)
+        if not len(chosen):
+            return cohort, memory
+        population, used = self._fit(cohort.population, chosen, is_refit, stream.for_(Purpose.TUNE))
+        fitted = Cohort(population, Scores.empty(len(chosen)), cohort.labels[chosen])
+        relabel(fitted)
+        self._scorer.score_apart(fitted, chosen, used)
+        is_kept = (self.ranking(fitted) <= self.ranking(cohort)[chosen]) & self._limits.allow(
+            population
+        )
+        labels = np.concatenate([cohort.labels[chosen], fitted.labels])
+        memory = remember(memory, labels, stream.generation, self._settings.tune.memory)
+        return cohort.with_replaced(chosen[is_kept], fitted, np.flatnonzero(is_kept)), memory
+
+    def _choose(self, cohort: Cohort, census: Census, memory: Array) -> tuple[Array, Array]:
+        """New structures in the order of the table's best fitness, and a few of the best old ones."""
+        tune, table = self._settings.tune, census.table
+        by_fitness = np.argsort(cohort.scores.standardized, kind="stable")
+        leaders = by_fitness[np.unique(census.rows[by_fitness], return_index=True)[1]]
+        rows = np.argsort(table["best"], kind="stable")
+        fits = fits_of(memory, table["label"][rows])
+        is_open = (
+            (fits > 0)
+            & (fits < tune.fits_per_structure)
+            & (table["best"][rows] > self._problem.tolerance())
+        )
+        again = rows[is_open][: min(tune.refits, tune.structures)]
+        rows = np.concatenate([again, rows[fits == 0]])[: tune.structures]
+        return leaders[rows], np.arange(len(rows)) < len(again)
+
+    def _fit(
+        self, population: Population, chosen: Array, is_refit: Array, stream: Stream
+    ) -> tuple[Population, Array]:
+        results: list[tuple[Array, Population, Array]] = []
+
+        def fit_share(share: Share) -> None:
+            fitting: Fitting = self._fittings[share.number]
+            own = share.block(
+                np.argsort(np.arange(len(chosen)) % 7, kind="stable")
+            )  # evens out the costs
+            size = max(_BATCH_RESIDUALS // fitting.residuals, 1)
+            for batch in (own[first : first + size] for first in range(0, len(own), size)):
+                unknowns = fitting.unknowns(population.extract(chosen[batch]))
+                _scatter(unknowns, chosen[batch], is_refit[batch], stream, generator())
+                used = Fitter(fitting, unknowns).fit(self._settings.tune.evaluations)
+                results.append((batch, unknowns.population, used))
+
+        self._team.run("tune", fit_share)
+        batches, populations, used = zip(*results, strict=True)
+        order = np.argsort(np.concatenate(batches))
+        return Population.joined(populations).extract(order), np.concatenate(used)[order]
+
+
+@kernel
+def _scatter(unknowns: Unknowns, slots: Array, is_refit: Array, stream: Stream, rng: Array) -> None:
+    """Move each constant of a refit by up to 1, and bring all constants within their bounds."""
+    constants = unknowns.population.genes.constants
+    for fit, spans in enumerate(unknowns.population.spans):
+        start(rng, stream, slots[fit])
+        for span in spans:
+            for index in range(span.first_constant, span.first_constant + span.constants):
+                moved = constants[index] + is_refit[fit] * (2 * uniform(rng) - 1)
+                constants[index] = min(max(moved, unknowns.lower[index]), unknowns.upper[index])

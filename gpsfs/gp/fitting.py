@@ -1,0 +1,50 @@
+"""What a problem offers so that its constants can be fitted by least squares."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.gp.population import Population
+from gpsfs.jit.policy import Array
+
+CONTINUOUS = -1
+
+
+class Unknowns(NamedTuple):
+    """Packed individuals in which each variable is one constant; the arrays go by constant."""
+
+    population: Population
+    lower: Array
+    upper: Array
+    grids: Array  # the row of `Fitting.grids` that it must end on, or CONTINUOUS
+
+
+class Trial(NamedTuple):
+    """One round of fits. A fit whose first residual is NaN has failed, or is declined."""
+
+    population: Population
+    active: Array  # the individuals to work on
+    stages: Array  # [individual]
+    residuals: Array  # [individual, residual]
+    jacobian: Array  # [individual, residual, the individual's constant]
+
+
+class Fitting(ABC):
+    """One thread's access to a problem's residuals."""
+
+    residuals: int
+    stages = 1  # a fit goes on to the next set of residuals when it has made one nearly 0
+    has_jacobian = False  # if not, it comes from differences, at an evaluation for each constant
+    longest_step = np.inf
+    grids: Array = np.empty((0, 0))  # rows of allowed values, rising
+
+    def unknowns(self, population: Population) -> Unknowns:
+        """The same behaviour from trees that may be simpler. By default all constants are free."""
+        count = len(population.genes.constants)
+        bounds = np.full(count, np.inf)
+        return Unknowns(population, -bounds, bounds, np.full(count, CONTINUOUS))
+
+    @abstractmethod
+    def evaluate(self, trial: Trial) -> None:
+        """Fill in the active individuals' residuals and, if there is one, their Jacobian."""

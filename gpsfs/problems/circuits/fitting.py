@@ -1,0 +1,64 @@
+"""What fitting means for any circuit: the unknowns are the logarithms of its values."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gpsfs.bondgraph.folding import empty_folds
+from gpsfs.bondgraph.fraction import Fraction
+from gpsfs.bondgraph.sensitivity import empty_slopes
+from gpsfs.gp.fitting import Fitting, Trial, Unknowns
+from gpsfs.gp.population import Population
+from gpsfs.jit.policy import Array
+from gpsfs.problems.circuits.development import Blueprint, Development, Womb
+from gpsfs.problems.circuits.tidying import tidied
+
+
+class Bench(NamedTuple):
+    """Working memory for trees up to some size."""
+
+    blueprint: Blueprint
+    womb: Womb
+    fraction: Fraction
+    folds: Array
+    slopes: Array
+
+    @classmethod
+    def empty(cls, blueprint: Blueprint, tree_size: int) -> "Bench":
+        womb = Womb.empty(blueprint, tree_size)
+        fraction = Fraction.empty(len(womb.network))
+        return cls(
+            blueprint,
+            womb,
+            fraction,
+            empty_folds(len(fraction.terms)),
+            empty_slopes(len(womb.network)),
+        )
+
+
+class CircuitFitting(Fitting):
+    has_jacobian = True
+    longest_step = 1.0  # a decade
+
+    def __init__(
+        self,
+        development: Development,
+        residuals: int,
+        stages: int,
+        fill: Callable[[Any, Trial, Bench], None],
+        goal: Any,
+    ) -> None:
+        self.residuals, self.stages = residuals, stages
+        self._development, self._fill, self._goal = development, fill, goal
+        blueprint = development.blueprint
+        if blueprint.ranges["steps"].any():
+            self.grids = np.log10(blueprint.preferred / blueprint.ranges["centre"][:, None])
+
+    def unknowns(self, population: Population) -> Unknowns:
+        unknowns = tidied(self._development, population)
+        self._bench = Bench.empty(self._development.blueprint, unknowns.population.largest())
+        return unknowns
+
+    def evaluate(self, trial: Trial) -> None:
+        self._fill(self._goal, trial, self._bench)

@@ -1,0 +1,17 @@
+# A low-pass filter between a source and a load of 1 kilohm each, which alone lose 6.02 dB.
+include: tuned.yaml
+problem: filter
+app:
+  bands:                 # in Hz, and in dB of output over source
+    - {from: 1, to: 1k, min_db: -6.29, max_db: -5.76}
+    - {from: 2k, to: 100k, max_db: -66}
+  embryo:
+    nodes:
+      - {id: in, kind: Se}
+      - {id: a, kind: "1"}
+      - {id: b, kind: "0"}
+      - {id: Rs, kind: R, value: 1k}
+      - {id: RL, kind: R, value: 1k}
+    bonds: [[in, a], [a, Rs], [a, b], [b, RL]]
+    sites: [a, [a, b], b]
+    output: RL

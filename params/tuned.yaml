@@ -1,0 +1,34 @@
+# Settings for real design work, which eig10-tuned.yaml, lowpass.yaml and suspension.yaml include.
+# GP searches the structures, and a least-squares fit searches each structure's values.
+
+popsize: 300
+max_generations: 100000
+max_seconds: 300
+
+init:
+  depth: 2-4
+max_nodes: 400
+
+breed:
+  - operator: crossover, select=(tournament, size=4)
+    rate: 0.3
+  - operator: mutation, select=(tournament, size=4), depth=0-2, internal=0
+    rate: 0.5
+  - operator: hoist, select=(tournament, size=4), internal=1, keep_trying=on   # takes parts out
+    rate: 0.2
+elitism: 5
+
+sfs:
+  enabled: on
+  labels: canonical      # a structure that is found twice is recognised, and not fitted again
+  structure_rate: 1      # values are the fit's business
+  n_sp: 1
+
+tune:
+  enabled: on
+  structures: 300
+  parsimony: 0.05
+  shrink_evaluations: 500000   # after the first solution, spent on finding smaller ones
+
+checkpoint:
+  seconds: 1
