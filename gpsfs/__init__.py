@@ -9,6 +9,7 @@ from gpsfs.version import __version__
 _HOMES = {
     "api": ("evaluate", "export", "load", "read_result", "resume", "run", "run_seeds"),
     "config.errors": ("InputError", "UserCodeError"),
+    "gp.fitting": ("Fitting",),
     "gp.language": ("Constant", "Language", "Primitive", "Tree"),
     "gp.problem": ("Description", "Problem", "Table"),
     "problems.plain.definition": ("problem",),

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.runs import export as exporting
@@ -50,7 +51,7 @@ def run(
 ) -> Result:
     """One run. `existing` says what to do with a folder that already holds one."""
     config = load(*sources, *([] if seed is None else [{"random_seed": seed}]))
-    job = plan_job(config, _path(out), IfExists(existing))
+    job = plan_job(config, _path(out), _if_exists(existing))
     with _context(workers, on_progress) as context:
         return job.run(context)
 
@@ -64,7 +65,7 @@ def run_seeds(
     on_progress: OnProgress = None,
 ) -> list[Result]:
     """A run for each seed. Failures are raised together, once the other runs are done."""
-    jobs = plan_batch(load(*sources), parse_seeds(seeds), _path(out), IfExists(existing))
+    jobs = plan_batch(load(*sources), parse_seeds(seeds), _path(out), _if_exists(existing))
     with _context(workers, on_progress) as context:
         outcomes = list(run_jobs(jobs, context).values())
     if failures := [outcome for outcome in outcomes if isinstance(outcome, Exception)]:
@@ -86,9 +87,9 @@ def resume(
         return resuming.resume(Path(path), amendment, _path(out), context)
 
 
-def export(folder: FilePath, format: str, *changes: Source) -> str:
+def export(folder: FilePath, format: str, *changes: Source, size: int | None = None) -> str:
     """A run's best individual as text. A problem that was passed as an object is passed again."""
-    return exporting.export(Path(folder), format, partial(_apply, changes))
+    return exporting.export(Path(folder), format, partial(_apply, changes), size)
 
 
 def read_result(folder: FilePath) -> Result:
@@ -96,11 +97,15 @@ def read_result(folder: FilePath) -> Result:
 
 
 def evaluate(
-    *sources: Source, trees: str | Sequence[str] = (), design: FilePath | None = None
+    *sources: Source,
+    trees: str | Sequence[str] = (),
+    design: FilePath | None = None,
+    part_tolerance: str | float | None = None,
+    samples: int = 1000,
 ) -> dict[str, Any]:
     """Score an individual, given as an s-expression for each tree, or a `design.json`."""
     if design is not None:
-        return score_design(load(*sources), Path(design))
+        return score_design(load(*sources), Path(design), part_tolerance, samples)
     return score_trees(load(*sources), [trees] if isinstance(trees, str) else trees)
 
 
@@ -113,6 +118,12 @@ def _apply(sources: Iterable[Source], parameters: Parameters) -> None:
             add_values(parameters, source, "Python")
         else:
             add_file(parameters, Path(source))
+
+
+def _if_exists(name: str) -> IfExists:
+    if name not in (choices := [choice.value for choice in IfExists]):
+        raise InputError(f"existing: expected one of {', '.join(choices)}, not {name!r}")
+    return IfExists(name)
 
 
 def _path(path: FilePath | None) -> Path | None:

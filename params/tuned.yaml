@@ -22,12 +22,12 @@ sfs:
   enabled: on
   labels: canonical      # a structure that is found twice is recognised, and not fitted again
   structure_rate: 1      # values are the fit's business
-  n_sp: 1
+  n_sp: 4
 
 tune:
   enabled: on
   structures: 300
-  parsimony: 0.05
+  refits: 60
   shrink_evaluations: 500000   # after the first solution, spent on finding smaller ones
 
 checkpoint:

@@ -72,6 +72,15 @@ class BondGraph:
             children[parent].append(child)
         return children
 
+    def branches_toward_output(self) -> list[list[int]]:
+        """Each node's children, with the one that leads to the output last."""
+        children, index = self.children(), self.output_index()
+        while index:
+            parent = self.parents[index]
+            children[parent].sort(key=index.__eq__)
+            index = parent
+        return children
+
     def network(self) -> Array:
         pairs = zip(self.nodes, self.parents, strict=True)
         return np.array([(node.value or 0.0, parent, node.kind) for node, parent in pairs], NODE)

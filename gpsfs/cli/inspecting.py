@@ -43,10 +43,24 @@ def keys(problem: str | None) -> None:
     help="Once for each tree; - reads them all from standard input.",
 )
 @click.option("--design", type=PATH, help="Score a design.json instead.")
-def eval_(sources: Sources, trees: tuple[str, ...], design: Path | None) -> None:
+@click.option(
+    "--part-tolerance", metavar="5%", help="Also give the design's yield with inexact parts."
+)
+@click.option(
+    "--samples", default=1000, show_default=True, help="The copies that the yield is from."
+)
+def eval_(
+    sources: Sources,
+    trees: tuple[str, ...],
+    design: Path | None,
+    part_tolerance: str | None,
+    samples: int,
+) -> None:
     """Score one individual, and print JSON."""
     if bool(trees) == bool(design):
         raise click.UsageError("give either --tree or --design")
+    if part_tolerance is not None and not design:
+        raise click.UsageError("--part-tolerance needs --design")
     from gpsfs.gp.sexpr import split_trees
     from gpsfs.runs.result import to_json
     from gpsfs.runs.scoring import score_design, score_trees
@@ -56,7 +70,12 @@ def eval_(sources: Sources, trees: tuple[str, ...], design: Path | None) -> None
         split_trees(sys.stdin.buffer.read().decode(errors="replace")) if trees == ("-",) else trees
     )
     click.echo(
-        to_json(score_design(config, design) if design else score_trees(config, texts)), nl=False
+        to_json(
+            score_design(config, design, part_tolerance, samples)
+            if design
+            else score_trees(config, texts)
+        ),
+        nl=False,
     )
 
 
@@ -67,13 +86,15 @@ def eval_(sources: Sources, trees: tuple[str, ...], design: Path | None) -> None
     "name",
     default="sexpr",
     show_default=True,
-    help="sexpr, dot, svg, or one of the problem's own.",
+    help="sexpr, dot or svg; for circuits also spice, statespace, bom, schematic, plot, design, "
+    "and the program as tree-dot or tree-svg.",
 )
-def export(sources: Sources, run: Path, name: str) -> None:
+@click.option("--size", type=int, metavar="N", help="Take the entry of this size from the front.")
+def export(sources: Sources, run: Path, name: str, size: int | None) -> None:
     """Print a run's best individual."""
     from gpsfs.runs import export as exporting
 
-    click.echo(exporting.export(run, name, sources.apply).encode(), nl=False)
+    click.echo(exporting.export(run, name, sources.apply, size).encode(), nl=False)
 
 
 @click.command()

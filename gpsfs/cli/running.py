@@ -160,7 +160,7 @@ def _run_many(jobs: list["Job"], workers: int | None, require_solution: bool, qu
         words = [word for word in sys.argv[1:] if word not in ("--continue", "--overwrite")]
         click.echo(f"To go on: gpsfs {shlex.join(words)} --continue", err=True)
         status = SIGNALLED + requests.stop_signal if requests.stop_signal else FAILED
-    sys.exit(status)
+    sys.exit(status or FAILED * (len(done) < len(jobs)))
 
 
 COMMANDS = (run, resume, compile_)

@@ -50,6 +50,8 @@ def _explain(error: ErrorDetails, known: list[str], under: KeyPath) -> Iterator[
     if error["type"] == "extra_forbidden":
         for key in map(format_key, _leaves(path, error["input"])):
             yield Fault(f"unknown key{_suggestion(key, known)}", key)
+    elif error["type"] == "model_type" and (switch := format_key((*path, "enabled"))) in known:
+        yield Fault(f"expected keys under it, such as {switch}", format_key(path))
     elif cause := _CAUSES.get(error["type"]):
         facts = {"input": quoted(error["input"]), **error.get("ctx", {})}
         yield Fault(cause.format(**facts), format_key(path))
@@ -67,10 +69,12 @@ def _leaves(path: KeyPath, value: Any) -> Iterator[KeyPath]:
 
 def _suggestion(key: str, known: list[str]) -> str:
     """The nearest known key by its spelling or, if none is close, by its last part."""
+    if "=" not in key and ("tournament" in key or key.endswith((".select", "selection"))):
+        return "; selection goes inside an operator, as in 'crossover, select=(tournament, size=7)'"
     if "=" in key:
         return "; put quotes around a method string that stands inside braces"
     last = key.rpartition(".")[2]
-    misplaced = [other for other in known if other.rpartition(".")[2] == last]
+    misplaced = [other for other in known if other.endswith((f".{last}", f"_{last}"))]
     nearest, edits = _nearest(key, known)
     if edits > MOST_TYPOS and misplaced:
         nearest, _ = _nearest(key, misplaced)

@@ -76,7 +76,11 @@ class Evolution:
     def after(self, last: Generation) -> Generation:
         settings, stream = self._settings, Stream(self._settings.random_seed, last.number + 1)
         parents, census = self._exchange(last, stream)
-        unshared = self._tuner.ranking(parents) if self._tuner else parents.scores.standardized
+        unshared = (
+            self._tuner.ranking(parents, last.tuning, last.number)
+            if self._tuner
+            else parents.scores.standardized
+        )
         pool, table = parent_pool(settings.sfs, unshared, census, settings.multiple.subpops)
         focus = draw_focus(settings.sfs, settings.individuals, stream)
         children, lineage, borders = self._breeder.breed(

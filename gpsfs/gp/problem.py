@@ -76,6 +76,10 @@ class Problem(ABC):
         """The standardized fitness below which there is nothing more to gain."""
         return 0.0
 
+    def error_unit(self) -> float:
+        """For tuning: about how much error one useful part, or node, removes."""
+        return 1.0
+
     def fitting(self) -> Fitting | None:
         """For `tune.enabled`; called once for each thread."""
         return None

@@ -72,7 +72,12 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         """Skips the set-up of numba's compiler, a third of a second that loading does not need."""
         if self.allocates:
             rtsys.initialize(context)
-        return self._load_overload(signature, context)
+        try:
+            return self._load_overload(signature, context)
+        except Exception:  # a damaged entry is compiled anew
+            with suppress(OSError):
+                self.flush()
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full cache disk costs a compile next time, not this run

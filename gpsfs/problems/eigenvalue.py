@@ -1,5 +1,6 @@
 """The paper's problem: a circuit with given eigenvalues."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Eigenvalue(CircuitProblem):
 
         def workspace(tree_size: int) -> tuple[Blueprint, Womb, Judge]:
             womb = Womb.empty(blueprint, tree_size)
-            return blueprint, womb, Judge.of(self.settings.targets, len(womb.numbers))
+            return blueprint, womb, Judge.of(self.settings.targets, len(womb.numbers), 1 << 14)
 
         return with_workspace(_evaluate, workspace)
 
@@ -55,8 +56,16 @@ class Eigenvalue(CircuitProblem):
         ]
         return float(max(map(abs, targets)) * sum(reaches) / len(targets))
 
+    def error_unit(self) -> float:
+        """The cost of one missing eigenvalue."""
+        return 2 * max(map(abs, self.settings.targets)) / len(self.settings.targets)
+
     def fitting(self) -> Fitting:
         return eigenvalue_fitting(self.development, self.settings.targets)
+
+    def hertz(self) -> tuple[float, float]:
+        sizes = [abs(target) / math.tau for target in self.settings.targets if target]
+        return min(sizes) / 10, max(sizes) * 10
 
     def plot(self, graph: BondGraph, axes: Any) -> None:
         targets, values = np.array(self.settings.targets), eigenvalues(graph.network())[1]

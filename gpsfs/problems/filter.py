@@ -55,12 +55,15 @@ class Filter(CircuitProblem):
             _evaluate, lambda size: (self.bands, self._output, Bench.empty(blueprint, size))
         )
 
+    def error_unit(self) -> float:
+        return 5.0  # dB
+
     def fitting(self) -> Fitting:
         # Ripples crowd toward the edges of a band, and so do these points.
         places = (1 - np.cos(np.linspace(0, np.pi, _POINTS))) / 2
         columns = aligned(4, len(self.bands), _POINTS)
         for index, (start, end, floor, ceiling) in enumerate(self.bands.tolist()):
-            omegas = _spread(start, end, places)
+            omegas = start * (end / start) ** places
             margin = min(0.03 * (ceiling - floor), 0.02 if floor > -math.inf else 0.2)
             rows = (omegas, floor + margin, ceiling - margin, 1.0 if floor > -math.inf else 0.25)
             for column, row in zip(columns, rows, strict=True):
@@ -102,11 +105,11 @@ class Filter(CircuitProblem):
             "Bands", ["Hz", "mask (dB)", "response (dB)", ""], rows
         )
 
+    def hertz(self) -> tuple[float, float]:
+        return self.bands["start"].min() / math.tau, self.bands["end"].max() / math.tau
+
     def plot(self, graph: BondGraph, axes: Any) -> None:
-        hertz = (
-            np.geomspace(self.bands["start"].min() / 1.5, self.bands["end"].max() * 1.5, 4000)
-            / math.tau
-        )
+        hertz = np.geomspace(self.hertz()[0] / 1.5, self.hertz()[1] * 1.5, 4000)
         decibels = gains(graph.network(), graph.output_index(), hertz)
         limits = np.r_[self.bands["floor"], self.bands["ceiling"]]
         low, high = limits[np.isfinite(limits)].min() - 30, limits[np.isfinite(limits)].max() + 8
@@ -118,10 +121,6 @@ class Filter(CircuitProblem):
         axes.semilogx(hertz, decibels, color="#1f4e8c")
         axes.set(xlabel="frequency (Hz)", ylabel="gain (dB)", xlim=hertz[[0, -1]], ylim=(low, high))
         axes.set_title("Response; the mask forbids the shaded areas")
-
-
-def _spread(start: float, end: float, places: Array) -> Array:
-    return np.asarray(start * (end / start) ** places)
 
 
 @kernel

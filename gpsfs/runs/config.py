@@ -20,14 +20,12 @@ from gpsfs.problems.table import find_problem
 from gpsfs.runs.aliases import POPSIZE, settle_aliases
 from gpsfs.runs.settings import RunSettings
 
-_NO_SHELL = "checkpoint.compress is a shell command, which gpsfs never runs"
-
 
 @dataclass(frozen=True)
 class RunConfig:
+    problem_kind: ProblemKind  # first, since another process needs it loaded to unpickle `app`
     settings: RunSettings
     app: Settings
-    problem_kind: ProblemKind
     inputs: dict[str, tuple[str, str]]  # key: the path and SHA-256 of a file that the run reads
     parameters: Parameters
     warnings: tuple[str, ...]
@@ -99,9 +97,9 @@ def configure(given: Parameters) -> RunConfig:
             error.add_note(f"warning: {warning}")
         raise error
 
-    warnings = (*_ignored(foreign), *[_NO_SHELL] * bool(settings.checkpoint.compress))
+    warnings = (*_ignored(foreign), *_without_effect(parameters, settings))
     config = RunConfig(
-        settings, app, problem_kind, dict(_inputs(sources, app)), parameters, warnings
+        problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings
     )
     try:
         faults += settings.search_faults(config.make_problem())
@@ -133,13 +131,24 @@ def _ignored(foreign: Iterable[Entry]) -> Iterator[str]:
             yield str(Fault("unknown key, ignored", format_key(entry.path), entry.origin))
 
 
+def _without_effect(parameters: Parameters, settings: RunSettings) -> Iterator[str]:
+    if settings.checkpoint.compress:
+        yield "checkpoint.compress is a shell command, which gpsfs never runs"
+    if settings.migration.topology and settings.multiple.subpops == 1:
+        yield "migration has no effect with one subpopulation; set multiple.subpops"
+    for name in ("sfs", "tune"):
+        given = (parameters.get(name) or {}).keys() - {"labels"}
+        if given and "enabled" not in given:
+            yield f"{name}.{min(given)} has no effect without {name}.enabled"
+
+
 def _inputs(sources: tuple[Path, ...], app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:
     fields = type(app).model_fields
     paths = {
         f"app.{fields[name].alias or name}": value for name, value in app if isinstance(value, Path)
     }
     paths |= {
-        f"problem/{path.name}" if number else "problem": path for number, path in enumerate(sources)
+        f"problem/{number}" if number else "problem": path for number, path in enumerate(sources)
     }
     for key, path in paths.items():
         with path.open("rb") as file:

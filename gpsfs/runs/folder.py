@@ -8,10 +8,10 @@ from pathlib import Path
 import filelock
 
 from gpsfs.config.errors import InputError
-from gpsfs.runs.checkpoint import SIGNATURE
 from gpsfs.runs.config import RunConfig
-from gpsfs.runs.files import PARTIAL, write_atomically
+from gpsfs.runs.files import write_atomically
 from gpsfs.runs.lilgp_files import SUFFIXES
+from gpsfs.runs.settings import NUMBER_FORMAT, CheckpointSettings
 
 PARAMS, STATS, RESULT, CHECKPOINTS = "params.yaml", "stats.csv", "result.json", "checkpoints"
 FRONT = "front.csv"
@@ -65,15 +65,16 @@ class RunFolder:
     def holds_run(self) -> bool:
         return self.has_parameters() or bool(self.checkpoints())
 
-    def checkpoints(self, pattern: str | None = None) -> list[Path]:
-        """Newest first: the files that look like checkpoints, or are named like them."""
-        named = re.sub(r"%0?\d?d", r" *\\d+", re.escape(pattern or "gp%d.ckp"))
-        found = [
-            path
-            for path in (self.path / CHECKPOINTS).glob("*")
-            if path.name != PARTIAL and (re.fullmatch(named, path.name) or _is_signed(path))
-        ]
-        return sorted(found, key=lambda path: (len(path.name), path.name), reverse=True)
+    def checkpoints(self) -> list[Path]:
+        """Newest first. Files with other names are the user's."""
+        listed = (name for name in self._own_files() or () if name.startswith(f"{CHECKPOINTS}/"))
+        pattern = next(listed, CheckpointSettings().filename).removeprefix(f"{CHECKPOINTS}/")
+        named = re.compile(NUMBER_FORMAT.sub(lambda _: r" *([0-9]+)", re.escape(pattern)))
+        matches = (
+            (named.fullmatch(path.name), path) for path in (self.path / CHECKPOINTS).glob("*")
+        )
+        numbered = [(int(match[1]), path) for match, path in matches if match]
+        return [path for _, path in sorted(numbered, reverse=True)]
 
     def check_free(self, config: RunConfig, overwrite: bool) -> None:
         if self.holds_run() and not overwrite:
@@ -114,14 +115,9 @@ class RunFolder:
             path.unlink()
 
     def write_parameters(self, config: RunConfig) -> None:
-        text = f"{_HEADING}{_LISTING}{' / '.join(_file_names(config))}\n{config.to_yaml()}"
+        names = [*_file_names(config), f"{CHECKPOINTS}/{config.settings.checkpoint.filename}"]
+        text = f"{_HEADING}{_LISTING}{' / '.join(names)}\n{config.to_yaml()}"
         self.write(PARAMS, text)
 
     def write(self, name: str, text: str, sync: bool = True) -> None:
         write_atomically(self.path / name, [text.encode()], sync)
-
-
-def _is_signed(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(len(SIGNATURE)) == SIGNATURE
-    return False

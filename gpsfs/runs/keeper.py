@@ -24,7 +24,7 @@ class Keeper:
             sync_logs,
         )
         self._folder.mkdir(exist_ok=True)
-        self._kept = folder.checkpoints(settings.filename)[::-1]
+        self._kept = folder.checkpoints()[::-1]
         self._synced: Path | None = None
         self._written_at = time.monotonic()
         # Which of a resumed run's checkpoints was synced is not known, so its next one is.

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 import cloudpickle
 
+from gpsfs.config.errors import InputError
 from gpsfs.processes import Child
 from gpsfs.runs.control import Context, Observer, Progress, Requests, listening
 from gpsfs.runs.result import Result
@@ -43,7 +44,7 @@ def run_jobs(jobs: Sequence[Job], context: Context) -> dict[Path, Outcome]:
     try:
         for thread in threads:
             thread.start()
-        work_through(lambda job: _attempt(job, context))
+        work_through(lambda job: _attempt(job.run, context))
         for thread in threads:
             thread.join()
     finally:
@@ -52,9 +53,9 @@ def run_jobs(jobs: Sequence[Job], context: Context) -> dict[Path, Outcome]:
     return {job.folder: outcomes[job.folder] for job in jobs if job.folder in outcomes}
 
 
-def _attempt(job: Job, context: Context) -> Outcome:
+def _attempt(run: Callable[[Context], Result], context: Context) -> Outcome:
     try:
-        return job.run(context)
+        return run(context)
     except Exception as error:
         return error
 
@@ -75,6 +76,10 @@ class _Worker:
         except (EOFError, OSError):
             self.close()
             return ChildProcessError("its process was killed; --continue goes on with it")
+        except Exception as error:  # a problem that can't be pickled
+            return InputError(
+                f"the run can't be sent to a worker process ({error}); use one worker"
+            )
 
     def _relay(self) -> Iterator[Outcome]:
         requests, sent = self._context.requests, (0, 0)
@@ -116,7 +121,7 @@ def _serve(pipe: Connection, workers: int) -> None:
         threading.Thread(target=_listen, args=(pipe, jobs, requests), daemon=True).start()
         context = Context(workers, requests, _Relay(pipe))
         while True:
-            pipe.send(_attempt(cloudpickle.loads(jobs.get()), context))
+            pipe.send(_attempt(lambda context: cloudpickle.loads(jobs.get()).run(context), context))
 
 
 def _listen(pipe: Connection, jobs: queue.SimpleQueue[bytes], requests: Requests) -> None:

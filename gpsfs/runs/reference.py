@@ -1,10 +1,13 @@
 """Every key and method option, from the models that declare them."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from gpsfs.config.errors import InputError
 from gpsfs.config.methods import OneOf
+from gpsfs.config.parameters import Parameters
 from gpsfs.config.reference import KeyHelp, keys_of
+from gpsfs.config.sources import add_file
 from gpsfs.gp.operators.table import OPERATORS
 from gpsfs.gp.selection.table import SELECTIONS
 from gpsfs.problems.table import PROBLEMS, find_problem
@@ -20,6 +23,9 @@ _INCLUDE = KeyHelp(
 
 def sections(problem: str | None = None) -> Iterator[tuple[str, list[KeyHelp]]]:
     """With no problem named, the keys of all the built-in ones."""
+    if problem and problem.lower().endswith((".yaml", ".yml")):
+        add_file(parameters := Parameters(), Path(problem))
+        problem = parameters.get("problem")
     try:
         problems = [find_problem(name) for name in ([problem] if problem else PROBLEMS)]
     except ValueError as error:

@@ -38,11 +38,15 @@ def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> 
     """Go on from a run folder or a checkpoint file: in that folder, or in `out`."""
     if not path.exists():
         raise InputError(f"there is no run folder or checkpoint {path}")
-    is_in_folder = path.is_dir() or path.absolute().parent.name == CHECKPOINTS
     home = RunFolder(path if path.is_dir() else Path(os.path.normpath(path / ".." / "..")))
+    is_in_folder = home.has_parameters() and (
+        path.is_dir() or path.absolute().parent.name == CHECKPOINTS
+    )
     if path.is_dir() and not home.holds_run():
         hint = "; resume one of its seed folders, or repeat `gpsfs run` with --continue"
         raise InputError(f"{path} holds no run{hint * any(path.glob('seed-*'))}")
+    if path.is_dir() and not (is_in_folder or out):
+        raise InputError(f"{path} has no {PARAMS} as gpsfs wrote it; go on elsewhere with --out")
     if is_in_folder and (out is None or out.resolve() == home.path.resolve()):
         with home.locked():
             return _resume_in_place(home, path, changes, context)
@@ -64,9 +68,9 @@ def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> 
 def check_unchanged(config: RunConfig, path: Path) -> None:
     """Refuse to continue a folder's run under other settings."""
     folder = RunFolder(path)
-    if not folder.holds_run():
+    if not folder.has_parameters():
         folder.check_free(config, overwrite=False)
-    elif folder.has_parameters():
+    else:
         parameters = Parameters()
         add_file(parameters, path / PARAMS)
         files = {key: file for key, (file, _) in config.inputs.items() if "/" not in key}

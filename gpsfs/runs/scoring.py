@@ -24,9 +24,12 @@ def score_trees(config: RunConfig, trees: Sequence[str]) -> dict[str, Any]:
     return _report(problem, scores.standardized[0], scores.hits[0], problem.describe(individual))
 
 
-def score_design(config: RunConfig, path: Path) -> dict[str, Any]:
+def score_design(
+    config: RunConfig, path: Path, part_tolerance: str | float | None, samples: int
+) -> dict[str, Any]:
     from gpsfs.problems.circuits.problem import CircuitProblem
     from gpsfs.problems.circuits.settings import DesignFile
+    from gpsfs.problems.circuits.tolerances import monte_carlo, parse_part_tolerance
 
     problem = config.make_problem()
     if not isinstance(problem, CircuitProblem):
@@ -42,7 +45,19 @@ def score_design(config: RunConfig, path: Path) -> dict[str, Any]:
         raise InputError(
             *(fault._replace(origin=Origin(str(path))) for fault in error.faults)
         ) from None
-    return _report(problem, *problem.score_design(graph), problem.describe_design(graph))
+    report = _report(problem, *problem.score_design(graph), problem.describe_design(graph))
+    if part_tolerance is None:
+        return report
+    return (
+        monte_carlo(
+            problem,
+            graph,
+            parse_part_tolerance(part_tolerance),
+            samples,
+            config.settings.random_seed,
+        )
+        | report
+    )
 
 
 def _report(

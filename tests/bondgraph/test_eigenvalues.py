@@ -72,6 +72,7 @@ def test_a_ladder_whose_polynomial_overflows():
         ("SE J0 SF", ["01", "12"], "exactly one source"),
         ("SE R J0", ["01", "12"], "has 2 bonds"),
         ("SE TF", ["01"], "takes 2"),
+        ("SE J0", ["01"], "must be an R"),
         ("SE R", ["05"], "no node named"),
     ],
 )

@@ -126,3 +126,15 @@ def worst_relative_gap(found, exact):
     assert len(found) == len(exact)
     gaps = abs(np.subtract.outer(exact, found)) / np.maximum(abs(exact), 1e-100)[:, None]
     return gaps[linear_sum_assignment(np.minimum(gaps, 1))].max(initial=0)
+
+
+def response(design, hertz):
+    """The output's effort over the source, from all the bond equations at once."""
+    output = next(("e", i) for i, bond in enumerate(design["bonds"]) if bond[1] == design["output"])
+    found = []
+    for s in 2j * np.pi * np.asarray(hertz):
+        rows = equations(design, complex(s))
+        columns = sorted({column for row in rows for column in row})
+        matrix = np.array([[complex(row.get(column, 0)) for column in columns] for row in rows])
+        found.append(np.linalg.solve(matrix, np.eye(len(rows))[0])[columns.index(output)])
+    return np.array(found)

@@ -3,6 +3,7 @@
 from itertools import count
 
 from gpsfs.bondgraph.graph import KINDS, BondGraph, Node
+from gpsfs.bondgraph.network import Kind
 
 
 def build(source, tree):
@@ -18,10 +19,11 @@ def build(source, tree):
             add(name, *branch)
 
     add("in", *tree)
-    return BondGraph.connect(nodes, bonds, "0")
+    parts = [node.id for node in nodes if node.kind >= Kind.R]
+    return BondGraph.connect(nodes, bonds, parts[len(parts) // 2])
 
 
-def random_graph(random, depth=4):
+def random_graph(random, depth=4, spread=None):
     """Values near 1, widely spread, or at the clipping bounds; branches are often repeated."""
     value = random.choice(
         [
@@ -30,6 +32,8 @@ def random_graph(random, depth=4):
             lambda: random.choice([1e-6, 1e6, 1.0, 10 ** random.uniform(-2, 2)]),
         ]
     )
+
+    value = (lambda: 10 ** random.uniform(-spread, spread)) if spread else value
 
     def branch(depth):
         if depth == 0 or random.random() < 0.3:

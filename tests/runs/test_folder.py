@@ -292,3 +292,22 @@ def test_the_result_file_names_its_inputs_and_is_strict_json():
         "design.json",
         "checkpoints",
     }
+
+
+def test_the_users_copies_of_checkpoints_are_left_alone(half_done):
+    copies = [
+        shutil.copy(checkpoints("out")[0], f"out/checkpoints/{name}")
+        for name in ("keep.ckp", "gp000009.ckp.bak")
+    ]
+    assert "after generation 10" in extend().stderr
+    assert all(Path(copy).exists() for copy in copies)
+
+
+def test_a_folder_named_checkpoints_does_not_make_a_run_folder(half_done):
+    shutil.copytree("out/checkpoints", "project/checkpoints")
+    write("project/params.yaml", "mine")
+    assert (extend("project/checkpoints/gp000010.ckp").exit_code, extend("project").exit_code) == (
+        0,
+        2,
+    )
+    assert contents("project", "params.yaml") == [b"mine"]

@@ -1,7 +1,7 @@
 """The keys under `tune`."""
 
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Count, Flag, Positive, Real
+from gpsfs.config.values import Count, Flag, Positive, Weight
 
 
 class TuneSettings(Settings):
@@ -14,11 +14,11 @@ class TuneSettings(Settings):
     )
     fits_per_structure: Positive = key(5, "How often one structure is fitted at most.")
     memory: Positive = key(20_000, "How many fitted structures are remembered.", le=10_000_000)
-    parsimony: Real = key(
-        0.05,
-        "For selection, each part (or node) makes the error larger by this fraction.",
-        ge=0,
-        le=10,
+    parsimony: Weight = key(
+        0.01, "What a part, or a node, adds to the error in selection, in the problem's own unit."
+    )
+    shrink_parsimony: Weight = key(
+        0.7, "After the first solution, that price rises to this in cycles of 16 generations."
     )
     shrink_evaluations: Count = key(
         0, "After the first solution, look for smaller ones for so many evaluations."

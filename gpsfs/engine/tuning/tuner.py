@@ -20,6 +20,7 @@ from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.table import Census
 
 NOT_SOLVED = -1
+_CYCLE = 16
 _BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
 
 
@@ -39,12 +40,18 @@ class Tuner:
         self._fittings = [fitting for _ in range(team.size) if (fitting := problem.fitting())]
         self._limits = settings.limits(problem.language)
 
-    def ranking(self, cohort: Cohort) -> Array:
-        """The fitness that parents are chosen on: of equally good individuals the smaller wins."""
-        errors = np.maximum(cohort.scores.standardized, self._problem.tolerance())
-        sizes = np.minimum(self._problem.sizes(cohort.population), 200)
+    def ranking(self, cohort: Cohort, tuning: Tuning, generation: int) -> Array:
+        """The fitness that parents are chosen on: the error, and a price for size."""
+        tune, problem = self._settings.tune, self._problem
+        price = tune.parsimony
+        if tuning.solved_at != NOT_SOLVED:
+            # A steady high price starves the search, and a steady low one never strips a design.
+            price = tune.shrink_parsimony * (generation % _CYCLE + 1) / _CYCLE
+        errors = np.maximum(cohort.scores.standardized, problem.tolerance())
         with np.errstate(over="ignore"):
-            return np.asarray(errors * (1 + self._settings.tune.parsimony) ** sizes)
+            return np.asarray(
+                errors / problem.error_unit() + price * problem.sizes(cohort.population)
+            )
 
     def tune(
         self,
@@ -62,9 +69,8 @@ class Tuner:
         fitted = Cohort(population, Scores.empty(len(chosen)), cohort.labels[chosen])
         relabel(fitted)
         self._scorer.score_apart(fitted, chosen, used)
-        is_kept = (self.ranking(fitted) <= self.ranking(cohort)[chosen]) & self._limits.allow(
-            population
-        )
+        good_enough = np.maximum(cohort.scores.standardized[chosen], self._problem.tolerance())
+        is_kept = (fitted.scores.standardized <= good_enough) & self._limits.allow(population)
         labels = np.concatenate([cohort.labels[chosen], fitted.labels])
         memory = remember(memory, labels, stream.generation, self._settings.tune.memory)
         return cohort.with_replaced(chosen[is_kept], fitted, np.flatnonzero(is_kept)), memory

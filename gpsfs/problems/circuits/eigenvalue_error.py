@@ -25,7 +25,8 @@ class Judge(NamedTuple):
     memory: Array  # recent verdicts, since many trees grow into one fraction
 
     @classmethod
-    def of(cls, targets: tuple[complex, ...], graph_size: int) -> "Judge":
+    def of(cls, targets: tuple[complex, ...], graph_size: int, remembers: int = 1) -> "Judge":
+        """`remembers` is a power of two."""
         most = ORDER_FACTOR * len(targets)
         solver, pairing = Solver.empty(graph_size, most), Pairing.empty(len(targets), most)
         return cls(
@@ -34,7 +35,7 @@ class Judge(NamedTuple):
             2 * max(map(abs, targets)),
             solver,
             pairing,
-            np.zeros(1 << 14, _VERDICT),
+            np.zeros(remembers, _VERDICT),
         )
 
 

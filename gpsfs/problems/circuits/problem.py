@@ -1,15 +1,27 @@
 """What the circuit problems have in common."""
 
-import json
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from gpsfs.bondgraph.graph import BondGraph
+from gpsfs.bondgraph.graph import BondGraph, GraphError
 from gpsfs.bondgraph.outline import outline
+from gpsfs.bondgraph.parts import parts_list
+from gpsfs.bondgraph.spice import netlist
+from gpsfs.config.errors import InputError
+from gpsfs.drawing import to_dot, to_svg
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Description, Problem, Table
 from gpsfs.jit.policy import Array
 from gpsfs.problems.circuits.development import Development
+from gpsfs.problems.circuits.exports import (
+    bond_graph_diagram,
+    one_item_a_line,
+    plot_svg,
+    schematic_svg,
+    state_space_json,
+)
 from gpsfs.problems.circuits.measures import added_parts, structures
 from gpsfs.problems.circuits.settings import CircuitSettings
 
@@ -35,6 +47,30 @@ class CircuitProblem(Problem):
     def plot(self, graph: BondGraph, axes: Any) -> None:
         """Draw the design's behaviour against the goal, on Matplotlib axes."""
 
+    @abstractmethod
+    def hertz(self) -> tuple[float, float]:
+        """The frequencies between which the design is of interest."""
+
+    def exports(self) -> dict[str, Callable[[Population], str]]:
+        given, domain = {node.id for node in self.development.embryo.nodes}, self.settings.domain
+        writers: dict[str, Callable[[BondGraph], str]] = {
+            "design": lambda graph: self.describe_design(graph).files["design.json"],
+            "spice": lambda graph: netlist(graph, *self.hertz()),
+            "statespace": state_space_json,
+            "bom": lambda graph: parts_list(graph, given, domain),
+            "dot": lambda graph: to_dot(bond_graph_diagram(graph)),
+            "svg": lambda graph: to_svg(bond_graph_diagram(graph)),
+            "schematic": lambda graph: schematic_svg(graph, domain),
+            "plot": lambda graph: plot_svg(partial(self.plot, graph)),
+        }
+        return {name: partial(self._export, write) for name, write in writers.items()}
+
+    def _export(self, write: Callable[[BondGraph], str], individual: Population) -> str:
+        try:
+            return write(self.development.graph(individual.tree(0, 0)))
+        except GraphError as error:
+            raise InputError(str(error)) from None
+
     def sizes(self, population: Population) -> Array:
         return added_parts(self.development.blueprint, population)
 
@@ -54,18 +90,5 @@ class CircuitProblem(Problem):
         return Description(
             details=results | {"design": graph.document()},
             tables=[drawing, comparison],
-            files={"design.json": _one_item_a_line(graph.document() | results)},
+            files={"design.json": one_item_a_line(graph.document() | results)},
         )
-
-
-def _one_item_a_line(document: dict[str, Any]) -> str:
-    def show(value: Any) -> str:
-        if isinstance(value, list) and value:
-            return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
-        return json.dumps(value)
-
-    return (
-        "{\n"
-        + ",\n".join(f'  "{name}": {show(value)}' for name, value in document.items())
-        + "\n}\n"
-    )

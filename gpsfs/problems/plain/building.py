@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,12 +13,14 @@ import xxhash
 from numba.extending import overload, register_jitable
 
 from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
+from gpsfs.problems.plain.copies import Copier
 from gpsfs.problems.plain.layout import Action, Layout
 from gpsfs.problems.plain.postfix import Translator
 from gpsfs.problems.plain.reach import Reach
 from gpsfs.problems.plain.runtime import marked
 from gpsfs.problems.plain.source import (
     MAX_NESTING,
+    ROOM,
     choice_tables,
     lanes_of,
     module_source,
@@ -41,7 +44,8 @@ class Builder:
         for opcode, meaning in enumerate(layout.meanings):
             if meaning.action is Action.CALL:
                 self._names[f"f{opcode}"] = meaning.target
-        self.data, rebuilt = self._flatten(layout.task.data, "data")
+        self.data = _read_only(layout.task.data)
+        self.flat_data, rebuilt = self._flatten(self.data, "data")
         self._rebuilt = rebuilt if takes_data else None
         self.reach = Reach(self._names.values())
         self._choices = list(choice_tables(layout).values())
@@ -65,6 +69,7 @@ class Builder:
 
     @functools.cached_property
     def python(self) -> Scope:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 6 * MAX_NESTING))
         decorators = dict.fromkeys(("marked", "entry", "interpreter"), lambda same: same)
         return self._execute(self._source(1), "<gpsfs>", decorators | {"unsigned": int})
 
@@ -74,8 +79,8 @@ class Builder:
         source = self._source(lanes_of(self.layout))
         if source in _COMPILED:
             return _COMPILED[source]
-        for function in self.reach.functions:
-            _expose(function)
+        copier = Copier(self.reach)
+        copies = {name: copier.copy(value) for name, value in self._names.items()}
         for state in self.reach.dataclasses:
             expose_state(state)
         for new_type in self.reach.new_types:
@@ -86,7 +91,9 @@ class Builder:
             "entry": users_kernel,
             "interpreter": register_jitable(**trusted),
         }
-        return _COMPILED.setdefault(source, self._execute(source, str(_save(source)), decorators))
+        return _COMPILED.setdefault(
+            source, self._execute(source, str(_save(source)), decorators | copies)
+        )
 
     def _execute(self, source: str, file: str, names: Scope) -> Scope:
         scope = {"__name__": "gpsfs.problems.plain.runtime", **self._names, **names}
@@ -104,20 +111,24 @@ class Builder:
         )
         stacks = [
             np.zeros(slots * lanes, code) if is_compiled else np.zeros(slots, code).tolist()
-            for code in ("i8", "i8", *stack_names(self.layout).values())
+            for code in stack_names(self.layout).values()
         ]
         code = translator.code if is_compiled else ([], [], [])
-        nesting = make(
-            [0, 0, size + 1] + [0] * 13, "i8"
-        )  # depth, has overflowed, room that a call needs
+        status = make([0] * 16, "i8")
+        status[ROOM] = size + 1
         return Workspace(
-            translator, (*code, nesting, *stacks, *(make(*table) for table in self._choices))
+            translator, (*code, status, *stacks, *(make(*table) for table in self._choices))
         )
 
 
-@functools.cache
-def _expose(function: Callable[..., Any]) -> None:
-    register_jitable(**USERS_OPTIONS, forceinline=True)(function)
+def _read_only(value: Any) -> Any:
+    """All threads share the data, and no individual may leave a trace in it."""
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    elif isinstance(value, tuple):
+        value = getattr(type(value), "_make", tuple)(map(_read_only, value))
+    return value
 
 
 @functools.cache

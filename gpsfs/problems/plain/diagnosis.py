@@ -17,6 +17,12 @@ def _is_shown(file: str) -> bool:
     return is_users_file(file) and not file.startswith(_PACKAGE) and not is_generated
 
 
+def place_of(function: object) -> str:
+    """A function's file and line, as the start of a message."""
+    code = getattr(function, "__code__", None)
+    return f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+
+
 def users_traceback(error: BaseException) -> str:
     """The exception with the frames of the user's files alone."""
     frames = [
@@ -33,11 +39,11 @@ def compile_obstacle(error: Exception) -> str:
     places = [
         f"{Path(file).resolve()}:{line}: "
         for file, line in re.findall(r'File "([^"]+)", line (\d+)', text)
-        if _is_shown(file)
+        if file.endswith(".py") and _is_shown(str(Path(file).resolve()))
     ]
     gists = (
         _GIST.findall(text)
-        or [f"numba can't compile {call}" for call in re.findall(r">>> (.*)", text)]
+        or [f"numba can't compile this use of {call}" for call in re.findall(r">>> (\w+)", text)]
         or [repr(error)]
     )
     return (

@@ -3,15 +3,18 @@
 import collections.abc
 import inspect
 import math
+import numbers
 import typing
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import numpy as np
 
 from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
+from gpsfs.problems.plain.diagnosis import place_of
 from gpsfs.problems.plain.task import Adf, Choice, Member, Task, Uniform
 
 MAX_CHOICES = 4_000_000
@@ -129,7 +132,11 @@ class Layout:
                 id(member), member.name, Meaning(Action.ADF, returns, arguments, len(self._trees))
             )
         if isinstance(member, Uniform | Choice):
-            meaning, constant = _uniform(member) if isinstance(member, Uniform) else _choice(member)
+            meaning, constant = (
+                _uniform(member)
+                if isinstance(member, Uniform)
+                else _choice(member, len(self.meanings))
+            )
             return self._add(
                 id(member), f"constant{len(self.meanings)}", meaning, member.parameter, constant
             )
@@ -160,12 +167,11 @@ class Layout:
 
 def _call(function: Any, name: str, state: type | None) -> Meaning:
     code = getattr(function, "__code__", None)
-    where = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
     hints = typing.get_type_hints(function) if code else {}
     names = list(inspect.signature(function).parameters) if code else []
     if missing := [each for each in (*names, "return") if each not in hints]:
         raise InputError(
-            f"{where}the primitive {name} needs a type for {' and '.join(missing)}, "
+            f"{place_of(function)}the primitive {name} needs a type for {' and '.join(missing)}, "
             "as in def add(a: float, b: float) -> float"
         )
     is_state = [state is not None and hints[each] is state for each in names]
@@ -183,7 +189,7 @@ def _uniform(uniform: Uniform) -> tuple[Meaning, Constant]:
     return Meaning(Action.UNIFORM, kind), Constant(uniform.low, uniform.high)
 
 
-def _choice(choice: Choice) -> tuple[Meaning, Constant]:
+def _choice(choice: Choice, opcode: int) -> tuple[Meaning, Constant]:
     if not 0 < len(choice.values) <= MAX_CHOICES:
         raise InputError(f"Choice needs from 1 to {MAX_CHOICES:,} values")
     values, first = choice.values, choice.values[0]
@@ -191,13 +197,7 @@ def _choice(choice: Choice) -> tuple[Meaning, Constant]:
     indices: dict[str, int] = {}
 
     def show(index: float) -> str:
-        value = values[int(index)]
-        text = f"({','.join(map(str, value))})" if type(value) is tuple else str(value)
-        return (
-            "".join(text.split())
-            if type(value) is tuple
-            else "_".join(text.translate(_BRACKETS).split())
-        )
+        return _word(values[int(index)]) or f"#{opcode}.{int(index)}"
 
     def read(text: str) -> float:
         if not indices:
@@ -210,4 +210,18 @@ def _choice(choice: Choice) -> tuple[Meaning, Constant]:
     return meaning, Constant(0, len(values), True, show, read)
 
 
-_BRACKETS = str.maketrans("()", "[]")
+def _word(value: Any) -> str | None:
+    """A value as one word that is the same in every process, if it has one."""
+    if isinstance(value, Enum):
+        return f"{type(value).__name__}.{value.name}"
+    if isinstance(value, str):
+        return f"'{quote(value, safe='')}'"
+    if isinstance(value, numbers.Real | np.bool_):
+        return str(value)
+    if (
+        type(value) is tuple
+        and 1 < len(value) < 9
+        and all(isinstance(each, numbers.Real) for each in value)
+    ):
+        return f"({','.join(map(str, value))})"
+    return None

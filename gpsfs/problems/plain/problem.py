@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,21 +13,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
-from numba import typeof
+from numba import NumbaError, typeof
 
-from gpsfs.config.errors import UserCodeError
+from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.problem import Evaluator, Problem, Scores, with_workspace
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.jit.policy import Array, cache_folder
 from gpsfs.problems.plain.building import Builder, Workspace
-from gpsfs.problems.plain.diagnosis import compile_obstacle, users_traceback
+from gpsfs.problems.plain.diagnosis import compile_obstacle, place_of, users_traceback
 from gpsfs.problems.plain.layout import Layout
 from gpsfs.problems.plain.postfix import translate_one
 from gpsfs.problems.plain.remote import RemoteEvaluator
-from gpsfs.problems.plain.runtime import reseed, with_hits
+from gpsfs.problems.plain.runtime import individual_seed, reseed, with_hits
+from gpsfs.problems.plain.source import DEPTH, STATUS, TOO_DEEP
 from gpsfs.problems.plain.task import Task
+
+_PYTHONS_RANDOM = threading.Lock()  # all threads share the state of its generators
 
 
 class Mode(Enum):
@@ -59,17 +63,21 @@ class PlainProblem(Problem):
     ) -> None:
         """`remake` can be sent to another process, and makes this problem there."""
         super().__init__(None, seed)
-        self._task, self._seed, self._remake, self._is_built_in = task, seed, remake, is_built_in
+        self._task, self._seed, self.remake, self._is_built_in = task, seed, remake, is_built_in
         self._takes_data = len(inspect.signature(task.fitness).parameters) > 1
         self._builder = Builder(Layout(task), self._takes_data)
         self.language = self._builder.layout.language
         self._remotes: list[RemoteEvaluator] | None = None
+        for function in filter(None, (task.solved, task.raw)):
+            if len(inspect.signature(function).parameters) != 2:
+                cause = "solved and raw take the standardized fitness and the hits"
+                raise InputError(place_of(function) + cause)
 
     def solved(self, standardized: float, hits: int) -> bool:
-        return (self._task.solved or super().solved)(standardized, hits)
+        return bool(_call(self._task.solved or super().solved, standardized, hits))
 
     def raw(self, standardized: float, hits: int) -> float:
-        return (self._task.raw or super().raw)(standardized, hits)
+        return float(_call(self._task.raw or super().raw, standardized, hits))
 
     def notices(self) -> list[str]:
         mode, obstacle = self._verdict
@@ -86,7 +94,7 @@ class PlainProblem(Problem):
         if self._remotes is None:
             self._remotes = []
             return self._python_evaluator(self._verdict.mode)
-        self._remotes.append(RemoteEvaluator(self._remake))
+        self._remotes.append(RemoteEvaluator(self.remake))
         return self._remotes[-1]
 
     def close(self) -> None:
@@ -100,6 +108,10 @@ class PlainProblem(Problem):
             return _Verdict(Mode.PYTHON, "as the task asks")
         if objects := [kind.name for kind in self._builder.layout.types if "O" in kind.parts]:
             return _Verdict(Mode.PYTHON, f"values of the type {objects[0]} can't be compiled")
+        try:
+            self._builder.compiled  # noqa: B018
+        except Exception as error:
+            return _Verdict(Mode.PYTHON, compile_obstacle(error))
         workspace = self._builder.workspace(1, is_compiled=True)
         nobody = (
             Population(Genes.empty(0, 0), np.zeros((0, 1), SPAN)),
@@ -107,7 +119,7 @@ class PlainProblem(Problem):
             Scores.empty(0),
         )
         obstacle = self._obstacle(
-            "evaluate", *nobody, *workspace, self._builder.data, 0, np.arange(1)
+            "evaluate", *nobody, *workspace, self._builder.flat_data, 0, np.arange(1)
         )
         if not obstacle:
             return _Verdict(Mode.COMPILED)
@@ -141,7 +153,7 @@ class PlainProblem(Problem):
         except Exception as error:
             if self._is_built_in:
                 raise
-            if note and not isinstance(error, OSError | MemoryError):
+            if note and isinstance(error, NumbaError):
                 with suppress(OSError):
                     note.write_text(compile_obstacle(error), encoding="utf-8")
             return compile_obstacle(error)
@@ -150,73 +162,91 @@ class PlainProblem(Problem):
     def _evaluate_compiled(
         self, population: Population, individuals: Array, scores: Scores, *workspace: Any
     ) -> None:
-        current, evaluate = np.zeros(1, np.int64), self._builder.compiled["evaluate"]
-        try:
-            evaluate(
-                population, individuals, scores, *workspace, self._builder.data, self._seed, current
-            )
-        except Exception as error:
-            raise self._failure(error, population, int(current[0]), may_repeat=True) from None
-        self._check_signs(population, individuals, scores)
+        current, evaluate, rest = (
+            np.zeros(1, np.int64),
+            self._builder.compiled["evaluate"],
+            individuals,
+        )
+        while len(rest):
+            current[0] = rest[0]
+            try:
+                evaluate(
+                    population,
+                    rest,
+                    scores,
+                    *workspace,
+                    self._builder.flat_data,
+                    self._seed,
+                    current,
+                )
+                break
+            except Exception:
+                failed = int(current[0])
+                scores.standardized[failed], scores.hits[failed] = self._score_as_python(
+                    population, failed
+                )
+                rest = rest[rest.tolist().index(failed) + 1 :]
+        self._check_signs(individuals, scores)
 
-    def _python_evaluator(self, mode: Mode, may_repeat: bool = True) -> Evaluator:
+    def _python_evaluator(self, mode: Mode) -> Evaluator:
         def evaluate(
             population: Population, individuals: Array, scores: Scores, *workspace: Any
         ) -> None:
             for individual in individuals.tolist():
                 try:
                     score = self._score(mode, population, individual, Workspace(*workspace))
-                except (Exception, SystemExit) as error:
-                    raise self._failure(error, population, individual, mode is Mode.MIXED) from None
+                except UserCodeError:
+                    if mode is Mode.PYTHON:
+                        raise
+                    score = self._score_as_python(population, individual)
                 scores.standardized[individual], scores.hits[individual] = score
-            self._check_signs(population, individuals, scores)
+            self._check_signs(individuals, scores)
 
         return with_workspace(
             evaluate, partial(self._builder.workspace, is_compiled=mode is Mode.MIXED)
         )
 
+    def _score_as_python(self, population: Population, individual: int) -> tuple[float, int]:
+        """Python has the last word where compiled code raises an error, and keeps a traceback."""
+        with _PYTHONS_RANDOM:
+            workspace = self._builder.workspace(population.largest(), is_compiled=False)
+            return self._score(Mode.PYTHON, population, individual, workspace)
+
     def _score(
         self, mode: Mode, population: Population, individual: int, workspace: Workspace
     ) -> tuple[float, int]:
         translator, machine = workspace
-        length = translate_one(translator, population, individual)
-        machine[3][0] = machine[3][1] = 0
+        length, status = translate_one(translator, population, individual), machine[STATUS]
+        status[DEPTH] = status[TOO_DEEP] = 0
         if mode is Mode.MIXED:
             program = _CompiledProgram(self._builder.compiled, machine)
         else:
             for target, array in zip(machine, translator.code, strict=False):
                 target[:] = array[:length].tolist()
             program = self._builder.python["Program"](machine)
-        if self._builder.reach.is_random:
-            genes = population.extract(np.array([individual])).genes
-            reseed(
-                xxhash.xxh3_64_intdigest(b"".join(array.tobytes() for array in genes), self._seed)
-            )
+        reseed(individual_seed(self._seed, population, individual))
         try:
-            score = with_hits(self._task.fitness(program, *[self._task.data] * self._takes_data))
-        except RecursionError:
-            return np.inf, 0
-        return (np.inf, 0) if machine[3][1] else score
+            score = with_hits(self._task.fitness(program, *[self._builder.data] * self._takes_data))
+        except (Exception, SystemExit) as error:
+            trees = " ".join(show_individual(self.language, population, individual))
+            shown = textwrap.shorten(trees, 300, placeholder=" ...")
+            where = place_of(self._task.fitness)
+            raise UserCodeError(
+                f"{where}the fitness failed on {shown}\n{users_traceback(error)}"
+            ) from None
+        return (np.inf, 0) if status[TOO_DEEP] else score
 
-    def _failure(
-        self, error: BaseException, population: Population, individual: int, may_repeat: bool
-    ) -> UserCodeError:
-        """Compiled code keeps no traceback, so the individual is run again as Python to get one."""
-        if may_repeat:
-            workspace = self._builder.workspace(population.largest(), is_compiled=False)
-            try:
-                self._score(Mode.PYTHON, population, individual, workspace)
-            except Exception as repeated:
-                error = repeated
-        trees = " ".join(show_individual(self.language, population, individual))
-        shown = textwrap.shorten(trees, 300, placeholder=" ...")
-        return UserCodeError(f"the problem failed on {shown}\n{users_traceback(error)}")
-
-    def _check_signs(self, population: Population, individuals: Array, scores: Scores) -> None:
+    def _check_signs(self, individuals: Array, scores: Scores) -> None:
         fitness = scores.standardized[individuals]
         if (wrong := fitness[(fitness < 0) & np.isfinite(fitness)]).size:
-            code = getattr(self._task.fitness, "__code__", None)
-            where = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+            where = place_of(self._task.fitness)
             raise UserCodeError(
                 f"{where}the fitness returned {wrong[0]}, but 0 is the best there is"
             )
+
+
+def _call(function: Callable[[float, int], Any], standardized: float, hits: int) -> Any:
+    try:
+        return function(standardized, hits)
+    except Exception as error:
+        raise UserCodeError(f"the problem failed:\n{users_traceback(error)}") from None

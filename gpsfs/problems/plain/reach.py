@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import random
 import sysconfig
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -10,6 +11,9 @@ from typing import Any, NewType
 import numpy as np
 import xxhash
 
+from gpsfs.config.errors import InputError
+
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
@@ -40,9 +44,20 @@ class Reach:
         self._digest.update(repr(facts).encode())
 
     def _visit(self, value: Any, names: tuple[str, ...] = (), is_own: bool = False) -> None:
-        self.is_random |= (
-            "random" in str(getattr(value, "__module__", "")) + type(value).__name__.lower()
+        home = (
+            value.__name__
+            if isinstance(value, ModuleType)
+            else str(getattr(value, "__module__", ""))
         )
+        owner = getattr(
+            value, "__self__", None
+        )  # `random.random` is a method of a hidden generator
+        self.is_random |= "random" in home.split(".") or isinstance(owner, _GENERATORS)
+        if isinstance(value, _GENERATORS):
+            raise InputError(
+                "the problem's functions use a random generator that outlives a call, so scores "
+                "would depend on their order; draw from numpy.random or random directly"
+            )
         if isinstance(value, FunctionType) and (
             is_own or is_users_file(value.__code__.co_filename)
         ):
@@ -83,10 +98,9 @@ class Reach:
     def _visit_code_of(self, function: FunctionType) -> None:
         if not self._is_new(id(function)):
             return
-        codes = list(_nested(function.__code__))
-        names = tuple(dict.fromkeys(name for code in codes for name in code.co_names))
+        names = names_in(function)
         self.is_random |= "random" in names
-        for code in codes:
+        for code in _nested(function.__code__):
             constants = [each for each in code.co_consts if not inspect.iscode(each)]
             self._note(code.co_code, code.co_names, code.co_varnames, constants)
         for name in filter(function.__globals__.__contains__, names):
@@ -110,6 +124,15 @@ class Reach:
             for field in dataclasses.fields(cls):
                 self._note(field.name, str(field.type))
                 self._visit(None if field.default is dataclasses.MISSING else field.default)
+                if field.default_factory is not dataclasses.MISSING:
+                    self._visit(field.default_factory)
+
+
+def names_in(function: FunctionType) -> tuple[str, ...]:
+    """The globals and attributes that a function names."""
+    return tuple(
+        dict.fromkeys(name for code in _nested(function.__code__) for name in code.co_names)
+    )
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection
 import cloudpickle
 import numpy as np
 
-from gpsfs.config.errors import UserCodeError
+from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.policy import Array
@@ -17,7 +17,12 @@ from gpsfs.processes import Child
 
 class RemoteEvaluator:
     def __init__(self, make_problem: Callable[[], Problem]) -> None:
-        self._child = Child(_serve, cloudpickle.dumps(make_problem))
+        try:
+            recipe = cloudpickle.dumps(make_problem)
+        except Exception as error:
+            cause = f"the problem can't be sent to a worker process ({error})"
+            raise InputError(f"{cause}; name its file in `problem`, or use one worker") from None
+        self._child = Child(_serve, recipe)
 
     def __call__(self, population: Population, individuals: Array, scores: Scores) -> None:
         try:

@@ -4,6 +4,7 @@ An interpreter calls itself for ADFs and for arguments on demand. It does so by 
 numba can neither cache a recursive function nor type one that recurses through a user's.
 """
 
+import numbers
 import random
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +20,10 @@ from numba.extending import (
     type_callable,
 )
 
-from gpsfs.jit.policy import USERS_OPTIONS
+from gpsfs.gp.memo import digest_of
+from gpsfs.gp.population import Population
+from gpsfs.jit.hashing import absorb
+from gpsfs.jit.policy import USERS_OPTIONS, kernel
 
 
 def pin(machine: Any) -> Any:
@@ -43,22 +47,34 @@ def borrowed(value: Any) -> Any:
 
 def with_hits(fitness: Any) -> tuple[float, int]:
     """What a fitness function returned, as standardized fitness and hits."""
-    standardized, hits = fitness if isinstance(fitness, tuple) else (fitness, 0)
+    standardized, hits = (
+        fitness if isinstance(fitness, tuple) and len(fitness) == 2 else (fitness, 0)
+    )
+    if not (hasattr(standardized, "__float__") and isinstance(hits, numbers.Integral | np.bool_)):
+        expected = "a number, or that and a whole number of hits"
+        raise TypeError(f"the fitness returned {fitness!r}; expected {expected}")
     return float(standardized), int(hits)
 
 
 @overload(with_hits, strict=False)  # type: ignore[untyped-decorator]
 def _with_hits(fitness: Any) -> Any:
-    if isinstance(fitness, types.BaseTuple):
-        return (lambda fitness: (float(fitness[0]), int(fitness[1]))) if len(fitness) == 2 else None
-    return lambda fitness: (float(fitness), 0)
+    if not isinstance(fitness, types.BaseTuple):
+        return lambda fitness: (float(fitness), 0)
+    if len(fitness) == 2 and isinstance(fitness[1], types.Integer | types.Boolean):
+        return lambda fitness: (float(fitness[0]), int(fitness[1]))
+    return None
+
+
+@kernel
+def individual_seed(seed: int, population: Population, individual: int) -> int:
+    """A fitness that draws random numbers gets the same ones for the same individual."""
+    return absorb(seed, digest_of(population, individual)) & 0xFFFFFFFF
 
 
 @register_jitable  # type: ignore[untyped-decorator]
-def reseed(digest: int) -> None:
-    """A fitness that draws random numbers gets the same ones for the same individual."""
-    np.random.seed(digest & 0xFFFFFFFF)
-    random.seed(digest & 0xFFFFFFFF)
+def reseed(seed: int) -> None:
+    np.random.seed(seed)
+    random.seed(seed)
 
 
 type_callable(pin)(lambda _: lambda machine: types.CPointer(machine))

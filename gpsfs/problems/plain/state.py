@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import typing
 from typing import Any
 
@@ -90,15 +91,25 @@ def expose_state(state: type) -> None:
     defaults = {
         each.name: each.default for each in fields if each.default is not dataclasses.MISSING
     }
+    factories = {
+        each.name: numba.njit(each.default_factory)
+        for each in fields
+        if inspect.isfunction(each.default_factory)
+    }
+    defaults |= {
+        each.name: None for each in fields if each.default_factory is not dataclasses.MISSING
+    }
     parameters = ", ".join(
         each.name + f"=_defaults[{each.name!r}]" * (each.name in defaults) for each in fields
     )
+    values = {each.name: each.name for each in fields}
+    values |= {name: f"_make_{name}() if {name} is None else {name}" for name in factories}
     source = "\n    ".join(
         [
             f"def construct({parameters}):",
             "_cell = _np.zeros(1, _layout)",
-            *(f"_cell[0][{name!r}] = {name}" for name in numbers),
-            f"return _assemble(_cell, ({''.join(f'{name}, ' for name in others)}))",
+            *(f"_cell[0][{name!r}] = {values[name]}" for name in numbers),
+            f"return _assemble(_cell, ({''.join(f'{values[name]}, ' for name in others)}))",
         ]
     )
     layout = np.dtype([("_", "?"), *((name, hints[name]) for name in numbers)], align=True)
@@ -108,6 +119,7 @@ def expose_state(state: type) -> None:
         "_defaults": defaults,
         "_assemble": intrinsic(type_assembly),
     }
+    scope |= {f"_make_{name}": factory for name, factory in factories.items()}
     exec(source, scope)
     if not hasattr(state, "__post_init__"):  # which compiled code would skip
         overload(state, jit_options=USERS_OPTIONS, strict=False)(

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Flag, Positive, Real
+from gpsfs.gp.fitting import Fitting, Trial
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import MAX_DEPTH, Genes, Population, genes_of
@@ -70,14 +71,20 @@ class Regression(Problem):
             np.array([*meanings.values()]),
         )
 
-    def _sheet(self, tree_size: int) -> Sheet:
+    def sheet(self, tree_size: int) -> Sheet:
         return Sheet.empty(self._operations, len(self.cases.inputs), min(tree_size, MAX_DEPTH) + 2)
 
     def evaluator(self) -> Evaluator:
         cases, cutoff = self.cases, self.settings.value_cutoff
         return remembering(
-            with_workspace(_evaluate, lambda size: (cases, cutoff, self._sheet(size)))
+            with_workspace(_evaluate, lambda size: (cases, cutoff, self.sheet(size)))
         )
+
+    def error_unit(self) -> float:
+        return HIT_RADIUS * self.cases.rows
+
+    def fitting(self) -> Fitting:
+        return _ConstantFitting(self)
 
     def solved(self, standardized: float, hits: int) -> bool:
         return hits == self.cases.rows
@@ -85,13 +92,34 @@ class Regression(Problem):
     def predict(self, tree: Genes, inputs: Array) -> Array:
         """The tree's value for each column of `inputs`."""
         cases = Cases.of(inputs, np.zeros(inputs.shape[1]))
-        _predict(tree, cases, self._sheet(len(tree.opcodes)))
+        _predict(tree, cases, self.sheet(len(tree.opcodes)))
         return cases.targets[: cases.rows]
 
     def describe(self, individual: Population) -> Description:
         x = np.arange(-100, 101) / 100
         points = zip(x, self.predict(individual.tree(0, 0), x[None]), strict=True)
         return Description(files={".fn": "".join(f"{x:f} {y:f}\n" for x, y in points)})
+
+
+class _ConstantFitting(Fitting):
+    def __init__(self, problem: Regression) -> None:
+        self._problem, self.residuals = problem, problem.cases.rows
+
+    def evaluate(self, trial: Trial) -> None:
+        _fill_residuals(trial, self._problem.cases, self._problem.sheet(trial.population.largest()))
+
+
+@kernel
+def _fill_residuals(trial: Trial, cases: Cases, sheet: Sheet) -> None:
+    for start in range(0, cases.rows, BLOCK):
+        rows = _load_block(cases, start, sheet)
+        for fit in trial.active:
+            result = calculate(
+                sheet, genes_of(trial.population.genes, trial.population.spans[fit, 0]), rows
+            )
+            for row in range(rows):
+                value = sheet.values[result.start + (row & result.mask)]
+                trial.residuals[fit, start + row] = value - cases.targets[start + row]
 
 
 @inlined

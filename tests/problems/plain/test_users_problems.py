@@ -1,16 +1,17 @@
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, NewType
 
+import numpy as np
 import pytest
 
 import gpsfs
 from tests.oracles.trees import evaluate, parse, split
-from tests.support import ROOT, cli, evolved, refusal, write
+from tests.support import ROOT, cli, evolved, launch, refusal, write
 
 SMALL = {"pop_size": 60, "max_generations": 4, "max_nodes": 60, "stop_on_solution": "off"}
 Level = NewType("Level", int)
@@ -84,7 +85,7 @@ def naive_mixed(main, adf):
 @pytest.mark.parametrize("compiled", [True, False])
 def test_types_state_constants_and_lazy_arguments_agree_with_a_naive_interpreter(compiled):
     problem, found = evolved(SMALL, {"problem": mixed, "app.compiled": compiled}, generations=6)
-    assert ("compiled" in problem.notices()[0]) == compiled
+    assert ("runs compiled" in problem.notices()[0]) == compiled
     for trees, error, _ in found:
         assert error == naive_mixed(
             *(parse(tree.replace("(1,True)", "T").replace("(2,False)", "F")) for tree in trees)
@@ -208,6 +209,11 @@ def test_a_chain_5000_deep():
         ("TABLE[int(a) % 3] + a", "1 / (a - 0.5)", 1, "ZeroDivisionError"),
         ("abs(program(0.5) - 40)", "-1.0", 1, "mine.py:9: the fitness returned -1.0"),
         ("abs(program(0.5) - 40)", "misspelt", 1, "line 10, in fitness"),
+        ("abs(program(0.5) - 40)", "os.sys.exit(0)", 1, "SystemExit"),
+        ("abs(program(0.5) - 40)", "3, 0.5", 1, "a whole number of hits"),
+        ("return abs(", "abs(", 1, "the fitness returned None"),
+        ("TABLE = ", "abs = np.random.default_rng()\nTABLE = ", 2, "random generator"),
+        ("fitness=fitness", "fitness=fitness, solved=lambda error: True", 2, "solved and raw take"),
         ("a: float", "a", 2, "mine.py:6: the primitive look needs a type for a"),
         ("import os", "import os(", 2, 'mine.py", line 1'),
         ("@gpsfs.problem", "", 2, "needs one function marked @gpsfs.problem"),
@@ -282,4 +288,117 @@ def test_a_problems_parameters_are_its_keys():
     assert all(
         part in causes
         for part in ("app.table: required", "nearest is app.rate", "app.mode: expected")
+    )
+
+
+def test_a_second_process_loads_the_compiled_problem():
+    write("mine.py", SOURCE)
+    outputs = [launch("run", *OWN, "--out", number).communicate()[0] for number in range(2)]
+    assert ["runs compiled" in output for output in outputs] == [True, True]
+    assert "compiling" not in outputs[1]
+
+
+WEIGHT = 1.0
+
+
+def weigh(a: float) -> float:
+    return a * WEIGHT
+
+
+@gpsfs.problem
+def weighed():
+    return gpsfs.Task(
+        primitives=[weigh], inputs={"x": float}, returns=float, fitness=lambda program: program(1.0)
+    )
+
+
+def test_a_global_that_changes_within_one_process_takes_effect(monkeypatch):
+    for weight in (1.0, 7.0):
+        monkeypatch.setitem(globals(), "WEIGHT", weight)
+        assert (
+            gpsfs.evaluate(SMALL, {"problem": weighed}, trees="(weigh x)")["standardized"] == weight
+        )
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return 2 ** -int(4 * a)", 39.75),
+        ("return a**2 + 2 ** int(6 * a)", 31.75),
+        ("try:\n        return math.log(-a)\n    except Exception:\n        return 33.0", 7),
+        ("return math.sqrt(8 * a) + math.pow(2.0, 4 * a)", 34),
+    ],
+)
+def test_compiled_code_gives_pythons_results(body, expected):
+    write("mine.py", "import math\n" + SOURCE.replace("return TABLE[int(a) % 3] + a", body))
+    assert score() == expected
+    assert gpsfs.load(SMALL, {"problem": "mine.py"}).make_problem().notices() == [
+        "the problem runs compiled"
+    ]
+
+
+def test_helper_modules_belong_to_their_problem_and_count_as_its_inputs():
+    for name, goal in (("a", 100), ("b", 200)):
+        write(f"{name}/goals.py", f"GOAL = {goal}")
+        write(f"{name}/mine.py", "from goals import GOAL\n" + SOURCE.replace("40", "GOAL"))
+        assert (
+            gpsfs.evaluate(SMALL, {"problem": f"{name}/mine.py"}, trees="x")["standardized"]
+            == goal - 0.5
+        )
+    assert cli("run", *OWN, "-p", "problem=b/mine.py", "--out", "out").exit_code == 0
+    write("b/goals.py", "GOAL = 300")
+    assert "goals.py has changed" in cli("resume", "out").stderr
+
+
+def test_a_module_that_cannot_be_pickled_runs_in_workers():
+    write(
+        "mine.py",
+        "import ctypes\nLIBRARY = ctypes.CDLL(None)\n"
+        + SOURCE.replace("40", "len(str(LIBRARY.abs(-40)))"),
+    )
+    assert cli("run", *OWN, "--workers", 2).exit_code == 0
+    assert "2 of 2 runs finished" in cli("run", *OWN, "--workers", 2, "--seeds", "2-3").stdout
+
+
+def test_constants_of_any_type_parse_back_and_a_state_may_have_a_factory():
+    @dataclass
+    class Log:
+        calls: int = 0
+        seen: np.ndarray = field(default_factory=lambda: np.zeros(4))
+
+    def join(a: str, b: str) -> str:
+        return a + b
+
+    def note(log: Log) -> int:
+        log.seen[2] += 5
+        return int(log.seen.sum())
+
+    words = gpsfs.Choice(["a b", "(", "", "s", "it's"])
+    texts = gpsfs.problem(
+        lambda: gpsfs.Task(
+            primitives=[join, words],
+            inputs={"s": str},
+            returns=str,
+            fitness=lambda program: len(program("long")),
+        )
+    )
+    for trees, error, _ in evolved(SMALL, {"problem": texts, "pop_size": 10}, generations=0)[1]:
+        assert gpsfs.evaluate(SMALL, {"problem": texts}, trees=trees)["standardized"] == error
+    logs = gpsfs.problem(
+        lambda: gpsfs.Task(
+            primitives=[note], state=Log, returns=int, fitness=lambda program: program(Log())
+        )
+    )
+    assert gpsfs.evaluate(SMALL, {"problem": logs}, trees="note")["standardized"] == 5
+    assert "runs compiled" in gpsfs.load(SMALL, {"problem": logs}).make_problem().notices()[0]
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_deep_arguments_on_demand(compiled):
+    chain = "(pick (level_of 0 (2,False)) " * 1200 + "n" + " 0)" * 1200
+    assert (
+        gpsfs.evaluate(SMALL, {"problem": mixed, "app.compiled": compiled}, trees=[chain, "0"])[
+            "standardized"
+        ]
+        == 7
     )

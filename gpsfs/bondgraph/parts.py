@@ -1,0 +1,48 @@
+"""Values with their units, and the list of parts."""
+
+import csv
+import io
+import math
+from collections.abc import Container
+
+from gpsfs.bondgraph.graph import SYMBOLS, BondGraph, Node
+from gpsfs.bondgraph.network import Kind
+
+_PARTS = {
+    "electrical": {
+        Kind.R: ("resistor", "Ω"),
+        Kind.C: ("capacitor", "F"),
+        Kind.I: ("inductor", "H"),
+        Kind.TF: ("transformer", ""),
+        Kind.GY: ("gyrator", "Ω"),
+    },
+    "mechanical": {
+        Kind.R: ("damper", "N·s/m"),
+        Kind.C: ("spring (compliance)", "m/N"),
+        Kind.I: ("mass", "kg"),
+        Kind.TF: ("lever", ""),
+        Kind.GY: ("gyrator", "N·s/m"),
+    },
+}
+_PREFIXES = dict(zip(range(-15, 10, 3), ["f", "p", "n", "µ", "m", "", "k", "M", "G"], strict=True))
+
+
+def show_value(node: Node, domain: str) -> str:
+    value, unit = float(f"{node.value:.4g}"), _PARTS[domain][node.kind][1]
+    power = 3 * math.floor(math.log10(value) / 3) if unit and domain == "electrical" else 0
+    power = power if power in _PREFIXES else 0
+    return f"{value / 10.0**power:.4g} {_PREFIXES[power]}{unit}".strip()
+
+
+def parts_list(graph: BondGraph, given: Container[str], domain: str) -> str:
+    """As CSV. `given` are the ids of the embryo's nodes."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["id", "kind", "part", "value", "unit", "rounded", "origin"])
+    for node in sorted(graph.parts(), key=lambda node: (node.id in given, node.kind)):
+        part, unit = _PARTS[domain][node.kind]
+        origin = "embryo" if node.id in given else "added"
+        writer.writerow(
+            [node.id, SYMBOLS[node.kind], part, node.value, unit, show_value(node, domain), origin]
+        )
+    return text.getvalue()
