@@ -42,7 +42,8 @@ def trial(name, file, cases, seconds, needed, most_parts=999):
             times.append(timing.seconds)
             parts.append(result["details"]["parts"])
     time, size = (statistics.median(values or [0]) for values in (times, parts))
-    measured = f"{len(times)}/{len(cases)}; {time:.1f} s (most {max(times, default=0):.1f}), {size:g} parts"
+    measured = f"{len(times)}/{len(cases)}; {time:.1f} s (most {max(times, default=0):.1f}), "
+    measured += f"{size:g} parts"
     return report(name, measured, f"{needed} in {seconds} s", len(times) >= needed), time, size
 
 

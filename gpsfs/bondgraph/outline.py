@@ -3,11 +3,14 @@
 from gpsfs.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import Kind
 
-_JUNCTIONS = {Kind.J0: "0 (parallel)", Kind.J1: "1 (series)"}
+_JUNCTIONS = {
+    "electrical": {Kind.J0: "0 (parallel)", Kind.J1: "1 (series)"},
+    "mechanical": {Kind.J0: "0 (common force)", Kind.J1: "1 (common velocity)"},
+}
 _DEEPEST_INDENT = 30
 
 
-def outline(graph: BondGraph) -> list[str]:
+def outline(graph: BondGraph, domain: str) -> list[str]:
     """A line for each junction and two-port, with its elements.
 
     A junction that only passes power on is left out, and one on another of its kind joins it.
@@ -18,7 +21,7 @@ def outline(graph: BondGraph) -> list[str]:
         index, depth = stack.pop()
         branches = _branches(graph, children, index)
         elements = [_label(graph, each) for each in branches if graph.nodes[each].kind >= Kind.R]
-        heading = _JUNCTIONS.get(graph.nodes[index].kind) or _label(graph, index)
+        heading = _JUNCTIONS[domain].get(graph.nodes[index].kind) or _label(graph, index)
         lines.append("  " * min(depth, _DEEPEST_INDENT) + "  ".join([heading, *elements]))
         stack += [(each, depth + 1) for each in branches[::-1] if graph.nodes[each].kind < Kind.R]
     return lines
@@ -29,7 +32,9 @@ def _branches(graph: BondGraph, children: list[list[int]], index: int) -> list[i
     while waiting:
         child = waiting.pop()
         kind = graph.nodes[child].kind
-        if kind in _JUNCTIONS and (len(children[child]) == 1 or kind == graph.nodes[index].kind):
+        if kind in (Kind.J0, Kind.J1) and (
+            len(children[child]) == 1 or kind == graph.nodes[index].kind
+        ):
             waiting += children[child][::-1]
         else:
             found.append(child)
@@ -38,6 +43,7 @@ def _branches(graph: BondGraph, children: list[list[int]], index: int) -> list[i
 
 def _label(graph: BondGraph, index: int) -> str:
     node: Node = graph.nodes[index]
-    name = node.id if node.id.startswith(SYMBOLS[node.kind]) else f"{SYMBOLS[node.kind]}:{node.id}"
+    shows_kind = node.id.startswith(SYMBOLS[node.kind]) or (node.kind, node.id[:1]) == (Kind.I, "L")
+    name = node.id if shows_kind else f"{SYMBOLS[node.kind]}:{node.id}"
     value = "" if node.value is None else f"={node.value:.4g}"
     return name + value + " (output)" * (node.id == graph.output)

@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-from collections.abc import Container
 
 from gpsfs.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import Kind
@@ -34,14 +33,17 @@ def show_value(node: Node, domain: str) -> str:
     return f"{value / 10.0**power:.4g} {_PREFIXES[power]}{unit}".strip()
 
 
-def parts_list(graph: BondGraph, given: Container[str], domain: str) -> str:
-    """As CSV. `given` are the ids of the embryo's nodes."""
+def parts_list(graph: BondGraph, embryo: BondGraph, domain: str) -> str:
+    """As CSV."""
+    given = {node.id: node for node in embryo.nodes}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["id", "kind", "part", "value", "unit", "rounded", "origin"])
     for node in sorted(graph.parts(), key=lambda node: (node.id in given, node.kind)):
         part, unit = _PARTS[domain][node.kind]
-        origin = "embryo" if node.id in given else "added"
+        origin = (
+            "added" if node.id not in given else "embryo" if node == given[node.id] else "replaced"
+        )
         writer.writerow(
             [node.id, SYMBOLS[node.kind], part, node.value, unit, show_value(node, domain), origin]
         )

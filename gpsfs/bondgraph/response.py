@@ -11,7 +11,7 @@ from gpsfs.bondgraph.network import Kind
 from gpsfs.bondgraph.sensitivity import differentiate
 from gpsfs.jit.elementary import logarithm
 from gpsfs.jit.lanes import WIDTH, Complex, Lanes, load, norm, padded, root, spread, store, where
-from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 DECIBELS = 20 / math.log(10)  # for each unit of the natural logarithm
 _RANGE = 1e60  # of the squared gain: 600 dB either way
@@ -89,7 +89,7 @@ def gain_slopes(circuit: Circuit, omega: Lanes, slopes: Array) -> None:
             else series * (-1.0 if kind == Kind.C else 1.0)
         )
         store(slopes[index], 0, load(slopes[index], 0) + direct)
-        index = np.int64(network[index].parent)
+        index = signed(network[index].parent)
 
 
 def gains(network: Array, output: int, hertz: Array) -> Array:

@@ -13,8 +13,12 @@ from gpsfs.bondgraph.network import Kind
 from gpsfs.bondgraph.parts import show_value
 
 MAX_NODES = 300
-_LENGTH, _BREADTH, _LEAD = 3.0, 2.6, 0.5
+_LENGTH, _BREADTH, _LEAD = 3.0, 3.3, 0.5
 _SYMBOLS = {Kind.R: elements.Resistor, Kind.C: elements.Capacitor, Kind.I: elements.Inductor}
+_LAWS = {  # of the near side and the far side
+    Kind.TF: ("transformer, side 1\ne1 = {} e2", "transformer, side 2\nf2 = {} f1"),
+    Kind.GY: ("gyrator, side 1\ne1 = {} f2", "gyrator, side 2\ne2 = {} f1"),
+}
 _ACROSS, _DOWN = 1 + 0j, -1j
 
 
@@ -34,7 +38,9 @@ class _Sheet:
 
     def __init__(self, graph: BondGraph, domain: str) -> None:
         self._graph, self._domain, self._branches = graph, domain, graph.branches_toward_output()
-        self.drawing = schemdraw.Drawing(canvas="svg", show=False, fontsize=11, bgcolor="white")
+        self.drawing = schemdraw.Drawing(
+            canvas="svg", show=False, fontsize=11, bgcolor="white", margin=0.8
+        )
 
     def _inner(self, index: int) -> list[int]:
         return self._branches[index] if self._graph.nodes[index].kind in (Kind.J0, Kind.J1) else []
@@ -110,8 +116,10 @@ class _Sheet:
         sources = {Kind.SE: elements.SourceV, Kind.SF: elements.SourceI}
         symbol: Any = (_SYMBOLS | sources).get(node.kind, elements.RBox)
         lines = [node.id + " (output)" * (node.id == self._graph.output)]
-        if node.kind >= Kind.TF:
-            lines.append("far side" if is_feed else show_value(node, self._domain))
+        if node.kind in _LAWS:
+            lines.append(_LAWS[node.kind][is_feed].format(f"{node.value:.4g}"))
+        elif node.kind >= Kind.R:
+            lines.append(show_value(node, self._domain))
         is_upright = start.real == end.real and not is_feed
         part = symbol().endpoints((start.real, start.imag), (end.real, end.imag))
         self.drawing.add(part.label("\n".join(lines), loc="bottom" if is_upright else "top"))

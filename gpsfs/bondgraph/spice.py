@@ -41,14 +41,15 @@ def netlist(graph: BondGraph, lowest_hertz: float, highest_hertz: float) -> str:
             placed = [(inner[0], next(nets), "0")]
             lines += _two_port(kind, name, repr(value), (high, low), placed[0][1], next(nets))
         waiting += reversed(placed)
+    sweep = "dec 50" if highest_hertz > 3 * lowest_hertz else "lin 101"
     cards = (" ".join("out" if word == output_net else word for word in line) for line in lines)
     return "\n".join(
         [
             "* A circuit designed by gpsfs",
             *cards,
-            "* The circuit is linear, and may have no DC path to some nodes, so no operating point is sought.",
+            "* No operating point: the circuit is linear, and some nodes may have no DC path.",
             ".options noopac",
-            f".ac dec 50 {lowest_hertz:.3g} {highest_hertz:.3g}",
+            f".ac {sweep} {lowest_hertz:.12g} {highest_hertz:.12g}",
             ".print ac vdb(out) vp(out)",
             ".end",
             "",
@@ -78,7 +79,6 @@ def _names(graph: BondGraph) -> list[str]:
     names, taken = [], {"in"}
     for index, (given, kind, _) in enumerate(graph.nodes):
         name, letter = re.sub(r"[^A-Za-z0-9_]", "_", given), _LETTERS.get(kind, "")
-        name = re.sub(r"^I(?=\d)", "L", name) if kind == Kind.I else name
         name = name if name.upper().startswith(letter) else f"{letter}_{name}"
         while name.lower() in taken:
             name = f"{name}_{index}"

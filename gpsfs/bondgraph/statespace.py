@@ -18,7 +18,7 @@ from gpsfs.bondgraph.response import trace
 from gpsfs.jit.policy import Array, kernel
 
 MAX_TERMS = 150
-# An equation is a sum that is 0, with a coefficient for each (unknown, how often it is differentiated).
+# An equation is a sum that is 0, with a coefficient for each (unknown, order of derivative).
 _Equation = dict[tuple[int, int], Rational]
 _INPUT = -1
 
@@ -36,7 +36,7 @@ def state_space(graph: BondGraph) -> StateSpace:
     states = sorted(rates)
     # With x' = ... + f u', the state x - f u has no derivative of the input in its equation.
     for state in states:
-        if shift := rates[state].pop((_INPUT, 1), 0):
+        if shift := rates[state].pop((_INPUT, 1), None):
             for equation in (*rates.values(), output):
                 _add(equation, {(_INPUT, 0): shift}, equation.get((state, 0), Rational(0)))
     if any(times for equation in (*rates.values(), output) for _, times in equation):

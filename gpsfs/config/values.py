@@ -52,6 +52,12 @@ def parse_quantity(value: object) -> float:
     return float(parse_decimal(text, "a number such as 0.5, 4.7k or 100n"))
 
 
+def parse_fraction(value: object) -> float:
+    """A number such as 0.05, or 5%."""
+    text = str(value).strip()
+    return float(parse_decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
+
+
 def _parse_flag(value: object) -> bool:
     if str(value).lower() not in _TRUE + _FALSE:
         raise ValueError(f"expected on or off, not {quoted(value)}")
@@ -130,6 +136,7 @@ Positive = Annotated[Whole, Field(ge=1)]
 Real = Annotated[float, BeforeValidator(lambda text: float(parse_decimal(text))), Shown("number")]
 Weight = Annotated[Real, Field(ge=0, le=1e100)]
 Share = Annotated[Real, Field(ge=0, le=1)]
+Percentage = Annotated[float, Field(ge=0), BeforeValidator(parse_fraction), Shown("number, or %")]
 Flag = Annotated[bool, BeforeValidator(_parse_flag), Shown("on or off")]
 Text = Annotated[str, Shown("text")]
 Ramp = Annotated[Depths, PlainValidator(_parse_ramp), PlainSerializer(str), Shown("depth or ramp")]

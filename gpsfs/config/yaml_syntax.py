@@ -21,6 +21,7 @@ MAX_VALUES = 200_000
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
 _HINTS = {
+    r"\xa0": "replace the non-breaking space with a plain one",
     r"^ *\t|:\t": "indent with spaces, not tabs",
     r"[\[,:]\s*[-*]\s*([,\]]|$)|:\s+[-*] ": "put quotes around symbols such as '-' and '*'",
     r"^\s*[\w.\[\]]+\s*=": "write 'key: value', not 'key = value'",

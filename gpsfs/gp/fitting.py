@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.gp.population import Population
-from gpsfs.jit.policy import Array
+from gpsfs.jit.policy import Array, inlined
 
 CONTINUOUS = -1
 
@@ -37,7 +37,7 @@ class Fitting(ABC):
     stages = 1  # a fit goes on to the next set of residuals when it has made one nearly 0
     has_jacobian = False  # if not, it comes from differences, at an evaluation for each constant
     longest_step = np.inf
-    grids: Array = np.empty((0, 0))  # rows of allowed values, rising
+    grids: Array = np.empty((0, 0))  # rows of allowed values, rising, and padded with infinity
 
     def unknowns(self, population: Population) -> Unknowns:
         """The same behaviour from trees that may be simpler. By default all constants are free."""
@@ -48,3 +48,13 @@ class Fitting(ABC):
     @abstractmethod
     def evaluate(self, trial: Trial) -> None:
         """Fill in the active individuals' residuals and, if there is one, their Jacobian."""
+
+
+@inlined
+def nearest(rising: Array, value: float) -> int:
+    """The index of the allowed value that is nearest."""
+    low, high = 0, len(rising) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if rising[middle] <= value else (low, middle)
+    return low if value - rising[low] <= rising[high] - value else high

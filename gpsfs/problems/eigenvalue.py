@@ -8,7 +8,7 @@ import numpy as np
 from gpsfs.bondgraph.eigenvalues import eigenvalues
 from gpsfs.bondgraph.graph import BondGraph
 from gpsfs.config.settings import key, required
-from gpsfs.config.values import Weight
+from gpsfs.config.values import Percentage
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
@@ -21,12 +21,14 @@ from gpsfs.problems.circuits.problem import CircuitProblem
 from gpsfs.problems.circuits.settings import CircuitSettings
 from gpsfs.problems.circuits.targets import Targets
 
+_EXACT = 1e-9
+
 
 class EigenvalueSettings(CircuitSettings):
     targets: Targets = required(
         "The eigenvalues in rad/s, such as -0.1+-5j or -3; a complex one implies its conjugate."
     )
-    tolerance: Weight | None = key(
+    tolerance: Percentage | None = key(
         None,
         "The error that counts as solved, as a fraction of the largest target's magnitude; "
         "if not set, 1e-9, or 1e-2 with app.series.",
@@ -47,14 +49,27 @@ class Eigenvalue(CircuitProblem):
         return with_workspace(_evaluate, workspace)
 
     def tolerance(self) -> float:
-        """A k-fold target can only be met to the k-th root of the tolerance."""
+        """A k-fold target can only be met to the k-th root of what counts as exact."""
         targets, fraction = self.settings.targets, self.settings.tolerance
         if fraction is None:
-            fraction = 1e-2 if self.settings.series else 1e-9
-        reaches = [
-            fraction ** (1 / targets.count(target)) if target else fraction for target in targets
+            fraction = 1e-2 if self.settings.series else _EXACT
+        rounding, most = min(fraction, _EXACT), 1 / len(targets)  # half the cost of a missing one
+        roots = [
+            min(rounding ** (1 / targets.count(target)), most) if target else 0
+            for target in targets
         ]
-        return float(max(map(abs, targets)) * sum(reaches) / len(targets))
+        return float(
+            max(map(abs, targets)) * sum(max(fraction, root) for root in roots) / len(targets)
+        )
+
+    def notices(self) -> list[str]:
+        allowed, targets = self.tolerance() * len(self.settings.targets), self.settings.targets
+        if allowed < (slowest := min(map(abs, filter(None, targets)))):
+            return []
+        return [
+            f"a solved design may miss one target by {allowed:.3g}, and the slowest is only "
+            f"{slowest:.3g}; lower app.tolerance if that one matters"
+        ]
 
     def error_unit(self) -> float:
         """The cost of one missing eigenvalue."""
@@ -67,7 +82,8 @@ class Eigenvalue(CircuitProblem):
         sizes = [abs(target) / math.tau for target in self.settings.targets if target]
         return min(sizes) / 10, max(sizes) * 10
 
-    def plot(self, graph: BondGraph, axes: Any) -> None:
+    def plot(self, graph: BondGraph, figure: Any) -> None:
+        axes = figure.add_subplot()
         targets, values = np.array(self.settings.targets), eigenvalues(graph.network())[1]
         shown = values[abs(values) <= 3 * abs(targets).max()]
         axes.plot(
@@ -86,6 +102,9 @@ class Eigenvalue(CircuitProblem):
             ylabel="imaginary part (rad/s)",
             title=f"Eigenvalues{beyond}",
         )
+        reach = 0.3 * abs(targets).max()  # the origin stays in view, so that tiny errors look tiny
+        axes.update_datalim([(0, -reach), (0, reach)])
+        axes.autoscale_view()
         axes.legend()
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:

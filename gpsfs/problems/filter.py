@@ -18,7 +18,7 @@ from gpsfs.jit.lanes import WIDTH, aligned, load, store, where
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import NONE, develop
 from gpsfs.problems.circuits.fitting import Bench, CircuitFitting
-from gpsfs.problems.circuits.mask import BAND, Bands, worst_violation
+from gpsfs.problems.circuits.mask import BAND, Bands, check_mask
 from gpsfs.problems.circuits.problem import CircuitProblem
 from gpsfs.problems.circuits.settings import CircuitSettings, Range
 
@@ -47,12 +47,20 @@ class Filter(CircuitProblem):
     def __init__(self, settings: FilterSettings, seed: int) -> None:
         super().__init__(settings, seed)
         self.bands = np.array([band.row() for _, band in sorted(settings.bands.items())], BAND)
+        from_zero = [not band.start for _, band in sorted(settings.bands.items())]
+        self._shown_starts = np.where(from_zero, 1e-4 * self.bands["end"], self.bands["start"])
         self._output = self.development.embryo.output_index()
 
     def evaluator(self) -> Evaluator:
         blueprint = self.development.blueprint
         return with_workspace(
-            _evaluate, lambda size: (self.bands, self._output, Bench.empty(blueprint, size))
+            _evaluate,
+            lambda size: (
+                self.bands,
+                np.empty(len(self.bands)),
+                self._output,
+                Bench.empty(blueprint, size),
+            ),
         )
 
     def error_unit(self) -> float:
@@ -63,7 +71,8 @@ class Filter(CircuitProblem):
         places = (1 - np.cos(np.linspace(0, np.pi, _POINTS))) / 2
         columns = aligned(4, len(self.bands), _POINTS)
         for index, (start, end, floor, ceiling) in enumerate(self.bands.tolist()):
-            omegas = start * (end / start) ** places
+            lowest = self._shown_starts[index]
+            omegas = np.r_[start, lowest * (end / lowest) ** places[1:]]
             margin = min(0.03 * (ceiling - floor), 0.02 if floor > -math.inf else 0.2)
             rows = (omegas, floor + margin, ceiling - margin, 1.0 if floor > -math.inf else 0.25)
             for column, row in zip(columns, rows, strict=True):
@@ -71,24 +80,18 @@ class Filter(CircuitProblem):
         samples = _Samples(self._output, *columns.reshape(4, -1))
         return CircuitFitting(self.development, len(samples.omegas), 1, _fill, samples)
 
-    def _violations(self, graph: BondGraph) -> Array:
-        fraction, found = Fraction.empty(len(graph.nodes)), np.empty(len(self.bands))
-        _check_bands(
-            graph.network(),
-            graph.output_index(),
-            fraction,
-            empty_folds(len(fraction.terms)),
-            self.bands,
-            found,
-        )
-        return found
+    def _check(self, graph: BondGraph) -> tuple[tuple[float, int], Array]:
+        fraction, violations = Fraction.empty(len(graph.nodes)), np.empty(len(self.bands))
+        folds = empty_folds(len(fraction.terms))
+        return _check_graph(
+            graph.network(), graph.output_index(), fraction, folds, self.bands, violations
+        ), violations
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        violations = self._violations(graph)
-        return float(violations.max()), int((violations == 0).sum())
+        return self._check(graph)[0]
 
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
-        rows, violations = [], self._violations(graph).tolist()
+        rows, violations = [], self._check(graph)[1].tolist()
         for (start, end, floor, ceiling), violation in zip(
             self.bands.tolist(), violations, strict=True
         ):
@@ -106,30 +109,39 @@ class Filter(CircuitProblem):
         )
 
     def hertz(self) -> tuple[float, float]:
-        return self.bands["start"].min() / math.tau, self.bands["end"].max() / math.tau
+        return self._shown_starts.min() / math.tau, self.bands["end"].max() / math.tau
 
-    def plot(self, graph: BondGraph, axes: Any) -> None:
+    def plot(self, graph: BondGraph, figure: Any) -> None:
+        """Where bands have both limits, a second panel shows them from close by."""
         hertz = np.geomspace(self.hertz()[0] / 1.5, self.hertz()[1] * 1.5, 4000)
         decibels = gains(graph.network(), graph.output_index(), hertz)
-        limits = np.r_[self.bands["floor"], self.bands["ceiling"]]
-        low, high = limits[np.isfinite(limits)].min() - 30, limits[np.isfinite(limits)].max() + 8
-        for start, end, floor, ceiling in self.bands.tolist():
-            for pair in ((low, max(floor, low)), (min(ceiling, high), high)):
-                axes.fill_between(
-                    [start / math.tau, end / math.tau], *pair, color="#e9b8b3", linewidth=0
-                )
-        axes.semilogx(hertz, decibels, color="#1f4e8c")
-        axes.set(xlabel="frequency (Hz)", ylabel="gain (dB)", xlim=hertz[[0, -1]], ylim=(low, high))
-        axes.set_title("Response; the mask forbids the shaded areas")
+        limits = np.array([self.bands["floor"], self.bands["ceiling"]])
+        given, corridors = limits[np.isfinite(limits)], limits[:, np.isfinite(limits).all(axis=0)]
+        views = [(given.min() - 30, given.max() + 8)]
+        if corridors.size:
+            views.append(
+                (corridors.min() - np.ptp(corridors) / 2, corridors.max() + np.ptp(corridors) / 2)
+            )
+        panels = figure.subplots(
+            len(views), sharex=True, squeeze=False, height_ratios=[2, 1][: len(views)]
+        )
+        for axes, (low, high) in zip(panels[:, 0], views, strict=True):
+            for start, end, floor, ceiling in self.bands.tolist():
+                for pair in ((low, max(floor, low)), (min(ceiling, high), high)):
+                    axes.fill_between(
+                        [start / math.tau, end / math.tau], *pair, color="#e9b8b3", linewidth=0
+                    )
+            axes.semilogx(hertz, decibels, color="#1f4e8c")
+            axes.set(ylabel="gain (dB)", xlim=hertz[[0, -1]], ylim=(low, high))
+        panels[0, 0].set_title("Response; the mask forbids the shaded areas")
+        panels[-1, 0].set_xlabel("frequency (Hz)")
 
 
 @kernel
-def _check_bands(
-    network: Array, output: int, fraction: Fraction, folds: Array, bands: Array, found: Array
-) -> None:
-    circuit = trace(network, output, fraction, folds)
-    for index in range(len(bands)):
-        found[index] = worst_violation(circuit, bands[index:])
+def _check_graph(
+    network: Array, output: int, fraction: Fraction, folds: Array, bands: Array, violations: Array
+) -> tuple[float, int]:
+    return check_mask(trace(network, output, fraction, folds), bands, violations)
 
 
 @kernel
@@ -138,6 +150,7 @@ def _evaluate(
     individuals: Array,
     scores: Scores,
     bands: Array,
+    violations: Array,
     output: int,
     bench: Bench,
 ) -> None:
@@ -145,11 +158,9 @@ def _evaluate(
         tree = genes_of(population.genes, population.spans[individual, 0])
         network = bench.womb.network[: develop(bench.blueprint, tree, bench.womb, True)]
         circuit = trace(network, bench.womb.placed[output], bench.fraction, bench.folds)
-        worst, hits = 0.0, 0
-        for index in range(len(bands)):
-            violation = worst_violation(circuit, bands[index:])
-            worst, hits = max(worst, violation), hits + (violation == 0)
-        scores.standardized[individual], scores.hits[individual] = worst, hits
+        scores.standardized[individual], scores.hits[individual] = check_mask(
+            circuit, bands, violations
+        )
 
 
 @kernel

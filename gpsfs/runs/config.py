@@ -92,10 +92,10 @@ def configure(given: Parameters) -> RunConfig:
         faults, problem_kind.settings_model, app_values, known, ("app",)
     )
     if faults or not problem_kind:
-        error = parameters.locate(faults)
+        refusal = parameters.locate(faults)
         for warning in islice(_ignored(foreign), 10):
-            error.add_note(f"warning: {warning}")
-        raise error
+            refusal.add_note(f"warning: {warning}")
+        raise refusal
 
     warnings = (*_ignored(foreign), *_without_effect(parameters, settings))
     config = RunConfig(

@@ -14,8 +14,9 @@ def write_atomically(path: Path, parts: Iterable[Any], sync: bool = True) -> Non
     """The file is either as it was, or complete."""
     partial = path.with_name(PARTIAL)
     try:
-        with partial.open("wb") as file:
+        with partial.open("r+b" if partial.exists() else "wb") as file:
             file.writelines(parts)
+            file.truncate()
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
@@ -29,6 +30,15 @@ def write_atomically(path: Path, parts: Iterable[Any], sync: bool = True) -> Non
                 os.fsync(folder)
             finally:
                 os.close(folder)
+
+
+def recycle(path: Path) -> None:
+    """Remove a file, but let the folder's next one be written over it, which is much faster."""
+    with suppress(FileNotFoundError):
+        if path.lstat().st_nlink == 1 and not path.is_symlink():
+            path.replace(path.with_name(PARTIAL))
+        else:
+            path.unlink()
 
 
 class Mark(NamedTuple):

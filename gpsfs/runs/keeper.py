@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gpsfs.runs.checkpoint import Checkpoint, encode
-from gpsfs.runs.files import write_atomically
+from gpsfs.runs.files import PARTIAL, recycle, write_atomically
 from gpsfs.runs.folder import CHECKPOINTS, RunFolder
 from gpsfs.runs.settings import CheckpointSettings
 
@@ -47,9 +47,12 @@ class Keeper:
         if self._settings.keep != "all":
             self._prune(path, self._settings.keep)
 
+    def close(self) -> None:
+        (self._folder / PARTIAL).unlink(missing_ok=True)
+
     def _prune(self, newest: Path, keep: int) -> None:
         self._kept = [path for path in self._kept if path != newest] + [newest]
         for path in self._kept[:-keep]:
             if path != self._synced:
-                path.unlink(missing_ok=True)
+                recycle(path)
                 self._kept.remove(path)

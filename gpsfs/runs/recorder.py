@@ -129,5 +129,6 @@ class Recorder:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._keeper.close()
         for log in self._logs.values():
             log.close()

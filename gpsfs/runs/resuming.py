@@ -177,7 +177,7 @@ def _require_same_run(
     provenance: Provenance, config: RunConfig, accept_edits: bool = False
 ) -> None:
     faults = [
-        Fault(f"can't be changed in a resumed run, where it is {value}", key)
+        Fault(f"can't be changed in a resumed run, where it is {value}; start a new one", key)
         for key, value in differences(provenance.settings, config.resolved()).items()
         if key not in ADJUSTABLE and key not in config.inputs.keys() & provenance.inputs
     ]

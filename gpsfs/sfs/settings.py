@@ -23,6 +23,6 @@ class SfsSettings(Settings):
     table_size: Positive = key(500, "How many structures can have offspring.")
     labels: Choice[Literal["lineage", "canonical"]] = key(
         "lineage",
-        "lineage: as in the paper, each structure operation makes a new label. canonical: the label "
-        "is a hash of the structure, so one that is found twice has one label.",
+        "lineage: as in the paper, each structure operation makes a new label. canonical: the "
+        "label is a hash of the structure, so one that is found twice has one label.",
     )

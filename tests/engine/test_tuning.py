@@ -83,6 +83,15 @@ def test_rounding_lets_the_other_constants_make_up_for_each_one():
     assert found.tolist() == [2, 7]  # each rounded alone would give 2 and 3
 
 
+def test_the_search_steps_on_from_the_rounded_values():
+    matrix, grid = np.array([[10, 9.0], [0, 1]]), [float(value) for value in range(-20, 21)]
+    rng, pairs = np.random.default_rng(0), np.array([(a, b) for a in grid for b in grid])
+    for goal in rng.uniform(-3, 3, (20, 2)):
+        found, _ = fit(lambda x, goal=goal: matrix @ (x - goal), [0.0, 0.0], -20.0, 20.0, grid=grid)
+        near = pairs[abs(pairs - found).max(axis=1) <= 1]
+        assert found == pytest.approx(near[(((near - goal) @ matrix.T) ** 2).sum(axis=1).argmin()])
+
+
 def test_the_memory_counts_fits_and_forgets_the_oldest():
     memory = np.empty(0, FITTED)
     for generation, labels in enumerate([[5, -3, 5], [9, 5], [7], [1]]):

@@ -3,12 +3,14 @@
 import numpy as np
 
 from gpsfs.engine.tuning.marquardt import Fits, Rules, advance
+from gpsfs.engine.tuning.rounding import round_one_each, step_to_neighbours
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns
 from gpsfs.jit.lanes import WIDTH, aligned
-from gpsfs.jit.policy import Array, kernel
+from gpsfs.jit.policy import Array
 
 MAX_UNKNOWNS = 512  # an individual with more constants is not fitted
 _ROUNDS_AFTER_ROUNDING = 5
+_MOST_STEPS = 20
 _DIFFERENCE = 2.0**-26
 
 
@@ -34,9 +36,39 @@ class Fitter:
         )
         if len(self._fitting.grids):
             self._trial.stages[:] = 0
-            rounds = np.full(len(used), _ROUNDS_AFTER_ROUNDING)
-            while len(rounded := self._round_one_each()):
-                used += self._converge(rounded, rounds)
+            self._rules = self._rules._replace(stages=1)
+            used += self._round() + self._descend()
+        return used
+
+    def _round(self) -> Array:
+        used, active = (
+            np.zeros(len(self._counts), np.int64),
+            np.flatnonzero(self._fits.states["is_feasible"]),
+        )
+        arguments = (self._fits, self._unknowns, self._counts, self._fitting.grids)
+        while len(active := active[: round_one_each(*arguments, active)]):
+            used += self._converge(active.copy(), np.full(len(used), _ROUNDS_AFTER_ROUNDING))
+        return used
+
+    def _descend(self) -> Array:
+        """Step to neighbouring values for as long as that helps."""
+        used, active = (
+            np.zeros(len(self._counts), np.int64),
+            np.flatnonzero(self._fits.states["is_feasible"]),
+        )
+        arguments = (self._fits, self._unknowns, self._counts, self._fitting.grids)
+        constants, costs = self._unknowns.population.genes.constants, self._fits.states["cost"]
+        owners = np.repeat(
+            np.arange(len(used)), self._unknowns.population.spans["constants"].sum(axis=1)
+        )
+        for _ in range(_MOST_STEPS):
+            constants_before, costs_before = constants.copy(), costs.copy()
+            active = active[: step_to_neighbours(*arguments, active, np.empty(2 * MAX_UNKNOWNS))]
+            used += self._converge(active.copy(), np.ones_like(used))
+            has_gained = costs < costs_before
+            np.copyto(constants, constants_before, where=~has_gained[owners])
+            if not len(active := active[has_gained[active]]):
+                break
         return used
 
     def _converge(self, active: Array, rounds: Array) -> Array:
@@ -53,6 +85,7 @@ class Fitter:
 
     def _evaluate_with_differences(self, trial: Trial) -> None:
         constants, upper = trial.population.genes.constants, self._unknowns.upper
+        is_held = (self._unknowns.lower == upper) & (self._unknowns.grids == CONTINUOUS)
         self._fitting.evaluate(trial)
         shifted = trial._replace(residuals=np.empty_like(trial.residuals))
         for column in range(self._counts[trial.active].max()):
@@ -60,7 +93,8 @@ class Fitter:
             indices = self._firsts[active] + column
             before = constants[indices]
             steps = _DIFFERENCE * np.maximum(abs(before), 1)
-            constants[indices] += np.where(before + steps > upper[indices], -steps, steps)
+            moved = before + np.where(before + steps > upper[indices], -steps, steps)
+            constants[indices] = np.where(is_held[indices], before, moved)
             self._fitting.evaluate(shifted._replace(active=active))
             with np.errstate(all="ignore"):
                 slopes = (shifted.residuals[active] - trial.residuals[active]).T / (
@@ -68,34 +102,3 @@ class Fitter:
                 )
             trial.jacobian[active, :, column] = np.where(np.isfinite(slopes), slopes, 0).T
             constants[indices] = before
-
-    def _round_one_each(self) -> Array:
-        rounded = np.empty(len(self._counts), np.int64)
-        return rounded[
-            : _round(self._fits, self._unknowns, self._counts, self._fitting.grids, rounded)
-        ]
-
-
-@kernel
-def _round(fits: Fits, unknowns: Unknowns, counts: Array, grids: Array, rounded: Array) -> int:
-    """Fix each fit's most telling free constant at its nearest allowed value, for the others to
-    make up for. Lists the fits that had one."""
-    constants, listed = unknowns.population.genes.constants, 0
-    for fit, count in enumerate(counts):
-        first, chosen, weight = unknowns.population.spans[fit, 0].first_constant, -1, -1.0
-        for index in range(first, first + count * fits.states[fit].is_feasible):
-            is_free = (
-                unknowns.grids[index] != CONTINUOUS
-                and unknowns.lower[index] < unknowns.upper[index]
-            )
-            if is_free and fits.normals[fit, index - first, index - first] > weight:
-                chosen, weight = index, fits.normals[fit, index - first, index - first]
-        if chosen >= 0:
-            nearest = np.inf
-            for allowed in grids[unknowns.grids[chosen]]:
-                if abs(allowed - constants[chosen]) < abs(nearest - constants[chosen]):
-                    nearest = allowed
-            constants[chosen] = unknowns.lower[chosen] = unknowns.upper[chosen] = nearest
-            rounded[listed] = fit
-            listed += 1
-    return listed

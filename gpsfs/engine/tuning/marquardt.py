@@ -40,8 +40,10 @@ class Fits(NamedTuple):
 
     @classmethod
     def empty(cls, count: int, width: int) -> "Fits":
-        vectors, matrices = aligned(2, count, width), aligned(count + 1, width, width)
-        return cls(np.zeros(count, _FIT), *vectors, matrices[1:], matrices[0], aligned(width))
+        (points, gradients), matrices = aligned(2, count, width), aligned(count + 1, width, width)
+        return cls(
+            np.zeros(count, _FIT), points, gradients, matrices[1:], matrices[0], aligned(width)
+        )
 
     def restart(self, which: Array, rounds: Any) -> None:
         self.states["cost"][which] = self.states["milestone"][which] = np.inf

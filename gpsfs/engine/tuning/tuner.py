@@ -61,22 +61,24 @@ class Tuner:
         stream: Stream,
         relabel: Callable[[Cohort], None],
     ) -> tuple[Cohort, Array]:
-        """The best member of each chosen structure gives way to its fitted self, if that is no worse."""
+        """Each chosen structure's best member gives way to its fitted self, if that is no worse."""
         chosen, is_refit = self._choose(cohort, census, memory)
+        met = cohort.labels[chosen]
+        chosen, is_refit = self._without_repeats(cohort, chosen, is_refit, memory, relabel)
         if not len(chosen):
-            return cohort, memory
+            return cohort, remember(memory, met, stream.generation, self._settings.tune.memory)
         population, used = self._fit(cohort.population, chosen, is_refit, stream.for_(Purpose.TUNE))
         fitted = Cohort(population, Scores.empty(len(chosen)), cohort.labels[chosen])
         relabel(fitted)
         self._scorer.score_apart(fitted, chosen, used)
         good_enough = np.maximum(cohort.scores.standardized[chosen], self._problem.tolerance())
         is_kept = (fitted.scores.standardized <= good_enough) & self._limits.allow(population)
-        labels = np.concatenate([cohort.labels[chosen], fitted.labels])
+        labels = np.concatenate([met, fitted.labels])
         memory = remember(memory, labels, stream.generation, self._settings.tune.memory)
         return cohort.with_replaced(chosen[is_kept], fitted, np.flatnonzero(is_kept)), memory
 
     def _choose(self, cohort: Cohort, census: Census, memory: Array) -> tuple[Array, Array]:
-        """New structures in the order of the table's best fitness, and a few of the best old ones."""
+        """New structures by the table's best fitness, and a few of the best old ones."""
         tune, table = self._settings.tune, census.table
         by_fitness = np.argsort(cohort.scores.standardized, kind="stable")
         leaders = by_fitness[np.unique(census.rows[by_fitness], return_index=True)[1]]
@@ -90,6 +92,25 @@ class Tuner:
         again = rows[is_open][: min(tune.refits, tune.structures)]
         rows = np.concatenate([again, rows[fits == 0]])[: tune.structures]
         return leaders[rows], np.arange(len(rows)) < len(again)
+
+    def _without_repeats(
+        self,
+        cohort: Cohort,
+        chosen: Array,
+        is_refit: Array,
+        memory: Array,
+        relabel: Callable[[Cohort], None],
+    ) -> tuple[Array, Array]:
+        """A structure with redundant parts may turn out to be a known one once they are merged."""
+        if not len(chosen):
+            return chosen, is_refit
+        tidy = self._fittings[0].unknowns(cohort.population.extract(chosen)).population
+        labels = cohort.labels[chosen]
+        relabel(Cohort(tidy, Scores.empty(0), labels))
+        firsts = np.sort(np.unique(labels, return_index=True)[1])
+        allowed = np.where(is_refit[firsts], self._settings.tune.fits_per_structure, 1)
+        kept = firsts[fits_of(memory, labels[firsts]) < allowed]
+        return chosen[kept], is_refit[kept]
 
     def _fit(
         self, population: Population, chosen: Array, is_refit: Array, stream: Stream

@@ -11,6 +11,7 @@ import numpy as np
 
 from gpsfs.bondgraph.graph import KINDS, SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import NODE, Kind
+from gpsfs.gp.fitting import nearest
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.gp.population import Genes
 from gpsfs.jit.policy import Array, inlined, kernel, signed, unsigned
@@ -46,6 +47,7 @@ class Blueprint(NamedTuple):
     meanings: Array  # [opcode]
     ranges: Array  # [kind]
     preferred: Array  # [kind]: the `steps` values that it may have, if it has a series
+    exponents: Array  # the numbers that stand for those
     embryo: Array
     sites: Array  # [embryo node]
     first_number: int  # the opcodes from here on make numbers
@@ -86,6 +88,7 @@ class Development:
 
     def __init__(self, settings: CircuitSettings) -> None:
         embryo = settings.starting_graph()
+        self._prefixes = SYMBOLS | ({Kind.I: "L"} if settings.domain == "electrical" else {})
         self.embryo, sites = embryo.graph(), embryo.resolved_sites()
         root = Primitive("embryo", "circuit", tuple(site.type for site in sites))
         meanings = _meanings([KINDS[symbol.lower()] for symbol in settings.elements])
@@ -103,7 +106,13 @@ class Development:
             arguments["bond" if site.type == BOND else "own"][site.node] = argument
         table = np.array([(0, 0, 0, Action.NONE, 0), *meanings.values()], _MEANING)
         self.blueprint = Blueprint(
-            table, ranges, preferred, self.embryo.network(), arguments, self.language.opcodes["+"]
+            table,
+            ranges,
+            preferred,
+            np.log10(preferred / ranges["centre"][:, None]),
+            self.embryo.network(),
+            arguments,
+            self.language.opcodes["+"],
         )
 
     def graph(self, tree: Genes) -> BondGraph:
@@ -117,7 +126,7 @@ class Development:
         numbers = defaultdict[str, Iterator[int]](lambda: count(1))
         nodes = []
         for index, (value, _, kind) in enumerate(grown):
-            prefix = "J" if kind in (Kind.J0, Kind.J1) else SYMBOLS[kind]
+            prefix = "J" if kind in (Kind.J0, Kind.J1) else self._prefixes[kind]
             names = (f"{prefix}{number}" for number in numbers[prefix])
             name = given.get(index) or next(name for name in names if name.lower() not in taken)
             nodes.append(Node(name, Kind(kind), value if kind >= Kind.TF else None))
@@ -176,21 +185,15 @@ def develop(blueprint: Blueprint, tree: Genes, womb: Womb, rounds: bool) -> int:
         if womb.numbers[index] != NONE:
             node = womb.network[index]
             bounds = blueprint.ranges[node.kind]
-            value = bounds.centre * _power_of_ten(womb.stack[count + 1 - womb.numbers[index]])
-            node.value = min(max(value, bounds.low), bounds.high)
+            exponent = womb.stack[count + 1 - womb.numbers[index]]
             if rounds and bounds.steps:
-                node.value = _nearest(blueprint.preferred[node.kind, : bounds.steps], node.value)
+                step = nearest(blueprint.exponents[node.kind, : bounds.steps], exponent)
+                node.value = blueprint.preferred[node.kind, step]
+            else:
+                node.value = min(
+                    max(bounds.centre * _power_of_ten(exponent), bounds.low), bounds.high
+                )
     return int(womb.size[0])
-
-
-@inlined
-def _nearest(rising: Array, value: float) -> float:
-    """By ratio."""
-    low, high = 0, len(rising) - 1
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if rising[middle] <= value else (low, middle)
-    return float(rising[low] if value * value <= rising[low] * rising[high] else rising[high])
 
 
 @inlined

@@ -36,10 +36,10 @@ def schematic_svg(graph: BondGraph, domain: str) -> str:
 def plot_svg(draw: Callable[[Any], None]) -> str:
     from matplotlib.figure import Figure
 
-    figure, text = Figure(figsize=(7, 4.5), layout="constrained"), io.StringIO()
-    axes = figure.add_subplot()
-    axes.grid(color="#dddddd", linewidth=0.5)
-    draw(axes)
+    figure, text = Figure(figsize=(7, 5.5), layout="constrained"), io.StringIO()
+    draw(figure)
+    for axes in figure.axes:
+        axes.grid(color="#dddddd", linewidth=0.5)
     figure.savefig(text, format="svg", metadata={"Date": None})
     return text.getvalue()
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gpsfs.bondgraph.folding import empty_folds
 from gpsfs.bondgraph.fraction import Fraction
 from gpsfs.bondgraph.sensitivity import empty_slopes
@@ -51,9 +49,8 @@ class CircuitFitting(Fitting):
     ) -> None:
         self.residuals, self.stages = residuals, stages
         self._development, self._fill, self._goal = development, fill, goal
-        blueprint = development.blueprint
-        if blueprint.ranges["steps"].any():
-            self.grids = np.log10(blueprint.preferred / blueprint.ranges["centre"][:, None])
+        if development.blueprint.exponents.size:
+            self.grids = development.blueprint.exponents
 
     def unknowns(self, population: Population) -> Unknowns:
         unknowns = tidied(self._development, population)

@@ -15,7 +15,7 @@ from gpsfs.jit.policy import Array, inlined
 
 MAX_BANDS = 100
 BAND = np.dtype([(name, "f8") for name in ("start", "end", "floor", "ceiling")])  # in rad/s and dB
-_SLOWEST = 1e-9  # where a band that starts at 0 is swept from, as a fraction of its end
+_NEARLY_DC = 1e-15  # Hz; where a band that starts at 0 is swept from
 
 
 def _parse_hertz(value: object) -> float:
@@ -40,7 +40,12 @@ class Band(Settings):
             sign * math.inf if db is None else db
             for sign, db in ((-1, self.min_db), (1, self.max_db))
         )
-        return math.tau * max(self.start, _SLOWEST * self.end), math.tau * self.end, floor, ceiling
+        return (
+            math.tau * (self.start or _NEARLY_DC * min(self.end, 1)),
+            math.tau * self.end,
+            floor,
+            ceiling,
+        )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -62,7 +67,7 @@ def _check_bands(bands: dict[int, Band]) -> dict[int, Band]:
         ):
             where_ = f"{max(a.start, b.start):g} Hz"
             raise ValueError(
-                f"bands {first} and {second} contradict each other at {where_}; leave a gap between them"
+                f"bands {first} and {second} contradict each other at {where_}; leave a gap"
             )
     return bands
 
@@ -71,7 +76,7 @@ Bands = Annotated[Numbered[Band], AfterValidator(_check_bands)]
 
 
 @inlined
-def worst_violation(circuit: Circuit, band: Array) -> float:
+def _worst_violation(circuit: Circuit, band: Array) -> float:
     """In dB, or 0 if the band is met.
 
     The sweep slows down near poles and zeros, and where the response is close to the worst so far,
@@ -100,3 +105,13 @@ def worst_violation(circuit: Circuit, band: Array) -> float:
             spacing = min(0.8 * allowed, 4 * spacing)
         else:
             spacing = max(0.8 * allowed, spacing / 16)
+
+
+@inlined
+def check_mask(circuit: Circuit, bands: Array, violations: Array) -> tuple[float, int]:
+    """Fill in each band's violation, and return the worst and the number of bands that are met."""
+    worst, hits = 0.0, 0
+    for index in range(len(bands)):
+        violations[index] = _worst_violation(circuit, bands[index:])
+        worst, hits = max(worst, violations[index]), hits + (violations[index] == 0)
+    return worst, hits

@@ -44,20 +44,20 @@ class CircuitProblem(Problem):
         """Results for `design.json`, and a table that sets them beside the goal."""
 
     @abstractmethod
-    def plot(self, graph: BondGraph, axes: Any) -> None:
-        """Draw the design's behaviour against the goal, on Matplotlib axes."""
+    def plot(self, graph: BondGraph, figure: Any) -> None:
+        """Draw the design's behaviour against the goal, on a Matplotlib figure."""
 
     @abstractmethod
     def hertz(self) -> tuple[float, float]:
         """The frequencies between which the design is of interest."""
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
-        given, domain = {node.id for node in self.development.embryo.nodes}, self.settings.domain
+        embryo, domain = self.development.embryo, self.settings.domain
         writers: dict[str, Callable[[BondGraph], str]] = {
             "design": lambda graph: self.describe_design(graph).files["design.json"],
             "spice": lambda graph: netlist(graph, *self.hertz()),
             "statespace": state_space_json,
-            "bom": lambda graph: parts_list(graph, given, domain),
+            "bom": lambda graph: parts_list(graph, embryo, domain),
             "dot": lambda graph: to_dot(bond_graph_diagram(graph)),
             "svg": lambda graph: to_svg(bond_graph_diagram(graph)),
             "schematic": lambda graph: schematic_svg(graph, domain),
@@ -82,10 +82,18 @@ class CircuitProblem(Problem):
 
     def describe_design(self, graph: BondGraph) -> Description:
         results, comparison = self.analyse(graph)
-        parts = len(graph.parts()) - len(self.development.embryo.parts())
+        given = {node.id for node in self.development.embryo.nodes}
+        added = [node for node in graph.parts() if node.id not in given]
+        parts = len(added)
         results |= {"parts": parts}
+        if unavailable := [node.id for node in added if not self.settings.offers(node)]:
+            results |= {"unavailable_parts": unavailable}
+        pressed = ", ".join(node.id for node in added if self.settings.is_at_bound(node))
+        notes = [f"At a bound of app.value_range: {pressed}"] if pressed else []
         drawing = Table(
-            f"Design, with {parts} added parts", ["bond graph"], [[line] for line in outline(graph)]
+            f"Design, with {parts} added parts",
+            ["bond graph"],
+            [[line] for line in (*outline(graph, self.settings.domain), *notes)],
         )
         return Description(
             details=results | {"design": graph.document()},

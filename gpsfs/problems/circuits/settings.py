@@ -1,5 +1,6 @@
 """The keys that all circuit problems share, and graphs as users write them."""
 
+import math
 import re
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -30,10 +31,16 @@ def _parse_kind(value: object) -> Kind:
 
 
 def _parse_elements(value: object) -> tuple[str, ...]:
-    kinds = {_parse_kind(word) for word in words(value)}
+    kinds = {KINDS.get(word.lower()) for word in words(value)}
     if not kinds <= set(ADDABLE) or kinds <= {Kind.TF, Kind.GY}:
-        raise ValueError("expected some of R, C and I, and if you like TF and GY")
+        raise ValueError(
+            f"expected some of R, C and I (or L), and if you like TF and GY, not {quoted(value)}"
+        )
     return tuple(SYMBOLS[kind] for kind in ADDABLE if kind in kinds)
+
+
+def _parse_part_value(value: object) -> float:
+    return parse_quantity(re.sub(r"(F|H|Ω|[oO]hms?)$", "", str(value)))
 
 
 class Range(NamedTuple):
@@ -47,7 +54,7 @@ class Range(NamedTuple):
 def _parse_range(value: object) -> Range:
     if isinstance(value, str):
         value = value.replace(" to ", ",").replace("..", ",")
-    bounds = [parse_quantity(word) for word in words(value)]
+    bounds = [_parse_part_value(word) for word in words(value)]
     if len(bounds) != 2 or not SMALLEST_VALUE <= bounds[0] <= bounds[1] <= LARGEST_VALUE:
         raise ValueError(
             f"expected a lowest and a highest value from {SMALLEST_VALUE} to {LARGEST_VALUE}, "
@@ -91,7 +98,7 @@ _Series = Annotated[
 class _Node(Settings):
     id: Text
     kind: _Kind
-    value: Annotated[float, BeforeValidator(parse_quantity)] | None = None
+    value: Annotated[float, BeforeValidator(_parse_part_value)] | None = None
 
 
 class GraphSettings(Settings):
@@ -141,6 +148,11 @@ class Embryo(GraphSettings):
     @model_validator(mode="after")
     def _check_sites(self) -> Self:
         for node in self.nodes:
+            if node.kind < Kind.TF and node.value not in (
+                None,
+                1 if node.kind <= Kind.SF else None,
+            ):
+                raise ValueError(f"{quoted(node.id)} takes no value; results are for a source of 1")
             if not re.fullmatch(r"\w{1,40}", node.id):
                 raise ValueError(f"the id {quoted(node.id)} can have only letters, digits and _")
         sites = self.resolved_sites()
@@ -206,6 +218,15 @@ class CircuitSettings(Settings):
         """Empty where any value in the range will do."""
         series = self.series.get(SYMBOLS[kind])
         return preferred_values(series, *self.range_of(kind)) if series else []
+
+    def offers(self, part: Node) -> bool:
+        """Whether the kinds, ranges and series allow a part."""
+        (low, high), allowed = self.range_of(part.kind), self.allowed_values(part.kind)
+        is_in_range = low <= (part.value or 0) <= high and (not allowed or part.value in allowed)
+        return SYMBOLS[part.kind] in self.elements and is_in_range
+
+    def is_at_bound(self, part: Node) -> bool:
+        return any(math.isclose(part.value or 0, bound) for bound in self.range_of(part.kind))
 
     def starting_graph(self) -> Embryo:
         return self.embryo or _default_embryo()

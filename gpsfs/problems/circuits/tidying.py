@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.bondgraph.fraction import Fraction
 from gpsfs.bondgraph.network import Kind
 from gpsfs.gp.fitting import CONTINUOUS, Unknowns
 from gpsfs.gp.population import SPAN, Genes, Population, genes_of
@@ -43,7 +42,6 @@ class _Desk(NamedTuple):
     blueprint: Blueprint
     words: _Words
     womb: Womb
-    fraction: Fraction
     links: Array
     tasks: Array
     cursor: Array  # the next opcode, the next constant, the depth so far, the open tasks
@@ -71,7 +69,6 @@ def tidied(development: Development, population: Population) -> Unknowns:
         blueprint,
         words,
         womb,
-        Fraction.empty(room),
         np.zeros(room, _LINK),
         np.zeros(size + 3, _TASK),
         np.zeros(4, np.int64),
@@ -80,7 +77,8 @@ def tidied(development: Development, population: Population) -> Unknowns:
     count = len(genes.constants)
     tidy = Unknowns(
         Population(genes, np.zeros(population.spans.shape, SPAN)),
-        *np.empty((2, count)),
+        np.empty(count),
+        np.empty(count),
         np.empty(count, np.int64),
     )
     _tidy_all(population, desk, tidy)

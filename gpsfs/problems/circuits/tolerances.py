@@ -7,7 +7,7 @@ import numpy as np
 
 from gpsfs.bondgraph.graph import BondGraph
 from gpsfs.config.errors import InputError, quoted
-from gpsfs.config.values import parse_decimal
+from gpsfs.config.values import parse_fraction
 from gpsfs.problems.circuits.problem import CircuitProblem
 
 MAX_SAMPLES = 1_000_000
@@ -15,11 +15,8 @@ MAX_SAMPLES = 1_000_000
 
 def parse_part_tolerance(text: str | float) -> float:
     """`5%` or `0.05`. A plain 5 could mean either, and is refused."""
-    written = str(text).strip()
     try:
-        fraction = float(parse_decimal(written.removesuffix("%"))) / (
-            100 if written.endswith("%") else 1
-        )
+        fraction = parse_fraction(text)
     except ValueError:
         fraction = -1
     if not 0 <= fraction < 1:

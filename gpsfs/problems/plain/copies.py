@@ -17,7 +17,10 @@ from gpsfs.jit.policy import USERS_OPTIONS
 from gpsfs.problems.plain.reach import Reach, is_users_file, names_in
 
 _expose = register_jitable(**USERS_OPTIONS, forceinline=True)
-_PARTIAL = "log log2 log10 log1p sqrt exp expm1 pow sin cos tan asin acos sinh cosh acosh atanh gamma lgamma"
+_PARTIAL = (
+    "log log2 log10 log1p sqrt exp expm1 pow sin cos tan asin acos sinh cosh acosh atanh "
+    "gamma lgamma"
+)
 
 
 def _strict(function: Callable[..., float]) -> Callable[..., float]:

@@ -9,13 +9,14 @@ from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import xxhash
 from numba import NumbaError, typeof
 
 from gpsfs.config.errors import InputError, UserCodeError
+from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.problem import Evaluator, Problem, Scores, with_workspace
@@ -23,6 +24,7 @@ from gpsfs.gp.sexpr import show_individual
 from gpsfs.jit.policy import Array, cache_folder
 from gpsfs.problems.plain.building import Builder, Workspace
 from gpsfs.problems.plain.diagnosis import compile_obstacle, place_of, users_traceback
+from gpsfs.problems.plain.fitting import PlainFitting
 from gpsfs.problems.plain.layout import Layout
 from gpsfs.problems.plain.postfix import translate_one
 from gpsfs.problems.plain.remote import RemoteEvaluator
@@ -30,6 +32,7 @@ from gpsfs.problems.plain.runtime import individual_seed, reseed, with_hits
 from gpsfs.problems.plain.source import DEPTH, STATUS, TOO_DEEP
 from gpsfs.problems.plain.task import Task
 
+Answer = TypeVar("Answer")
 _PYTHONS_RANDOM = threading.Lock()  # all threads share the state of its generators
 
 
@@ -78,6 +81,28 @@ class PlainProblem(Problem):
 
     def raw(self, standardized: float, hits: int) -> float:
         return float(_call(self._task.raw or super().raw, standardized, hits))
+
+    def fitting(self) -> Fitting | None:
+        function, count = self._task.residuals, self._task.residual_count
+        if function and count < 1:
+            raise InputError(f"{place_of(function)}residuals need a residual_count")
+        return (
+            PlainFitting(self.language, count, partial(self._residuals, function))
+            if function
+            else None
+        )
+
+    def _residuals(
+        self, function: Callable[..., Any], population: Population, individuals: Array
+    ) -> list[Array]:
+        """The function runs as Python, and calls compiled programs where those can be had."""
+        is_compiled = self._verdict.mode is not Mode.PYTHON and not self._task.state
+        workspace = self._builder.workspace(population.largest(), is_compiled)
+        with _PYTHONS_RANDOM, np.errstate(all="ignore"):
+            return [
+                self._apply(function, np.asarray, is_compiled, population, each, workspace)
+                for each in individuals.tolist()
+            ]
 
     def notices(self) -> list[str]:
         mode, obstacle = self._verdict
@@ -215,10 +240,25 @@ class PlainProblem(Problem):
     def _score(
         self, mode: Mode, population: Population, individual: int, workspace: Workspace
     ) -> tuple[float, int]:
+        score = self._apply(
+            self._task.fitness, with_hits, mode is Mode.MIXED, population, individual, workspace
+        )
+        return (np.inf, 0) if workspace.machine[STATUS][TOO_DEEP] else score
+
+    def _apply(
+        self,
+        function: Callable[..., Any],
+        check: Callable[[Any], Answer],
+        is_compiled: bool,
+        population: Population,
+        individual: int,
+        workspace: Workspace,
+    ) -> Answer:
+        """Call one of the task's functions from Python, with an individual's program."""
         translator, machine = workspace
         length, status = translate_one(translator, population, individual), machine[STATUS]
         status[DEPTH] = status[TOO_DEEP] = 0
-        if mode is Mode.MIXED:
+        if is_compiled:
             program = _CompiledProgram(self._builder.compiled, machine)
         else:
             for target, array in zip(machine, translator.code, strict=False):
@@ -226,15 +266,13 @@ class PlainProblem(Problem):
             program = self._builder.python["Program"](machine)
         reseed(individual_seed(self._seed, population, individual))
         try:
-            score = with_hits(self._task.fitness(program, *[self._builder.data] * self._takes_data))
+            return check(function(program, *[self._builder.data] * self._takes_data))
         except (Exception, SystemExit) as error:
             trees = " ".join(show_individual(self.language, population, individual))
             shown = textwrap.shorten(trees, 300, placeholder=" ...")
-            where = place_of(self._task.fitness)
             raise UserCodeError(
-                f"{where}the fitness failed on {shown}\n{users_traceback(error)}"
+                f"{place_of(function)}the problem failed on {shown}\n{users_traceback(error)}"
             ) from None
-        return (np.inf, 0) if status[TOO_DEEP] else score
 
     def _check_signs(self, individuals: Array, scores: Scores) -> None:
         fitness = scores.standardized[individuals]

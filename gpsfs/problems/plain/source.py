@@ -29,7 +29,8 @@ import numpy as np
 from gpsfs.jit.policy import unsigned
 from gpsfs.problems.plain.building import Builder
 from gpsfs.problems.plain.postfix import translate
-from gpsfs.problems.plain.runtime import address_of, borrowed, enter, individual_seed, pin, reseed, with_hits
+from gpsfs.problems.plain.runtime import address_of, borrowed, enter, pin
+from gpsfs.problems.plain.runtime import individual_seed, reseed, with_hits
 from gpsfs.problems.plain.source import DEPTH, ROOM, STATUS, TOO_DEEP
 from gpsfs.problems.plain.state import expose_state
 

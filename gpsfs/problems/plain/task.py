@@ -73,4 +73,6 @@ class Task:
     data: Any = None
     solved: Callable[[float, int], bool] | None = None  # from standardized fitness and hits
     raw: Callable[[float, int], float] | None = None
+    residuals: Callable[..., Any] | None = None  # called as the fitness is, for `tune.enabled`
+    residual_count: int = 0
     compile: bool = True

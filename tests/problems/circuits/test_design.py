@@ -24,7 +24,7 @@ ALL_KINDS = {"app.elements": "R C I TF GY"}
 QUICK = {"tune.shrink_evaluations": 0, "max_generations": 400}
 GEARED = {
     "nodes": [
-        {"id": name, "kind": kind, "value": 2}
+        {"id": name, "kind": kind, "value": None if kind in ("Sf", 0, 1) else 2}
         for name, kind in zip("sjtkgrm", ["Sf", 0, "TF", 1, "GY", "R", "L"], strict=True)
     ],
     "bonds": [list(pair) for pair in ("sj", "jt", "tk", "kg", "rg", "km")],
@@ -278,9 +278,34 @@ def test_the_yield_is_the_share_of_copies_that_meet_the_goal():
         ({"embryo": GEARED | {"sites": ["t"]}}, "no junction"),
         ({"embryo": GEARED | {"sites": [["s", "k"]]}}, "no bond"),
         ({"embryo": GEARED | {"bonds": [*GEARED["bonds"], ["j", "k"]]}}, "loop"),
+        (
+            {
+                "embryo": GEARED
+                | {"nodes": [{"id": "s", "kind": "Sf", "value": 10}, *GEARED["nodes"][1:]]}
+            },
+            "takes no value",
+        ),
         ({"series": "E6"}, "E12 or E24"),
         ({"series": "E12", "value_range": "1.01, 1.1"}, "no E12 value"),
     ],
 )
 def test_contradictions_are_refused_with_the_reason(keys, cause):
     assert cause in refusal(LOWPASS, {"app": keys})
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, "1G"), (1e-3, 1e15)])
+def test_a_very_wide_band_is_checked_down_to_its_start(start, end):
+    keys = {"app.bands": [{"from": start, "to": end, "min_db": -7}]}
+    blocks_dc = f"(embryo {part('C', exponent=9)} end_bond end_junction)"
+    assert gpsfs.evaluate(LOWPASS, keys, trees=blocks_dc)["standardized"] > 30
+
+
+def test_a_design_that_lacks_one_of_many_equal_eigenvalues_is_not_solved():
+    problem = gpsfs.load(TUNED, {"app.targets": [-1] * 12, "app.series": "E24"}).make_problem()
+    assert not problem.solved(2 / 12, 11)
+
+
+def test_eval_names_the_parts_that_the_settings_do_not_offer():
+    assert gpsfs.evaluate(
+        LOWPASS, {"app.series.C": "E12", "app.series.R": "E12"}, design=trap_design(1e-7)
+    )["unavailable_parts"] == ["R1"]

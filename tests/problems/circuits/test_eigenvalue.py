@@ -76,12 +76,12 @@ def test_errors_worked_by_hand(tree, targets, error, solved):
 
 
 def test_values_are_powers_of_ten_about_the_centre_of_their_range():
-    ranges = {"app.value_range": {"C": "1n, 100n", "L": [1, "4.7k"]}}
+    ranges = {"app.value_range": {"C": "1nF, 100n", "L": [1, "4.7k"]}}
     design = gpsfs.evaluate(EIG10, ranges, trees=adding(("C", 0.5), ("I", 9), ("R", "(- 2 -1)")))[
         "design"
     ]
     values = {node["id"]: node.get("value") for node in design["nodes"]}
-    assert (values["C1"], values["I1"], values["R1"]) == (pytest.approx(10**-7.5), 4700, 1000)
+    assert (values["C1"], values["L1"], values["R1"]) == (pytest.approx(10**-7.5), 4700, 1000)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 40), st.integers(0, 40))
@@ -121,7 +121,7 @@ def test_targets_as_people_write_them(written):
         ("targets", "-1 -2", "expected values such as"),
         ("targets", "-0,5", "decimals take a point"),
         ("targets", "0", "not 0"),
-        ("elements", "R, X", "not 'X'"),
+        ("elements", "R, X", "not 'R, X'"),
         ("value_range", "5, 1", "a lowest and a highest"),
     ],
 )

@@ -402,3 +402,32 @@ def test_deep_arguments_on_demand(compiled):
         ]
         == 7
     )
+
+
+def test_a_task_with_residuals_gets_its_constants_fitted_but_not_its_choices():
+    def scale(times: int, a: float, b: float) -> float:
+        return times * a * b
+
+    def errors(program):
+        return program.map(np.array([[1.0], [2.0]])) - [2.718, 5.436]
+
+    @gpsfs.problem
+    def line():
+        return gpsfs.Task(
+            primitives=[scale, gpsfs.Uniform(0, 1), gpsfs.Choice([1, 2, 3])],
+            inputs={"x": float},
+            returns=float,
+            fitness=lambda program: abs(errors(program)).sum(),
+            residuals=errors,
+            residual_count=2,
+        )
+
+    keys = {
+        "problem": line,
+        "pop_size": 1,
+        "max_generations": 0,
+        "tune.enabled": True,
+        "init.individuals": "(scale 2 0.5 x)",
+    }
+    _, times, factor, _ = parse(gpsfs.run(keys).best.trees[0])
+    assert (times, float(factor)) == ("2", pytest.approx(1.359, abs=1e-10))
