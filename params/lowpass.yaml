@@ -1,5 +1,5 @@
 # A low-pass filter between a source and a load of 1 kilohm each, which alone lose 6.02 dB.
-include: tuned.yaml
+include: common/tuned.yaml
 problem: filter
 app:
   bands:                 # in Hz, and in dB of output over source

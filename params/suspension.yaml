@@ -1,7 +1,7 @@
 # A mechanical design: a quarter of a car on a bumpy road. Effort is force, and flow is velocity.
 # The road shakes the wheel through the tyre; the search adds springs (C, in m/N), dampers (R) and
 # inerters (I) between the wheel and the body, to give the car the wanted modes.
-include: tuned.yaml
+include: common/tuned.yaml
 problem: eigenvalue
 app:
   domain: mechanical

@@ -104,8 +104,10 @@ def init(directory: Path) -> None:
     package = Path(__file__).parents[1]
     shipped = package / "shipped" if (package / "shipped").is_dir() else package.parent
     for name in ("params", "experiments", "examples"):
-        for source in sorted(path for path in (shipped / name).glob("*") if path.is_file()):
-            target = directory / name / source.name
+        for source in sorted(
+            path for path in (shipped / name).rglob("*") if path.suffix in (".yaml", ".py")
+        ):
+            target = directory / source.relative_to(shipped)
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source, target)

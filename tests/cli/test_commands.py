@@ -78,6 +78,7 @@ def test_init_writes_files_that_run_and_keeps_edited_ones():
     assert "kept your work/params/eig6.yaml" in cli("init", "work").stdout
     assert Path("work/params/eig6.yaml").read_text() == "mine"
     assert len(gpsfs.load("work/params/eig8.yaml").app.targets) == 8
+    assert gpsfs.load("work/params/lowpass.yaml").settings.tune.enabled
 
 
 def test_compile_writes_no_run():

@@ -14,7 +14,7 @@ def load(text, *later):
 
 def test_scalars_are_text_until_a_keys_type_converts_them():
     settings = load(
-        "pop_size: 1e4\nrandom_seed: 010\nsfs.structure_rate: 1e-3\noutput: {basename: 695e0514}"
+        "pop_size: 1e4\nrandom_seed: 010\nsfs: {enabled: Yes, structure_rate: 1e-3}\noutput: {basename: 695e0514}"
     )
     assert (settings.pop_size, settings.random_seed, settings.sfs.structure_rate) == (
         10_000,

@@ -27,8 +27,9 @@ sfs:
 tune:
   enabled: on
   structures: 300
-  refits: 60
-  shrink_evaluations: 500000   # after the first solution, spent on finding smaller ones
+  refits: 120            # of the best structures, fitted again from scattered values
+  fits_per_structure: 12
+  shrink_evaluations: 600000   # after the first solution, spent on finding smaller ones
 
 checkpoint:
   seconds: 1
