@@ -79,7 +79,7 @@ def filters():
 
 
 def ablation():
-    budget = options("max_evaluations=500000", "stop_on_solution=off", "checkpoint.interval=0")
+    budget = options("max_evaluations=500000", "stop_on_solution=off", "tune.patience=none")
     for name, assignments in ABLATIONS.items():
         _, results = time_run(TUNED, "--seeds", "101-120", *budget, *options(*assignments), cores=2)
         parts = [each["details"]["parts"] for each in results if each["solved"]]

@@ -9,6 +9,7 @@ import sys
 from timing import ROOT, gpsfs, report, time_process, time_run
 
 EIG10 = ROOT / "params" / "eig10.yaml"
+ROUNDS = 3
 INDIVIDUALS = 1001 * 1000
 RARE_CHECKPOINTS = ("-p", "checkpoint.seconds=10")
 YARDSTICK = """
@@ -21,10 +22,17 @@ print((time.perf_counter() - started) / len(stack))
 
 
 def measure(seed: str) -> tuple[float, float, float, float]:
-    yardstick = float(time_process([sys.executable, "-c", YARDSTICK]).output)
-    one, (result,) = time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS)
-    _, (on_two,) = time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS, cores=2)
-    default, _ = time_run(EIG10, "--seed", seed)
+    """Each time is the least of a few, taken in turn, since other programs only ever add to it."""
+    rounds = [
+        (
+            float(time_process([sys.executable, "-c", YARDSTICK]).output),
+            time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS),
+            time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS, cores=2),
+            time_run(EIG10, "--seed", seed),
+        )
+        for _ in range(ROUNDS)
+    ]
+    yardstick, (one, (result,)), (_, (on_two,)), (default, _) = map(min, zip(*rounds, strict=True))
     print(
         f"seed {seed}: {result['mean_nodes']:.0f} nodes a tree; {one.seconds:.2f} s, or "
         f"{default.seconds:.2f} s with every checkpoint; loop {result['seconds']:.2f} s on one "

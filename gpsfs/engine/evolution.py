@@ -56,25 +56,32 @@ class Evolution:
         self._routes = settings.routes(len(problem.language.trees))
 
     def first(self) -> Generation:
+        return self._start(0, Statistics.empty(self._settings.multiple.subpops), [], Tuning())
+
+    def _start(
+        self, number: int, statistics: Statistics, champions: list[Champion], tuning: Tuning
+    ) -> Generation:
+        """A random generation, in a run that has come so far."""
         settings, total = self._settings, self._settings.individuals
-        shape = (settings.multiple.subpops, settings.pop_size)
-        population = create(
-            self._problem.language, settings.init, settings, shape, settings.random_seed
+        shape, stream = (
+            (settings.multiple.subpops, settings.pop_size),
+            Stream(settings.random_seed, number),
         )
-        cohort = Cohort(population, Scores.empty(total), fresh_labels(0, total))
+        population = create(self._problem.language, settings.init, settings, shape, stream)
+        cohort = Cohort(population, Scores.empty(total), fresh_labels(number, total))
         self._score(cohort, np.ones(total, np.uint8))
-        nothing = Generation(
-            -1,
+        nobody = Census(np.empty(0, STRUCTURE), np.arange(0))
+        return self._complete(
+            Generation(number - 1, cohort, nobody, statistics, champions, tuning),
             cohort,
-            Census(*[np.empty(0, STRUCTURE)] * 2),
-            Statistics.empty(shape[0]),
-            [],
-            Tuning(),
+            nobody.table,
         )
-        return self._complete(nothing, cohort, nothing.census.table)
 
     def after(self, last: Generation) -> Generation:
         settings, stream = self._settings, Stream(self._settings.random_seed, last.number + 1)
+        if self._tuner and last.tuning.is_stuck(settings.tune.patience, last.number):
+            fresh = Tuning(front=last.tuning.front, gained_at=last.number)
+            return self._start(stream.generation, last.statistics, last.champions, fresh)
         parents, census = self._exchange(last, stream)
         unshared = (
             self._tuner.ranking(parents, last.tuning, last.number)
@@ -93,26 +100,32 @@ class Evolution:
 
     def _complete(self, last: Generation, cohort: Cohort, table: Array) -> Generation:
         """Count the structures of a scored generation, tune it, and take its statistics."""
-        number, size, (memory, front, solved_at) = (
-            last.number + 1,
-            self._settings.pop_size,
-            last.tuning,
-        )
+        number, size, tuning = last.number + 1, self._settings.pop_size, last.tuning
         census = take_census(table, cohort.labels, cohort.scores.standardized, number)
         if self._tuner:
             stream = Stream(self._settings.random_seed, number)
-            cohort, memory = self._tuner.tune(cohort, census, memory, stream, self._relabel)
+            cohort, memory = self._tuner.tune(cohort, census, tuning.memory, stream, self._relabel)
             census = take_census(census.table, cohort.labels, cohort.scores.standardized, number)
             front = update_front(
-                front, self._problem, cohort, self._problem.sizes(cohort.population), number, size
+                tuning.front,
+                self._problem,
+                cohort,
+                self._problem.sizes(cohort.population),
+                number,
+                size,
+            )
+            tuning = tuning._replace(memory=memory, front=front).noting(
+                float(cohort.scores.standardized.min()), number
             )
         statistics = gather(cohort, census, last.statistics, self._scorer.take_count())
-        if front and solved_at == NOT_SOLVED and self._problem.solved(*front[-1].champion[:2]):
-            solved_at = int(statistics.evaluations[0])
+        if (
+            tuning.front
+            and tuning.solved_at == NOT_SOLVED
+            and self._problem.solved(*tuning.front[-1].champion[:2])
+        ):
+            tuning = tuning._replace(solved_at=int(statistics.evaluations[0]))
         champions = update_champions(last.champions, self._champions, cohort, number, size)
-        return Generation(
-            number, cohort, census, statistics, champions, Tuning(memory, front, solved_at)
-        )
+        return Generation(number, cohort, census, statistics, champions, tuning)
 
     def _score(self, cohort: Cohort, wanted: Array, borders: Array | None = None) -> None:
         self._relabel(cohort)

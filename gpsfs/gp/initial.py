@@ -74,11 +74,15 @@ class _Tools(NamedTuple):
 
 
 def create(
-    language: Language, init: InitSettings, bounds: LimitSettings, shape: tuple[int, int], seed: int
+    language: Language,
+    init: InitSettings,
+    bounds: LimitSettings,
+    shape: tuple[int, int],
+    stream: Stream,
 ) -> Population:
     """`shape` is the number of subpopulations, and the size of each."""
     total, limits = shape[0] * shape[1], bounds.limits(language)
-    stream, ramps = Stream(seed, 0).for_(Purpose.CREATE), init.ramps(language)
+    stream, ramps = stream.for_(Purpose.CREATE), init.ramps(language)
     recipe = _Recipe(language.grammar, limits, ramps, init.random_attempts, shape[1], stream)
     tools = _Tools(Seedbed.empty(limits.nodes, language.grammar), hash_table(total), generator())
     room = Genes.empty(limits.nodes + _BATCH_NODES, limits.nodes + _BATCH_NODES)

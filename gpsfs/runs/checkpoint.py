@@ -73,7 +73,7 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "provenance": checkpoint.provenance._asdict(),
         "champions": [champion[:-1] for champion in champions],
         "front": [entry.size for entry in tuning.front],
-        "solved_at": tuning.solved_at,
+        "tuning": tuning[2:],
         "arrays": [
             (name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
         ],
@@ -137,7 +137,7 @@ def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
     cohort = Cohort(population("population"), Scores(*scores), arrays["labels"])
     count = len(champions) - len(header["front"])
     tuning = Tuning(
-        arrays["memory"], list(map(Entry, header["front"], champions[count:])), header["solved_at"]
+        arrays["memory"], list(map(Entry, header["front"], champions[count:])), *header["tuning"]
     )
     parts = (cohort, Census(*census), Statistics(*statistics), champions[:count], tuning)
     return Generation(header["generation"], *parts)

@@ -29,6 +29,7 @@ tune:
   structures: 300
   refits: 120            # of the best structures, fitted again from scattered values
   fits_per_structure: 12
+  patience: 20           # generations without a gain before an unsolved search starts afresh
   shrink_evaluations: 600000   # after the first solution, spent on finding smaller ones
 
 checkpoint:

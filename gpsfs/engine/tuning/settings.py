@@ -1,7 +1,7 @@
 """The keys under `tune`."""
 
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Count, Flag, Positive, Weight
+from gpsfs.config.values import Count, Flag, OrNone, Positive, Weight
 
 
 class TuneSettings(Settings):
@@ -19,6 +19,11 @@ class TuneSettings(Settings):
     )
     shrink_parsimony: Weight = key(
         0.7, "After the first solution, that price rises to this in cycles of 16 generations."
+    )
+    patience: OrNone[Positive] = key(
+        None,
+        "An unsolved search starts afresh when its error has not fallen by a twentieth in so many "
+        "generations, plus a tenth of those so far.",
     )
     shrink_evaluations: Count = key(
         0, "After the first solution, look for smaller ones for so many evaluations."

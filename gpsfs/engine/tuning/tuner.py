@@ -1,5 +1,6 @@
 """Which individuals are fitted in a generation, and what becomes of the results."""
 
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -30,6 +31,18 @@ class Tuning(NamedTuple):
     memory: Array = np.empty(0, FITTED)
     front: list[Entry] = []  # noqa: RUF012 (never changed in place)
     solved_at: int = NOT_SOLVED  # in evaluations
+    milestone: float = sys.float_info.max  # the error at the last real gain since a fresh start
+    gained_at: int = 0
+
+    def noting(self, error: float, generation: int) -> "Tuning":
+        has_gained = error < 0.95 * self.milestone
+        return self._replace(milestone=error, gained_at=generation) if has_gained else self
+
+    def is_stuck(self, patience: int | None, generation: int) -> bool:
+        is_overdue = (
+            patience is not None and generation - self.gained_at >= patience + generation // 10
+        )
+        return is_overdue and self.solved_at == NOT_SOLVED
 
 
 class Tuner:

@@ -17,7 +17,7 @@ from gpsfs.gp.language import Language, Primitive, Tree
 from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Description, Evaluator, Problem, Scores, Table, with_workspace
-from gpsfs.jit.policy import Array, inlined, kernel, signed, unsigned
+from gpsfs.jit.policy import Array, inlined, kernel, unsigned
 from gpsfs.problems.ant.trail import find_trail, read_trail
 
 _ARITIES = {
@@ -63,7 +63,6 @@ class _Walk(NamedTuple):
     visited: Array  # [square]; kept only for a drawing
     ends: Array
     stack: Array
-    firsts: Array  # [node, food ahead]: the first action that it leads to
     afters: Array  # [node]: where to go on, having come up to it
     steps: Array  # [2 * node + food ahead]: 4 times the next such row, plus the action
 
@@ -84,17 +83,15 @@ class Ant(Problem):
 
     def _workspace(self, size: int, squares: int = 0) -> tuple[_World, _Walk]:
         eaten = np.where(self.food.ravel(), 0, _NO_FOOD)
-        ends, stack, afters = np.empty((3, size + 1), np.uint32)
-        firsts = np.empty((size, 2), np.uint32)
+        ends, stack, afters = np.empty((3, size + 2), np.uint32)
         return self._world, _Walk(
             eaten,
             np.zeros(1, np.int64),
             np.zeros(squares, bool),
             ends,
             stack,
-            firsts,
             afters,
-            np.empty(2 * size, np.uint32),
+            np.empty(2 * size + 2, np.uint32),
         )
 
     def evaluator(self) -> Evaluator:
@@ -132,27 +129,27 @@ def _evaluate(
 
 @inlined
 def _tabulate(opcodes: Array, table: Array, walk: _Walk) -> None:
-    ends, firsts, afters = walk.ends, walk.firsts, walk.afters
+    ends, afters, steps = walk.ends, walk.afters, walk.steps
+    size, one, two = unsigned(len(opcodes)), unsigned(1), unsigned(2)
     find_ends(opcodes, table, ends, walk.stack)
-    for node in range(len(opcodes) - 1, -1, -1):
-        if opcodes[node] < _Opcode.IF_FOOD_AHEAD:
-            firsts[node, 0] = firsts[node, 1] = node
-        else:
-            otherwise = (
-                signed(ends[node + 1]) if opcodes[node] == _Opcode.IF_FOOD_AHEAD else node + 1
-            )
-            firsts[node, 0], firsts[node, 1] = firsts[otherwise, 0], firsts[node + 1, 1]
     # A leaf is followed by the next node, unless that is the other branch of a condition.
-    for node in range(len(opcodes)):
+    for node in range(size):
         afters[node] = node
-    afters[len(opcodes)] = 0
-    for node in range(len(opcodes)):
-        if opcodes[node] == _Opcode.IF_FOOD_AHEAD:
-            afters[ends[node + 1]] = afters[ends[node]]
-    for node in range(len(opcodes)):
-        for food in range(2):
-            leaf = firsts[node, food]
-            walk.steps[2 * node + food] = afters[leaf + unsigned(1)] * 8 + opcodes[leaf]
+    afters[size], ends[size] = 0, size
+    for node in range(size):
+        is_condition = opcodes[node] == _Opcode.IF_FOOD_AHEAD
+        afters[ends[node + one] if is_condition else size + one] = afters[ends[node]]
+    for turn in range(size):
+        node = size - one - turn
+        is_leaf, own = (
+            opcodes[node] < _Opcode.IF_FOOD_AHEAD,
+            np.uint32(afters[node + one] * 8 + opcodes[node]),
+        )
+        otherwise = (
+            unsigned(ends[node + one]) if opcodes[node] == _Opcode.IF_FOOD_AHEAD else node + one
+        )
+        hungry, fed = steps[two * otherwise], steps[two * node + two + one]
+        steps[two * node], steps[two * node + one] = (own, own) if is_leaf else (hungry, fed)
 
 
 @inlined
