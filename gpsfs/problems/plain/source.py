@@ -26,6 +26,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import unsigned
 from gpsfs.problems.plain.building import Builder
 from gpsfs.problems.plain.postfix import translate
@@ -170,6 +171,16 @@ class _Writer:
             statement if self._lanes == 1 else f"for lane in range({self._lanes}):\n    {statement}"
         )
 
+    def _move(self, kind: ValueType, slot: str, origin: str) -> str:
+        """As one block: the compiler can't see that two slots don't overlap."""
+        stacks = (f"s{self._layout.types.index(kind)}_{part}" for part in range(len(kind.parts)))
+        lanes = self._lanes
+        calls = (
+            f"copy_range({name}, ({slot}) * {lanes}, {name}, ({origin}) * {lanes}, {lanes})"
+            for name in stacks
+        )
+        return "; ".join(calls) if slot != f"{origin} - 0" and kind.parts else "pass"
+
     def _reenter(self, position: str, frame: str) -> str:
         return f"enter(address_of({self.name}), reference, {position}, top, {frame})"
 
@@ -226,6 +237,9 @@ class _Writer:
                     f"chosen{opcode}",
                 )
         store = self._each_lane(self.assign(kind, f"top - {arity}", value))
+        if self._lanes > 1 and meaning.action in (Action.ADF, Action.ARGUMENT):
+            origin = "top" if meaning.action is Action.ADF else f"frame + {meaning.target}"
+            store = self._move(kind, f"top - {arity}", origin)
         return [*before, store, f"top += {1 - arity}"]
 
     def _arguments(self, meaning: Meaning) -> list[str]:
