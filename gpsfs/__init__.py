@@ -7,7 +7,10 @@ from gpsfs.version import __version__
 
 # Imported on first use, so that `gpsfs --help` does not wait for numba.
 _HOMES = {
-    "api": ("evaluate", "export", "load", "read_result", "resume", "run", "run_seeds"),
+    "api": (
+        *("evaluate", "export", "load", "read_result", "report", "resume"),
+        *("run", "run_seeds", "run_study"),
+    ),
     "config.errors": ("InputError", "UserCodeError"),
     "gp.fitting": ("Fitting",),
     "gp.language": ("Constant", "Language", "Primitive", "Tree"),

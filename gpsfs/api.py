@@ -92,6 +92,44 @@ def export(folder: FilePath, format: str, *changes: Source, size: int | None = N
     return exporting.export(Path(folder), format, partial(_apply, changes), size)
 
 
+def run_study(
+    file: FilePath,
+    *changes: Source,
+    seeds: str | Iterable[int] | None = None,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    shard: str | None = None,
+    overwrite: bool = False,
+    on_progress: OnProgress = None,
+) -> list[dict[str, Any]]:
+    """Finish a study, and return the rows of its `results.csv`, those of failed runs included."""
+    from gpsfs.study.planning import Shard
+    from gpsfs.study.report.tables import results_sheet
+    from gpsfs.study.running import Study
+
+    listed = seeds if seeds is None or isinstance(seeds, str) else ",".join(map(str, seeds))
+    study = Study.load(Path(file), partial(_apply, changes), listed, _path(out))
+    for warning in study.warnings():
+        warnings.warn(warning, stacklevel=2)
+    with _context(workers, on_progress) as context:
+        ending = study.run(context, Shard.parse(shard), scheduler, overwrite)
+    return results_sheet(ending.collection).rows
+
+
+def report(
+    folder: FilePath,
+    compare: str | None = None,
+    generation: int | None = None,
+    evaluations: int | None = None,
+) -> Path:
+    """Write `report.html` and `results.csv` for any tree of runs, and return the page's path."""
+    from gpsfs.study.collection import collect
+    from gpsfs.study.report.writing import write_report
+
+    return write_report(collect(Path(folder)).comparing(compare, generation, evaluations)).path
+
+
 def read_result(folder: FilePath) -> Result:
     return results.read_result(Path(folder))
 

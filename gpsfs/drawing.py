@@ -1,7 +1,8 @@
-"""Trees of labelled nodes, as Graphviz source or as SVG."""
+"""Pictures as text: trees of labelled nodes as Graphviz source or SVG, and plots as SVG."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import io
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 ROOT = -1
@@ -78,3 +79,14 @@ def _lay_out(widths: list[float], parents: Sequence[int]) -> tuple[list[float], 
         next_left[parent] += columns[node]
         tops[node] = tops[parent] + _LEVEL
     return centres, tops[:-1], below[ROOT]
+
+
+def plot_svg(draw: Callable[[Any], None]) -> str:
+    from matplotlib.figure import Figure
+
+    figure, text = Figure(figsize=(7, 5.5), layout="constrained"), io.StringIO()
+    draw(figure)
+    for axes in figure.axes:
+        axes.grid(color="#dddddd", linewidth=0.5)
+    figure.savefig(text, format="svg", metadata={"Date": None})
+    return text.getvalue()

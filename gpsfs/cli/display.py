@@ -5,7 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -28,9 +30,19 @@ class Quiet(Observer):
 
 
 class _Lines(Quiet):
-    def __init__(self, runs: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._is_batch, self._printed_at = runs > 1, time.monotonic()
+        self._is_batch, self._root, self._runs, self._done = False, Path(), 0, 0
+        self._printed_at = self._started_at = time.monotonic()
+        self._lock = threading.Lock()
+
+    def planned(self, root: Path, runs: int) -> None:
+        self._is_batch, self._root, self._runs = True, root, runs
+        self._started_at = time.monotonic()
+
+    def _time_left(self) -> str:
+        seconds = (time.monotonic() - self._started_at) / self._done * (self._runs - self._done)
+        return f"{timedelta(seconds=round(seconds))} left"
 
     def progress(self, progress: Progress) -> None:
         is_milestone = progress.generation % max(progress.max_generations // _LINES_A_RUN, 1) == 0
@@ -43,7 +55,11 @@ class _Lines(Quiet):
             )
 
     def finished(self, folder: Path, outcome: Result | Exception) -> None:
-        self._print(outcome_line(folder, outcome))
+        with self._lock:
+            self._done += 1
+            self._print(
+                f"[{self._done}/{self._runs}, {self._time_left()}] {outcome_line(folder, outcome)}"
+            )
 
     def _print(self, line: str) -> None:
         self._printed_at = time.monotonic()
@@ -53,29 +69,37 @@ class _Lines(Quiet):
 class _Live(_Lines):
     """A bar for each run under way, and one for a batch as a whole."""
 
-    def __init__(self, runs: int) -> None:
+    def __init__(self) -> None:
         from rich import progress as bars
 
-        super().__init__(runs)
+        class TimeLeft(bars.TimeRemainingColumn):
+            def render(self, task: bars.Task) -> Any:
+                """Rich looks back half a minute, too little for the bar of a whole batch."""
+                return super().render(task) if task.id else ""
+
+        super().__init__()
         self.bars = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(bar_width=None),
             bars.MofNCompleteColumn(),
-            bars.TimeRemainingColumn(compact=True),
+            TimeLeft(compact=True),
             bars.TextColumn("{task.fields[facts]}"),
             refresh_per_second=5,
             transient=True,
             expand=True,
         )
-        self._whole = self.bars.add_task("runs", total=runs, facts="", visible=runs > 1)
+        self._whole = self.bars.add_task("runs", facts="", visible=False)
         self._tasks: dict[Path, bars.TaskID] = {}
-        self._lock = threading.Lock()
+
+    def planned(self, root: Path, runs: int) -> None:
+        super().planned(root, runs)
+        self.bars.update(self._whole, total=runs, visible=True)
 
     def progress(self, progress: Progress) -> None:
         with self._lock:
             done, facts = progress.generation, _facts(progress)
             if progress.folder not in self._tasks:
-                name = progress.folder.name if self._is_batch else "generation"
+                name = self._name(progress.folder) if self._is_batch else "generation"
                 task = self.bars.add_task(
                     name, total=progress.max_generations, completed=done, facts=facts
                 )
@@ -86,8 +110,15 @@ class _Live(_Lines):
         with self._lock:
             if folder in self._tasks:
                 self.bars.remove_task(self._tasks.pop(folder))
-            self.bars.advance(self._whole)
+            self._done += 1
+            self.bars.update(self._whole, completed=self._done, facts=self._time_left())
             self.bars.console.out(outcome_line(folder, outcome), highlight=False)
+
+    def _name(self, folder: Path) -> str:
+        """The levels without their factors, and the seed."""
+        return " ".join(part.rpartition("=")[2] for part in folder.relative_to(self._root).parts)[
+            -30:
+        ]
 
 
 def _facts(progress: Progress) -> str:
@@ -96,10 +127,10 @@ def _facts(progress: Progress) -> str:
 
 
 @contextmanager
-def open_display(quiet: bool, runs: int) -> Iterator[Observer]:
+def open_display(quiet: bool) -> Iterator[Observer]:
     if quiet or not sys.stdout.isatty():
-        yield Quiet() if quiet else _Lines(runs)
+        yield Quiet() if quiet else _Lines()
     else:
-        display = _Live(runs)
+        display = _Live()
         with display.bars:
             yield display

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from gpsfs.cli import inspecting, running
-from gpsfs.cli.failures import explain
+from gpsfs.cli import inspecting, running, studying
+from gpsfs.runs.failures import explain
 from gpsfs.version import __version__
 
 
@@ -42,5 +42,5 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-for _command in (*running.COMMANDS, *inspecting.COMMANDS):
+for _command in (*running.COMMANDS, *studying.COMMANDS, *inspecting.COMMANDS):
     main.add_command(_command)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gpsfs.cli.failures import FAILED, SIGNALLED, UNSOLVED, explain
 from gpsfs.cli.options import PATH, ParameterCommand, Sources, with_files, with_run_options
+from gpsfs.runs.failures import FAILED, SIGNALLED, UNSOLVED, explain
 
 if TYPE_CHECKING:
     from gpsfs.runs.control import Context
@@ -127,7 +127,7 @@ def _run_one(
     from gpsfs.runs.control import Context, listening
     from gpsfs.runs.result import StopReason
 
-    with listening() as requests, open_display(quiet, runs=1) as display:
+    with listening() as requests, open_display(quiet) as display:
         result = job(Context(count_workers(workers), requests, display))
     if not quiet:
         click.echo(summary(result))
@@ -145,7 +145,8 @@ def _run_many(jobs: list["Job"], workers: int | None, require_solution: bool, qu
     from gpsfs.runs.pool import run_jobs
     from gpsfs.runs.result import Result, StopReason
 
-    with listening() as requests, open_display(quiet, runs=len(jobs)) as display:
+    with listening() as requests, open_display(quiet) as display:
+        display.planned(jobs[0].folder.parent, len(jobs))
         outcomes = run_jobs(jobs, Context(count_workers(workers), requests, display))
     results = [outcome for outcome in outcomes.values() if isinstance(outcome, Result)]
     done = [result for result in results if result.stop_reason != StopReason.INTERRUPTED]

@@ -30,7 +30,7 @@ class InputError(Exception):
         self.faults = [Fault(fault) if isinstance(fault, str) else fault for fault in faults]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return InputError, tuple(self.faults), vars(self)
+        return type(self), tuple(self.faults), vars(self)
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

@@ -1,7 +1,7 @@
 """Reading parameters from files, `KEY=VALUE` options and Python values."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gpsfs.config.entries import Entry, entries_of, parse_key, text_entry
@@ -38,6 +38,11 @@ def add_file(parameters: Parameters, path: Path) -> None:
     parameters.main_file = str(path)
 
 
+def add_entries(parameters: Parameters, entries: Iterable[Entry], path: Path) -> None:
+    """Apply a part of a file."""
+    _add_entries(parameters, entries, path, [], [])
+
+
 def add_assignment(parameters: Parameters, assignment: str) -> None:
     """Apply `KEY=VALUE`. A value in brackets or braces is YAML."""
     origin = Origin("-p")
@@ -58,7 +63,6 @@ def add_values(parameters: Parameters, values: Mapping[str, object], source: str
 def _include(
     parameters: Parameters, path: Path, named_at: Origin | None, chain: list[Path], read: list[Path]
 ) -> None:
-    """Apply the files that a file includes, then its own keys."""
     content = read_bytes(path, MAX_FILE_BYTES, named_at)
     read.append(path)
     if path.resolve() in chain:
@@ -66,11 +70,22 @@ def _include(
     if len(read) > MAX_INCLUDES:
         raise InputError(Fault(f"more than {MAX_INCLUDES} files are included", "include", named_at))
     parameters.files[str(path)] = hashlib.sha256(content).hexdigest()
-    own: list[Entry] = []
     if path.suffix.lower() in (".yaml", ".yml"):
         entries = read_yaml(content, str(path))
     else:
         entries = read_lilgp(decode(content, path), str(path), parameters.symbols)
+    _add_entries(parameters, entries, path, chain, read)
+
+
+def _add_entries(
+    parameters: Parameters,
+    entries: Iterable[Entry],
+    path: Path,
+    chain: list[Path],
+    read: list[Path],
+) -> None:
+    """Apply the files that a file includes, then its own keys."""
+    own: list[Entry] = []
     for entry in entries:
         if entry.path[0] != "include":
             own.append(entry)

@@ -18,7 +18,7 @@ from gpsfs.config.entries import (
 from gpsfs.config.errors import Fault, InputError, Origin, refuse
 
 MAX_VALUES = 200_000
-_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
 _HINTS = {
     r"\xa0": "replace the non-breaking space with a plain one",
@@ -31,8 +31,11 @@ _HINTS = {
 
 def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[Entry]:
     """The entries of a file or, `under` a key, of one value."""
-    root = _compose(text, source)
-    if root is None or root.tag == _NULL:
+    return entries_under(compose(text, source), source, under)
+
+
+def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> list[Entry]:
+    if root is None or root.tag == NULL:
         return []
     if not under and not isinstance(root, yaml.MappingNode):
         cause = "expected lines of 'key: value'"
@@ -42,7 +45,7 @@ def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[Entry
     return entries
 
 
-def _compose(text: bytes | str, source: str) -> yaml.Node | None:
+def compose(text: bytes | str, source: str) -> yaml.Node | None:
     try:
         root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except RecursionError:
@@ -93,11 +96,11 @@ class _Walk:
             yield from self._mapping(node, path, depth + 1)
         elif isinstance(node, yaml.SequenceNode):
             yield Entry(path, Marker.LIST, origin)
-            filled = (inner for inner in node.value if inner.tag != _NULL)
+            filled = (inner for inner in node.value if inner.tag != NULL)
             for number, inner in enumerate(filled, 1):
                 yield from self.entries(inner, (*path, item(number)), inner, depth + 1)
         else:
-            yield text_entry(path, "" if node.tag == _NULL else node.value, origin)
+            yield text_entry(path, "" if node.tag == NULL else node.value, origin)
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> Iterator[Entry]:
         own: list[Entry] = []

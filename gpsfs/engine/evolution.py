@@ -13,7 +13,7 @@ from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.statistics import Statistics, gather
 from gpsfs.engine.team import Team
 from gpsfs.engine.tuning.front import update_front
-from gpsfs.engine.tuning.tuner import NOT_SOLVED, Tuner, Tuning
+from gpsfs.engine.tuning.tuner import Tuner, Tuning
 from gpsfs.gp.initial import create
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.gp.randomness import Stream
@@ -22,6 +22,11 @@ from gpsfs.sfs.control import draw_focus
 from gpsfs.sfs.labels import fresh_labels, inherit_labels
 from gpsfs.sfs.sharing import parent_pool
 from gpsfs.sfs.table import STRUCTURE, Census, take_census
+
+
+class Moment(NamedTuple):
+    generation: int
+    evaluations: int
 
 
 class Generation(NamedTuple):
@@ -33,6 +38,7 @@ class Generation(NamedTuple):
     statistics: Statistics
     champions: list[Champion]
     tuning: Tuning
+    solved_at: Moment | None = None
 
     @property
     def best(self) -> Champion:
@@ -79,12 +85,17 @@ class Evolution:
 
     def after(self, last: Generation) -> Generation:
         settings, stream = self._settings, Stream(self._settings.random_seed, last.number + 1)
-        if self._tuner and last.tuning.is_stuck(settings.tune.patience, last.number):
+        is_solved = last.solved_at is not None
+        if (
+            self._tuner
+            and not is_solved
+            and last.tuning.is_stuck(settings.tune.patience, last.number)
+        ):
             fresh = Tuning(front=last.tuning.front, gained_at=last.number)
             return self._start(stream.generation, last.statistics, last.champions, fresh)
         parents, census = self._exchange(last, stream)
         unshared = (
-            self._tuner.ranking(parents, last.tuning, last.number)
+            self._tuner.ranking(parents, is_solved, last.number)
             if self._tuner
             else parents.scores.standardized
         )
@@ -118,14 +129,13 @@ class Evolution:
                 float(cohort.scores.standardized.min()), number
             )
         statistics = gather(cohort, census, last.statistics, self._scorer.take_count())
-        if (
-            tuning.front
-            and tuning.solved_at == NOT_SOLVED
-            and self._problem.solved(*tuning.front[-1].champion[:2])
-        ):
-            tuning = tuning._replace(solved_at=int(statistics.evaluations[0]))
         champions = update_champions(last.champions, self._champions, cohort, number, size)
-        return Generation(number, cohort, census, statistics, champions, tuning)
+        generation = Generation(
+            number, cohort, census, statistics, champions, tuning, last.solved_at
+        )
+        if not last.solved_at and self._problem.solved(*generation.best[:2]):
+            return generation._replace(solved_at=Moment(number, int(statistics.evaluations[0])))
+        return generation
 
     def _score(self, cohort: Cohort, wanted: Array, borders: Array | None = None) -> None:
         self._relabel(cohort)

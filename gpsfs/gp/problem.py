@@ -60,6 +60,7 @@ class Problem(ABC):
     settings_model: ClassVar[type[Settings]] = Settings  # the keys under `app`
     files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
     size_name: ClassVar[str] = "nodes"
+    pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
     language: Language
 
     def __init__(self, settings: Any, seed: int) -> None:

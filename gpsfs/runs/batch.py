@@ -16,6 +16,7 @@ from gpsfs.runs.session import start
 
 MAX_SEEDS = 100_000
 MAX_WORKERS = 1024
+_NEW_OR_EXTEND = "use --out or --overwrite for a new run, or `gpsfs resume -p` to extend one"
 
 
 class IfExists(Enum):
@@ -57,7 +58,10 @@ def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> Job
     """Refuses now a folder that the job would refuse."""
     folder = folder or seed_folder(default_folder(config), config.settings.random_seed)
     if if_exists is IfExists.CONTINUE:
-        check_unchanged(config, folder)
+        try:
+            check_unchanged(config, folder)
+        except InputError as error:
+            raise InputError(*error.faults, _NEW_OR_EXTEND) from None
         return Job(folder, partial(continue_run, config, folder))
     RunFolder(folder).check_free(config, if_exists is IfExists.OVERWRITE)
     return Job(folder, partial(start, config, folder, if_exists is IfExists.OVERWRITE))

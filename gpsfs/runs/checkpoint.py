@@ -13,7 +13,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from gpsfs.config.errors import InputError
 from gpsfs.engine.champions import Champion
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.evolution import Generation
+from gpsfs.engine.evolution import Generation, Moment
 from gpsfs.engine.statistics import Statistics
 from gpsfs.engine.tuning.front import Entry
 from gpsfs.engine.tuning.tuner import Tuning
@@ -50,7 +50,7 @@ class Checkpoint(NamedTuple):
 
 
 def encode(checkpoint: Checkpoint) -> Iterator[Any]:
-    number, cohort, census, statistics, champions, tuning = checkpoint.generation
+    number, cohort, census, statistics, champions, tuning, solved_at = checkpoint.generation
     champions = [*champions, *(entry.champion for entry in tuning.front)]
     arrays = {
         **_population_arrays(
@@ -74,6 +74,7 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "champions": [champion[:-1] for champion in champions],
         "front": [entry.size for entry in tuning.front],
         "tuning": tuning[2:],
+        "solved_at": solved_at,
         "arrays": [
             (name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
         ],
@@ -140,4 +141,5 @@ def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
         arrays["memory"], list(map(Entry, header["front"], champions[count:])), *header["tuning"]
     )
     parts = (cohort, Census(*census), Statistics(*statistics), champions[:count], tuning)
-    return Generation(header["generation"], *parts)
+    solved_at = header["solved_at"] and Moment(*header["solved_at"])
+    return Generation(header["generation"], *parts, solved_at)

@@ -73,6 +73,8 @@ def known_keys(problem_kind: ProblemKind | None) -> list[KeyHelp]:
 
 def configure(given: Parameters) -> RunConfig:
     """Check everything that can be checked without running, and report all faults at once."""
+    if given.get("factors") and given.get("seeds"):
+        raise given.locate([Fault("this is a study; run it with `gpsfs study`", "factors")])
     faults: list[Fault] = []
     name, problem_kind, sources = given.get("problem"), None, tuple[Path, ...]()
     try:

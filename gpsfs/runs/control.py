@@ -59,6 +59,9 @@ class Observer:
     def notice(self, text: str) -> None:
         """Something that the user should know, even in a quiet run."""
 
+    def planned(self, root: Path, runs: int) -> None:
+        """So many runs are to be done, in folders under `root`."""
+
     def progress(self, progress: Progress) -> None:
         """A generation is done."""
 

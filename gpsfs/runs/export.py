@@ -1,11 +1,12 @@
 """A run's best individual in other formats."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.sources import add_file
+from gpsfs.config.sources import add_file, add_values
 from gpsfs.drawing import to_dot, to_svg
 from gpsfs.engine.champions import Champion
 from gpsfs.engine.evolution import Generation
@@ -17,7 +18,7 @@ from gpsfs.runs.control import Observer
 from gpsfs.runs.folder import PARAMS, RESULT, RunFolder
 from gpsfs.runs.recovery import choose_checkpoint
 from gpsfs.runs.result import read_result
-from gpsfs.runs.resuming import Amend
+from gpsfs.runs.resuming import Amend, check_unedited, moved_inputs
 
 
 def formats(problem: Problem) -> dict[str, Callable[[Population], str]]:
@@ -31,24 +32,41 @@ def formats(problem: Problem) -> dict[str, Callable[[Population], str]]:
     return of_trees | {"dot": of_trees["tree-dot"], "svg": of_trees["tree-svg"]} | problem.exports()
 
 
-def export(path: Path, name: str, amend: Amend, size: int | None) -> str:
-    """From the result or, if the run is not finished, from its newest checkpoint."""
-    folder, parameters = RunFolder(path), Parameters()
-    if not folder.has_parameters():
+def problem_of(path: Path, amend: Amend | None = None) -> Problem:
+    """The problem of the run in a folder, whose files may have moved. Unless the user amends
+    it, they must not have changed."""
+    parameters = Parameters()
+    if not RunFolder(path).has_parameters():
         hint = "; name one of its seed folders" * any(path.glob("seed-*"))
         raise InputError(f"{path} is no run folder{hint}")
     add_file(parameters, path / PARAMS)
-    amend(parameters)
-    problem = configure(parameters).make_problem()
+    checkpoint = None
+    with suppress(InputError):
+        checkpoint = choose_checkpoint(RunFolder(path), path, Observer())
+    if checkpoint:
+        add_values(parameters, dict(moved_inputs(checkpoint.provenance, path)), "the checkpoint")
+    if amend:
+        amend(parameters)
+    config = configure(parameters)
+    if checkpoint and not amend:
+        check_unedited(config, (digest for _, digest in checkpoint.provenance.inputs.values()))
+    return config.make_problem()
+
+
+def export(path: Path, name: str, amend: Amend, size: int | None) -> str:
+    problem = problem_of(path, amend)
     if name.lower() not in (writers := formats(problem)):
         raise InputError(f"this run's formats are {', '.join(sorted(writers))}; not {name!r}")
+    return writers[name.lower()](individual_of(path, problem, size))
+
+
+def individual_of(path: Path, problem: Problem, size: int | None = None) -> Population:
+    """From the result or, if the run is not finished, from its newest checkpoint."""
     if (path / RESULT).exists() and size is None:
-        individual = read_individual(problem.language, read_result(path).best.trees)
-    elif checkpoint := choose_checkpoint(folder, path, Observer()):
-        individual = _pick(checkpoint.generation, size).individual
-    else:
-        raise InputError(f"{path} has no result and no checkpoint yet")
-    return writers[name.lower()](individual)
+        return read_individual(problem.language, read_result(path).best.trees)
+    if checkpoint := choose_checkpoint(RunFolder(path), path, Observer()):
+        return _pick(checkpoint.generation, size).individual
+    raise InputError(f"{path} has no result and no checkpoint yet")
 
 
 def _pick(generation: Generation, size: int | None) -> Champion:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -15,10 +15,13 @@ from gpsfs.runs.settings import NUMBER_FORMAT, CheckpointSettings
 
 PARAMS, STATS, RESULT, CHECKPOINTS = "params.yaml", "stats.csv", "result.json", "checkpoints"
 FRONT = "front.csv"
-_LOCK = ".gpsfs-lock"
 # The first lines of params.yaml mark the folder as a run's, and list the files that it writes.
 _HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats the run.\n"
 _LISTING = "# Files of this run: "
+
+
+class BusyError(InputError):
+    """Another process has the folder."""
 
 
 def default_folder(config: RunConfig) -> Path:
@@ -43,6 +46,28 @@ def _file_names(config: RunConfig) -> list[str]:
         *SUFFIXES * config.settings.output.lilgp_files,
     ]
     return [file_name(config.settings.output.basename, name) for name in names]
+
+
+def parameters_text(config: RunConfig) -> str:
+    names = [*_file_names(config), f"{CHECKPOINTS}/{config.settings.checkpoint.filename}"]
+    return f"{_HEADING}{_LISTING}{' / '.join(names)}\n{config.to_yaml()}"
+
+
+@contextmanager
+def locked(folder: Path, purpose: str = "lock", wait: bool = False) -> Iterator[None]:
+    """Create the folder, and keep out other processes that come for the same purpose."""
+    lock = filelock.FileLock(folder / f".gpsfs-{purpose}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=wait)
+    except filelock.Timeout:
+        raise BusyError(f"another gpsfs process is writing to {folder}") from None
+    except OSError as error:
+        raise InputError(f"can't write to {folder}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 class RunFolder:
@@ -91,21 +116,8 @@ class RunFolder:
                     "move it, or use --out for another folder"
                 )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Create the folder, and keep other processes out of it."""
-        lock = filelock.FileLock(self.path / _LOCK)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"another gpsfs process is writing to {self.path}") from None
-        except OSError as error:
-            raise InputError(f"can't write to {self.path}: {error.strerror}") from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.path)
 
     def clear(self) -> None:
         """Remove what gpsfs wrote. params.yaml lists the rest, so it stays until replaced."""
@@ -115,9 +127,7 @@ class RunFolder:
             path.unlink()
 
     def write_parameters(self, config: RunConfig) -> None:
-        names = [*_file_names(config), f"{CHECKPOINTS}/{config.settings.checkpoint.filename}"]
-        text = f"{_HEADING}{_LISTING}{' / '.join(names)}\n{config.to_yaml()}"
-        self.write(PARAMS, text)
+        self.write(PARAMS, parameters_text(config))
 
     def write(self, name: str, text: str, sync: bool = True) -> None:
         write_atomically(self.path / name, [text.encode()], sync)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -19,6 +20,7 @@ from gpsfs.runs.result import Result
 
 Outcome: TypeAlias = Result | Exception
 _POLL_SECONDS = 0.1
+_UNPACKING = threading.Lock()
 
 
 class Job(NamedTuple):
@@ -26,8 +28,11 @@ class Job(NamedTuple):
     run: Callable[[Context], Result]
 
 
-def run_jobs(jobs: Sequence[Job], context: Context) -> dict[Path, Outcome]:
-    """A failure does not stop the others. After a signal, the jobs not yet begun are left out."""
+def run_jobs(jobs: Sequence[Job], context: Context, apart: bool = False) -> dict[Path, Outcome]:
+    """A failure does not stop the others. After a signal, the jobs not yet begun are left out.
+
+    `apart` runs none in this process, which then outlives even a job that crashes Python.
+    """
     processes = max(min(context.workers, len(jobs)), 1)
     context = context._replace(workers=context.workers // processes)
     waiting, outcomes = iter(jobs), dict[Path, Outcome]()
@@ -37,14 +42,14 @@ def run_jobs(jobs: Sequence[Job], context: Context) -> dict[Path, Outcome]:
             outcomes[job.folder] = execute(job)
             context.observer.finished(job.folder, outcomes[job.folder])
 
-    workers = [_Worker(context) for _ in range(processes - 1)]
-    threads = [
-        threading.Thread(target=work_through, args=[each.execute], daemon=True) for each in workers
-    ]
+    workers = [_Worker(context) for _ in range(processes - (not apart))]
+    here: list[Callable[[Job], Outcome]] = [] if apart else [partial(attempt, context=context)]
+    own, *others = here + [each.execute for each in workers]
+    threads = [threading.Thread(target=work_through, args=[each], daemon=True) for each in others]
     try:
         for thread in threads:
             thread.start()
-        work_through(lambda job: _attempt(job.run, context))
+        work_through(own)
         for thread in threads:
             thread.join()
     finally:
@@ -53,11 +58,14 @@ def run_jobs(jobs: Sequence[Job], context: Context) -> dict[Path, Outcome]:
     return {job.folder: outcomes[job.folder] for job in jobs if job.folder in outcomes}
 
 
-def _attempt(run: Callable[[Context], Result], context: Context) -> Outcome:
+def attempt(job: Job | bytes, context: Context) -> Outcome:
     try:
-        return run(context)
+        with _UNPACKING:  # it may load a user's file, which is not safe beside another thread
+            run = (cloudpickle.loads(job) if isinstance(job, bytes) else job).run
+        result: Result = run(context)
     except Exception as error:
         return error
+    return result
 
 
 class _Worker:
@@ -75,7 +83,7 @@ class _Worker:
             return next(self._relay())
         except (EOFError, OSError):
             self.close()
-            return ChildProcessError("its process was killed; --continue goes on with it")
+            return ChildProcessError("its process was killed, or has crashed")
         except Exception as error:  # a problem that can't be pickled
             return InputError(
                 f"the run can't be sent to a worker process ({error}); use one worker"
@@ -121,7 +129,7 @@ def _serve(pipe: Connection, workers: int) -> None:
         threading.Thread(target=_listen, args=(pipe, jobs, requests), daemon=True).start()
         context = Context(workers, requests, _Relay(pipe))
         while True:
-            pipe.send(_attempt(lambda context: cloudpickle.loads(jobs.get()).run(context), context))
+            pipe.send(attempt(jobs.get(), context))
 
 
 def _listen(pipe: Connection, jobs: queue.SimpleQueue[bytes], requests: Requests) -> None:

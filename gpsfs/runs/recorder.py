@@ -66,7 +66,7 @@ class Recorder:
     def finish(self, generation: Generation, seconds: float, reason: StopReason) -> Result:
         """`result.json` comes last: a folder that has one is complete."""
         self.checkpoint(generation, seconds, is_urgent=True)
-        problem, champion = self._problem, generation.best
+        problem, champion, solved_at = self._problem, generation.best, generation.solved_at
         standardized, hits, found_in, _, individual = champion
         description = problem.describe(individual)
         files = dict(description.files)
@@ -87,8 +87,11 @@ class Recorder:
             seed=self._config.settings.random_seed,
             solved=bool(problem.solved(standardized, hits)),
             stop_reason=reason.value,
+            individuals=self._config.settings.individuals,
             generations=generation.number,
             evaluations=int(generation.statistics.evaluations[0]),
+            solved_generation=solved_at.generation if solved_at else None,
+            solved_evaluations=solved_at.evaluations if solved_at else None,
             seconds=round(seconds, 3),
             best=Best(
                 *(

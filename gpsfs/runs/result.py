@@ -47,8 +47,11 @@ class Result:
     seed: int
     solved: bool
     stop_reason: str
+    individuals: int  # in a generation
     generations: int  # the last one's number
     evaluations: int
+    solved_generation: int | None  # when the best was first a solution
+    solved_evaluations: int | None
     seconds: float
     best: Best
     details: dict[str, Any]  # the problem's own, on the best individual

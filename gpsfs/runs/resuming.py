@@ -1,11 +1,11 @@
 """Going on with a run: which checkpoint, under which settings."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from gpsfs.config.errors import Fault, InputError
+from gpsfs.config.errors import Fault, InputError, refuse
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.runs.checkpoint import Checkpoint, Provenance
@@ -25,6 +25,7 @@ from gpsfs.runs.result import Result, StopReason, read_result
 from gpsfs.runs.session import Session, open_session, start
 from gpsfs.runs.settings import ADJUSTABLE
 
+_ACCEPT = "`gpsfs resume --accept-edits` goes on all the same"
 # Lays the user's options over the run's own parameters.
 Amend: TypeAlias = Callable[[Parameters], None]
 
@@ -81,10 +82,15 @@ def check_unchanged(config: RunConfig, path: Path) -> None:
             for key, value in differences(old, config.resolved()).items()
         ]
         if faults:
-            hint = Fault(
-                "use --out or --overwrite for a new run, or `gpsfs resume -p` to extend this one"
-            )
-            raise config.parameters.locate([*faults, hint])
+            raise config.parameters.locate(faults)
+
+
+def check_unedited(config: RunConfig, digests: Iterable[str]) -> None:
+    """Refuse input files that are not among those that a run has read."""
+    known = set(digests)
+    refuse(
+        _edited(key, file) for key, (file, digest) in config.inputs.items() if digest not in known
+    )
 
 
 def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
@@ -97,9 +103,7 @@ def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
         if (path / RESULT).exists():
             result = read_result(path)
             if result.stop_reason != StopReason.INTERRUPTED:
-                for key, (file, digest) in config.inputs.items():
-                    if digest not in result.inputs.values():
-                        raise InputError(_edited(key, file))
+                check_unedited(config, result.inputs.values())
                 return result
         checkpoint = choose_checkpoint(folder, path, context.observer)
         if checkpoint:
@@ -156,7 +160,7 @@ def _reconfigure(
     elif checkpoint:
         add_values(parameters, checkpoint.provenance.settings, "the checkpoint")
     if checkpoint:
-        add_values(parameters, dict(_moved_inputs(checkpoint.provenance, home)), "the checkpoint")
+        add_values(parameters, dict(moved_inputs(checkpoint.provenance, home)), "the checkpoint")
     changes.amend(parameters)
     config = configure(parameters)
     if checkpoint:
@@ -164,7 +168,7 @@ def _reconfigure(
     return config
 
 
-def _moved_inputs(provenance: Provenance, home: Path) -> Iterator[tuple[str, str]]:
+def moved_inputs(provenance: Provenance, home: Path) -> Iterator[tuple[str, str]]:
     """Input files that have moved along with the run folder."""
     for key, (file, _) in provenance.inputs.items():
         if "/" not in key and not Path(file).exists():
@@ -183,11 +187,10 @@ def _require_same_run(
     ]
     for key, (file, digest) in config.inputs.items():
         if key in provenance.inputs and provenance.inputs[key][1] != digest and not accept_edits:
-            faults.append(_edited(key, file))
+            faults += [_edited(key, file), Fault(_ACCEPT)]
     if faults:
         raise config.parameters.locate(faults)
 
 
 def _edited(key: str, file: str) -> Fault:
-    cause = f"{file} has changed since the run started; `gpsfs resume --accept-edits` goes on"
-    return Fault(f"{cause} all the same", key.partition("/")[0])
+    return Fault(f"{file} has changed since the run started", key.partition("/")[0])

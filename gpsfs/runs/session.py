@@ -56,11 +56,11 @@ class Session:
                 recorder.record(generation)
 
     def stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
-        settings, best = self.config.settings, generation.best
-        since_solved = generation.statistics.evaluations[0] - generation.tuning.solved_at
-        is_shrinking = settings.tune.enabled and since_solved < settings.tune.shrink_evaluations
-        if settings.stop_on_solution and self.problem.solved(*best[:2]) and not is_shrinking:
-            return StopReason.SOLVED
+        settings, tune = self.config.settings, self.config.settings.tune
+        if settings.stop_on_solution and generation.solved_at:
+            since = generation.statistics.evaluations[0] - generation.solved_at.evaluations
+            if since >= tune.shrink_evaluations * tune.enabled:
+                return StopReason.SOLVED
         for reason, used, budget in (
             (StopReason.MAX_GENERATIONS, generation.number, settings.max_generations),
             (

@@ -20,7 +20,6 @@ from gpsfs.gp.randomness import Purpose, Stream, generator, start, uniform
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.table import Census
 
-NOT_SOLVED = -1
 _CYCLE = 16
 _BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
 
@@ -30,7 +29,6 @@ class Tuning(NamedTuple):
 
     memory: Array = np.empty(0, FITTED)
     front: list[Entry] = []  # noqa: RUF012 (never changed in place)
-    solved_at: int = NOT_SOLVED  # in evaluations
     milestone: float = sys.float_info.max  # the error at the last real gain since a fresh start
     gained_at: int = 0
 
@@ -39,10 +37,7 @@ class Tuning(NamedTuple):
         return self._replace(milestone=error, gained_at=generation) if has_gained else self
 
     def is_stuck(self, patience: int | None, generation: int) -> bool:
-        is_overdue = (
-            patience is not None and generation - self.gained_at >= patience + generation // 10
-        )
-        return is_overdue and self.solved_at == NOT_SOLVED
+        return patience is not None and generation - self.gained_at >= patience + generation // 10
 
 
 class Tuner:
@@ -53,11 +48,11 @@ class Tuner:
         self._fittings = [fitting for _ in range(team.size) if (fitting := problem.fitting())]
         self._limits = settings.limits(problem.language)
 
-    def ranking(self, cohort: Cohort, tuning: Tuning, generation: int) -> Array:
+    def ranking(self, cohort: Cohort, is_solved: bool, generation: int) -> Array:
         """The fitness that parents are chosen on: the error, and a price for size."""
         tune, problem = self._settings.tune, self._problem
         price = tune.parsimony
-        if tuning.solved_at != NOT_SOLVED:
+        if is_solved:
             # A steady high price starves the search, and a steady low one never strips a design.
             price = tune.shrink_parsimony * (generation % _CYCLE + 1) / _CYCLE
         errors = np.maximum(cohort.scores.standardized, problem.tolerance())

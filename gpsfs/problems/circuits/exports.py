@@ -1,8 +1,6 @@
 """A design in the forms that other tools open. The drawing libraries are imported on use."""
 
-import io
 import json
-from collections.abc import Callable
 from typing import Any
 
 from gpsfs.bondgraph.graph import SYMBOLS, BondGraph
@@ -31,17 +29,6 @@ def schematic_svg(graph: BondGraph, domain: str) -> str:
     from gpsfs.bondgraph.schematic import schematic
 
     return schematic(graph, domain)
-
-
-def plot_svg(draw: Callable[[Any], None]) -> str:
-    from matplotlib.figure import Figure
-
-    figure, text = Figure(figsize=(7, 5.5), layout="constrained"), io.StringIO()
-    draw(figure)
-    for axes in figure.axes:
-        axes.grid(color="#dddddd", linewidth=0.5)
-    figure.savefig(text, format="svg", metadata={"Date": None})
-    return text.getvalue()
 
 
 def one_item_a_line(document: dict[str, Any]) -> str:

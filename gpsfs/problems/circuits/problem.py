@@ -10,7 +10,7 @@ from gpsfs.bondgraph.outline import outline
 from gpsfs.bondgraph.parts import parts_list
 from gpsfs.bondgraph.spice import netlist
 from gpsfs.config.errors import InputError
-from gpsfs.drawing import to_dot, to_svg
+from gpsfs.drawing import plot_svg, to_dot, to_svg
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Description, Problem, Table
 from gpsfs.jit.policy import Array
@@ -18,7 +18,6 @@ from gpsfs.problems.circuits.development import Development
 from gpsfs.problems.circuits.exports import (
     bond_graph_diagram,
     one_item_a_line,
-    plot_svg,
     schematic_svg,
     state_space_json,
 )
@@ -29,6 +28,7 @@ from gpsfs.problems.circuits.settings import CircuitSettings
 class CircuitProblem(Problem):
     files = ("design.json",)
     size_name = "parts"
+    pictures = ("plot", "schematic", "svg")
 
     def __init__(self, settings: CircuitSettings, seed: int) -> None:
         super().__init__(settings, seed)

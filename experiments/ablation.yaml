@@ -1,0 +1,15 @@
+# What each part of the method adds on eig10, with the paper's other settings and equal budgets.
+base: ../params/eig10.yaml
+set:
+  max_evaluations: 300000
+seeds: 1-20
+factors:
+  algorithm:
+    SFS: {}
+    plain GP: {sfs.enabled: off}
+    control alone: {sfs.sharing: off}
+    structure_rate 0.9: {sfs.structure_rate: 0.9}
+    canonical labels: {sfs.labels: canonical}
+    tuning: {tune.enabled: on}
+    canonical and tuning: {sfs.labels: canonical, tune.enabled: on}
+compare: algorithm

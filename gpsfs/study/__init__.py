@@ -1,0 +1,1 @@
+"""Many runs from one file, their statistics, and the report."""

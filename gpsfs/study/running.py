@@ -1,0 +1,137 @@
+"""A study from its file to its report."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from gpsfs.runs.config import RunConfig
+from gpsfs.runs.control import Context, Observer, Progress
+from gpsfs.runs.failures import failure_text
+from gpsfs.runs.folder import BusyError, locked
+from gpsfs.runs.pool import Job, Outcome, run_jobs
+from gpsfs.runs.result import Result
+from gpsfs.runs.resuming import Amend, continue_run
+from gpsfs.study.cells import Cell, make_cells, warnings_of
+from gpsfs.study.collection import Collection
+from gpsfs.study.grid import Grid, read_grid
+from gpsfs.study.planning import Plan, Shard
+from gpsfs.study.records import FAILURE, Record, Status
+from gpsfs.study.report.writing import Report, check_replaceable, write_report
+
+Executor: TypeAlias = Callable[[Sequence[Job], Context], object]
+
+
+class Ending(NamedTuple):
+    collection: Collection
+    own: list[Record]  # the shard's runs
+    report: Report | None
+
+
+class Study(NamedTuple):
+    grid: Grid
+    cells: list[Cell]
+    root: Path
+
+    @classmethod
+    def load(cls, path: Path, amend: Amend, seeds: str | None, out: Path | None) -> "Study":
+        grid = read_grid(path, seeds)
+        return cls(grid, make_cells(grid, amend), out or Path("studies", path.stem))
+
+    def warnings(self) -> list[str]:
+        return list(warnings_of(self.cells))
+
+    def status(self) -> Collection:
+        return Plan(self.grid, self.cells, self.root).collection()
+
+    def run(self, context: Context, shard: Shard, scheduler: str | None, overwrite: bool) -> Ending:
+        """Do what is missing of a shard. Whichever shard finds all done writes the report."""
+        check_replaceable(self.root)
+        with (
+            self._executor(scheduler, context) as execute,
+            locked(self.root, f"shard-{shard.number}-of-{shard.total}"),
+        ):
+            with locked(self.root, "study", wait=True):
+                plan = Plan(self.grid, self.cells, self.root)
+                plan.settle(overwrite)
+            jobs = [
+                Job(
+                    record.folder,
+                    partial(
+                        _see_through,
+                        cell.config,
+                        record.seed,
+                        record.folder.absolute() if scheduler else record.folder,
+                    ),
+                )
+                for cell, record in self._share(plan.collection(), shard)
+                if record.status is not Status.FINISHED
+            ]
+            context.observer.planned(self.root, len(jobs))
+            execute(jobs, context._replace(observer=_FailureLog(context.observer)))
+            collection = plan.collection()
+            is_open = {Status.WAITING, Status.UNFINISHED} & {
+                each.status for each in collection.records
+            }
+            is_due = not context.requests.stop_signal and not (shard.total > 1 and is_open)
+            own = [record for _, record in self._share(collection, shard)]
+            return Ending(collection, own, write_report(collection) if is_due else None)
+
+    def _share(self, collection: Collection, shard: Shard) -> list[tuple[Cell, Record]]:
+        """Seed by seed, so that an unfinished study has something of every combination."""
+        seeds = len(self.grid.seeds)
+        return [
+            (cell, collection.groups[number].records[seed])
+            for seed in range(seeds)
+            for number, cell in enumerate(self.cells)
+            if shard.has(number * seeds + seed)
+        ]
+
+    @contextmanager
+    def _executor(self, scheduler: str | None, context: Context) -> Iterator[Executor]:
+        if scheduler is None:
+            yield partial(run_jobs, apart=True)
+        else:
+            from gpsfs.study.cluster import connect
+
+            inputs = {file for cell in self.cells for file, _ in cell.config.inputs.values()}
+            with connect(scheduler, self.root, sorted(inputs), context) as cluster:
+                yield cluster.run_jobs
+
+
+def _see_through(config: RunConfig, seed: int, folder: Path, context: Context) -> Result:
+    """The process of an earlier try may still be finishing its generation."""
+    while True:
+        try:
+            with suppress(OSError):
+                (folder / FAILURE).unlink()
+            return continue_run(config.with_seed(seed), folder, context)
+        except BusyError:
+            if context.requests.stop_signal:
+                raise
+            context.observer.notice(f"waiting for the process that is writing to {folder}")
+            time.sleep(1)
+
+
+class _FailureLog(Observer):
+    """Keeps each failure in its run's folder, for `--status` and the report."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+
+    def notice(self, text: str) -> None:
+        self._observer.notice(text)
+
+    def progress(self, progress: Progress) -> None:
+        self._observer.progress(progress)
+
+    def finished(self, folder: Path, outcome: Outcome) -> None:
+        if isinstance(outcome, Exception) and not isinstance(outcome, BusyError):
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / FAILURE).write_bytes(failure_text(outcome).encode(errors="replace"))
+            except OSError:
+                self.notice(f"{folder} failed: {failure_text(outcome)}")
+        self._observer.finished(folder, outcome)

@@ -1,0 +1,95 @@
+import os
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from selenium import webdriver
+
+import gpsfs
+from tests.study.helpers import results, study_file, table
+from tests.support import EIG10, ROOT, SMALL, cli, write
+
+NAMES = ["<b>x", "=1+1", "../up", "_a$^$ & 5%", "</pre><script>alert(1)</script>", "日本"]
+ODD = [
+    ("  algorithm:", "  '<i>f':"),
+    (
+        "compare: algorithm",
+        "".join(f"    '{name}': {{elitism: {number}}}\n" for number, name in enumerate(NAMES, 1)),
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def odd_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("odd")
+    gpsfs.run_study(study_file(*ODD, ("1-3", "1-2"), name=folder / "<u>t.yaml"), out=folder / "out")
+    return folder / "out"
+
+
+def test_names_stay_text_in_paths_and_tables(odd_study):
+    rows = results(odd_study)
+    assert list(dict.fromkeys(row["<i>f"] for row in rows))[2:] == ["<b>x", "'=1+1", *NAMES[2:]]
+    assert len({row["folder"] for row in rows}) == 32
+    assert all((odd_study / row["folder"]).resolve().parents[2] == odd_study for row in rows)
+    latex = (odd_study / "report-files/summary.tex").read_text("utf-8")
+    assert r"\_a\$\textasciicircum{}\$ \& 5\%" in latex and r"\textless{}b\textgreater{}x" in latex
+    for path in (odd_study / "report-files").glob("*.svg"):
+        assert not [each for each in ElementTree.parse(path).iter() if each.tag.endswith("script")]
+        assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs chromium and chromedriver")
+def test_a_browser_shows_the_page_with_no_network_and_no_errors(odd_study):
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or ""
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+    for flag in flags.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    page = Path(shutil.copy(odd_study / "report.html", "alone.html")).absolute()
+    with webdriver.Chrome(
+        options, webdriver.ChromeService(shutil.which("chromedriver"))
+    ) as browser:
+        browser.set_network_conditions(offline=True, latency=0, throughput=0)
+        browser.get(page.as_uri())
+        ask = browser.execute_script
+        assert browser.get_log("browser") == []
+        assert ask("return performance.getEntriesByType('resource').map(each => each.name)") == []
+        widths = ask("return [...document.images].map(image => image.naturalWidth)")
+        assert len(widths) > 20 and all(widths)
+        assert ask("return document.querySelectorAll('b, i, u, script').length") == 0
+        assert set(NAMES) <= set(
+            ask("return [...document.querySelectorAll('td')].map(cell => cell.textContent)")
+        )
+        assert browser.title.startswith("<u>t")
+
+
+def test_a_run_a_batch_and_a_tree():
+    gpsfs.run_seeds(EIG10, SMALL, seeds="1-3", out="tree/sfs")
+    gpsfs.run_seeds(EIG10, SMALL, {"sfs.enabled": False}, seeds="9-10", out="tree/plain")
+    gpsfs.run(ROOT / "params/ant.yaml", SMALL, out="tree/ant")
+    Path("tree/sfs/seed-3/result.json").unlink()
+    for folder, count in (("tree/ant", 1), ("tree/sfs", 3), ("tree", 6)):
+        assert cli("report", folder).exit_code == 0
+        assert len(results(folder)) == count
+    assert [
+        (row["group"], row["seed"], row["status"], row["generations"]) for row in results("tree")
+    ][1:] == [
+        ("plain", "9", "finished", "20"),
+        ("plain", "10", "finished", "20"),
+        ("sfs", "1", "finished", "20"),
+        ("sfs", "2", "finished", "20"),
+        ("sfs", "3", "unfinished", "20"),
+    ]
+    (line,) = table("tree/report-files/comparison-generation.csv")
+    assert (line["problem"], line["first"], line["second"]) == ("eigenvalue", "plain", "sfs")
+
+
+def test_nothing_to_report_on_and_files_that_are_the_users():
+    assert "there is no run in or under" in cli("report", ".").output
+    gpsfs.run(EIG10, SMALL, out="run")
+    write("results.csv", "mine")
+    assert "would be overwritten" in cli("report", ".").output
+    assert "would be overwritten" in cli("study", study_file(), "--out", ".").output
+    assert Path("results.csv").read_text() == "mine"
