@@ -8,7 +8,7 @@ from gpsfs.version import __version__
 # Imported on first use, so that `gpsfs --help` does not wait for numba.
 _HOMES = {
     "api": (
-        *("evaluate", "export", "load", "read_result", "report", "resume"),
+        *("evaluate", "export", "load", "predict", "read_result", "report", "resume"),
         *("run", "run_seeds", "run_study"),
     ),
     "config.errors": ("InputError", "UserCodeError"),

@@ -13,6 +13,7 @@ from typing import Any, Literal, TypeAlias
 from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
+from gpsfs.jit.policy import Array
 from gpsfs.runs import export as exporting
 from gpsfs.runs import result as results
 from gpsfs.runs import resuming
@@ -90,6 +91,21 @@ def resume(
 def export(folder: FilePath, format: str, *changes: Source, size: int | None = None) -> str:
     """A run's best individual as text. A problem that was passed as an object is passed again."""
     return exporting.export(Path(folder), format, partial(_apply, changes), size)
+
+
+def predict(
+    folder: FilePath, data: Any, size: int | None = None, decimal: str | None = None
+) -> Array:
+    """A run's formula on a CSV file, or on a dictionary of columns or a data frame."""
+    from gpsfs.runs.prediction import formula_of, predict_file, predict_table
+
+    formula = formula_of(Path(folder), size)
+    is_file = isinstance(data, str | os.PathLike)
+    return (
+        predict_file(formula, Path(data), decimal).values
+        if is_file
+        else predict_table(formula, data)
+    )
 
 
 def run_study(

@@ -1,6 +1,7 @@
 """Pictures as text: trees of labelled nodes as Graphviz source or SVG, and plots as SVG."""
 
 import io
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -88,5 +89,7 @@ def plot_svg(draw: Callable[[Any], None]) -> str:
     draw(figure)
     for axes in figure.axes:
         axes.grid(color="#dddddd", linewidth=0.5)
-    figure.savefig(text, format="svg", metadata={"Date": None})
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(text, format="svg", metadata={"Date": None})
     return text.getvalue()

@@ -86,7 +86,7 @@ def evolved(*sources, generations):
                     show_individual(problem.language, population, i)
                     for i in range(len(scores.hits))
                 )
-                found += zip(trees, *scores, strict=True)
+                found += zip(trees, *scores[:2], strict=True)
             generation = evolution.after(generation)
     return problem, found
 

@@ -1,4 +1,4 @@
-"""The commands that don't search: check, keys, eval, export and init."""
+"""The commands that don't search: check, keys, eval, export, predict and init."""
 
 import shutil
 import sys
@@ -87,7 +87,7 @@ def eval_(
     default="sexpr",
     show_default=True,
     help="sexpr, dot or svg; for circuits also spice, statespace, bom, schematic, plot, design, "
-    "and the program as tree-dot or tree-svg.",
+    "and the program as tree-dot or tree-svg; for formulas also python, sympy, latex and plot.",
 )
 @click.option("--size", type=int, metavar="N", help="Take the entry of this size from the front.")
 def export(sources: Sources, run: Path, name: str, size: int | None) -> None:
@@ -98,6 +98,21 @@ def export(sources: Sources, run: Path, name: str, size: int | None) -> None:
 
 
 @click.command()
+@click.argument("run", type=PATH)
+@click.argument("data", type=PATH)
+@click.option("--size", type=int, metavar="N", help="Take the entry of this size from the front.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only if in doubt.")
+def predict(run: Path, data: Path, size: int | None, decimal: str | None) -> None:
+    """Apply a run's formula to the rows of a CSV file, and print CSV."""
+    from gpsfs.runs.prediction import formula_of, predict_file
+
+    predictions = predict_file(formula_of(run, size), data, decimal)
+    for remark in predictions.remarks:
+        click.echo(f"note: {remark}", err=True)
+    sys.stdout.writelines(predictions.lines())
+
+
+@click.command()
 @click.argument("directory", type=PATH, default=".")
 def init(directory: Path) -> None:
     """Write the shipped params/, experiments/ and examples/ into DIRECTORY."""
@@ -105,7 +120,7 @@ def init(directory: Path) -> None:
     shipped = package / "shipped" if (package / "shipped").is_dir() else package.parent
     for name in ("params", "experiments", "examples"):
         for source in sorted(
-            path for path in (shipped / name).rglob("*") if path.suffix in (".yaml", ".py")
+            path for path in (shipped / name).rglob("*") if path.suffix in (".yaml", ".py", ".csv")
         ):
             target = directory / source.relative_to(shipped)
             if not target.exists():
@@ -117,4 +132,4 @@ def init(directory: Path) -> None:
     click.echo(f"Next: gpsfs run {directory / 'params' / 'eig10.yaml'}")
 
 
-COMMANDS = (check, keys, eval_, export, init)
+COMMANDS = (check, keys, eval_, export, predict, init)

@@ -17,7 +17,7 @@ def summary(result: Result) -> str:
         if len(shown) > _MOST_LINES:
             shown[_MOST_LINES:] = [f"... and {len(shown) - _MOST_LINES} more lines"]
         lines += [table.title, *(f"  {line}" for line in shown), ""]
-    if "design" not in result.details:
+    if not {"design", "formula"} & result.details.keys():
         trees = (textwrap.shorten(tree, _LONGEST_TREE, placeholder=" ...") for tree in best.trees)
         lines += ["Best individual", *(f"  {tree}" for tree in trees), ""]
     return "\n".join(

@@ -59,6 +59,7 @@ class Evolution:
         self._tuner = (
             Tuner(settings, problem, self._team, self._scorer) if settings.tune.enabled else None
         )
+        self._cases = problem.fitness_cases * settings.selects_on_cases()
         self._routes = settings.routes(len(problem.language.trees))
 
     def first(self) -> Generation:
@@ -74,7 +75,7 @@ class Evolution:
             Stream(settings.random_seed, number),
         )
         population = create(self._problem.language, settings.init, settings, shape, stream)
-        cohort = Cohort(population, Scores.empty(total), fresh_labels(number, total))
+        cohort = Cohort(population, Scores.empty(total, self._cases), fresh_labels(number, total))
         self._score(cohort, np.ones(total, np.uint8))
         nobody = Census(np.empty(0, STRUCTURE), np.arange(0))
         return self._complete(
@@ -93,6 +94,7 @@ class Evolution:
         ):
             fresh = Tuning(front=last.tuning.front, gained_at=last.number)
             return self._start(stream.generation, last.statistics, last.champions, fresh)
+        last = last._replace(cohort=self._scorer.with_errors(last.cohort, self._cases))
         parents, census = self._exchange(last, stream)
         unshared = (
             self._tuner.ranking(parents, is_solved, last.number)
@@ -100,6 +102,7 @@ class Evolution:
             else parents.scores.standardized
         )
         pool, table = parent_pool(settings.sfs, unshared, census, settings.multiple.subpops)
+        pool = pool._replace(sizes=parents.population.sizes(), errors=parents.scores.errors)
         focus = draw_focus(settings.sfs, settings.individuals, stream)
         children, lineage, borders = self._breeder.breed(
             parents.population, pool, unshared, focus, stream

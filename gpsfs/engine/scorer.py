@@ -6,7 +6,7 @@ import numpy as np
 
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.team import Share, Team
-from gpsfs.gp.problem import Problem
+from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.hashing import absorb
 from gpsfs.jit.policy import Array, kernel
 
@@ -33,6 +33,14 @@ class Scorer:
         """Score candidates for some slots, on which so many evaluations have been spent already."""
         self._score(cohort, np.ones(len(slots), np.uint8), _NO_BORDERS)
         np.add.at(self._count, slots // self._subpop_size, spent + 1)
+
+    def with_errors(self, cohort: Cohort, cases: int) -> Cohort:
+        """A checkpoint leaves out the errors by case. Finding them again is not counted."""
+        if cohort.scores.errors.shape[1] == cases:
+            return cohort
+        again = cohort._replace(scores=Scores.empty(len(cohort.labels), cases))
+        self._score(again, np.ones(len(cohort.labels), np.uint8), _NO_BORDERS)
+        return cohort._replace(scores=cohort.scores._replace(errors=again.scores.errors))
 
     def _score(self, cohort: Cohort, wanted: Array, borders: Array) -> Array:
         queue = np.empty(len(wanted), np.int64)

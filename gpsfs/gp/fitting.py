@@ -37,6 +37,8 @@ class Fitting(ABC):
     stages = 1  # a fit goes on to the next set of residuals when it has made one nearly 0
     has_jacobian = False  # if not, it comes from differences, at an evaluation for each constant
     longest_step = np.inf
+    is_unscaled = False  # the constants may differ in their units, so each is damped on its own
+    patience = 12  # the rounds in which the summed squares have to fall by 3%
     grids: Array = np.empty((0, 0))  # rows of allowed values, rising, and padded with infinity
 
     def unknowns(self, population: Population) -> Unknowns:
@@ -44,6 +46,10 @@ class Fitting(ABC):
         count = len(population.genes.constants)
         bounds = np.full(count, np.inf)
         return Unknowns(population, -bounds, bounds, np.full(count, CONTINUOUS))
+
+    def price(self, constants: Array) -> Array:
+        """How many evaluations one round costs, for individuals with so many constants."""
+        return np.asarray(1 + constants * (not self.has_jacobian))
 
     @abstractmethod
     def evaluate(self, trial: Trial) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,8 +87,7 @@ def grow(grammar: Grammar, sprout: Sprout, ramp: Ramp, bed: Seedbed, rng: Array)
             opcodes[size] = _draw(grammar, sprout.menu, wanted, max(goal - depth, 0), full, rng)
         opcode = grammar.opcodes[opcodes[size]]
         if opcode.constant:
-            value = opcode.low + opcode.span * uniform(rng)
-            constants[constant_count] = math.floor(value) if opcode.whole else value
+            constants[constant_count] = draw_constant(opcode, rng)
             constant_count += 1
         for argument in range(opcode.arity - 1, -1, -1):
             openings[open_count].type = grammar.argument_types[opcodes[size], argument]
@@ -96,6 +95,12 @@ def grow(grammar: Grammar, sprout: Sprout, ramp: Ramp, bed: Seedbed, rng: Array)
             open_count += 1
         size, height, is_parameter = size + 1, max(height, depth), is_parameter & opcode.parameter
     return Scion(Genes(opcodes[:size], constants[:constant_count]), height, is_parameter)
+
+
+@inlined
+def draw_constant(opcode: Any, rng: Array) -> float:
+    value: float = opcode.low + opcode.span * uniform(rng)
+    return float(math.floor(value)) if opcode.whole else value
 
 
 @inlined

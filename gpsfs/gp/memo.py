@@ -21,6 +21,9 @@ def remembering(evaluate: Evaluator) -> Evaluator:
     memory["pending"] = _KNOWN
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
+        if scores.errors.size:  # which are too many to remember
+            evaluate(population, individuals, scores)
+            return
         unseen, digests, twins = np.empty((3, len(individuals)), np.int64)
         count = _recall(memory, population, individuals, scores, (unseen, digests, twins))
         try:

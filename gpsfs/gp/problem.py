@@ -20,13 +20,16 @@ class Scores(NamedTuple):
 
     standardized: Array
     hits: Array
+    errors: Array  # [individual, fitness case]; it has columns only if selection needs them
 
     @classmethod
-    def empty(cls, individuals: int) -> "Scores":
-        return cls(np.zeros(individuals), np.zeros(individuals, np.int64))
+    def empty(cls, individuals: int, cases: int = 0) -> "Scores":
+        return cls(
+            np.zeros(individuals), np.zeros(individuals, np.int64), np.zeros((individuals, cases))
+        )
 
     def take(self, individuals: Array) -> "Scores":
-        return Scores(self.standardized[individuals], self.hits[individuals])
+        return Scores(*(column.take(individuals, axis=0) for column in self))
 
 
 # Scores the listed individuals of a population, each from its own trees alone.
@@ -54,6 +57,12 @@ class Description:
     files: Mapping[str, str] = field(default_factory=dict)  # by the names in `Problem.files`
 
 
+class FrontEntry(NamedTuple):
+    size: int
+    standardized: float
+    individual: Population
+
+
 class Problem(ABC):
     """Subclasses set `language` in `__init__`, and draw anything random from the seed."""
 
@@ -61,6 +70,7 @@ class Problem(ABC):
     files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
     size_name: ClassVar[str] = "nodes"
     pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
+    fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when asked
     language: Language
 
     def __init__(self, settings: Any, seed: int) -> None:
@@ -81,6 +91,10 @@ class Problem(ABC):
         """For tuning: about how much error one useful part, or node, removes."""
         return 1.0
 
+    def merit(self, standardized: Array) -> Array:
+        """The error on the scale on which `tune.parsimony` prices size."""
+        return np.asarray(np.maximum(standardized, self.tolerance()) / self.error_unit())
+
     def fitting(self) -> Fitting | None:
         """For `tune.enabled`; called once for each thread."""
         return None
@@ -99,6 +113,13 @@ class Problem(ABC):
 
     def describe(self, individual: Population) -> Description:
         return Description()
+
+    def describe_front(self, best: Population, front: Sequence[FrontEntry]) -> Description:
+        """More for the end of a run. Only a tuned one has a front."""
+        rows = [[str(size), f"{standardized:.3g}"] for size, standardized, _ in front[-6:]]
+        return Description(
+            tables=[Table("End of the front", [self.size_name, "error"], rows)] * bool(rows)
+        )
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
         """Further formats for `gpsfs export`, by name."""

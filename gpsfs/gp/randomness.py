@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.jit.hashing import GAMMA, absorb, mix
-from gpsfs.jit.policy import Array, inlined, signed
+from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 
 class Purpose(IntEnum):
@@ -56,6 +56,19 @@ def uniform(rng: Array) -> float:
     """A number in [0, 1)."""
     rng[0] += GAMMA
     return float(signed(mix(rng[0]) >> np.uint64(11))) * 2.0**-53
+
+
+def uniforms(stream: Stream, count: int) -> Array:
+    numbers = np.empty(count)
+    _fill(generator(), stream, numbers)
+    return numbers
+
+
+@kernel
+def _fill(rng: Array, stream: Stream, numbers: Array) -> None:
+    start(rng, stream, 0)
+    for index in range(len(numbers)):
+        numbers[index] = uniform(rng)
 
 
 @inlined

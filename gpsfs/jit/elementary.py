@@ -1,4 +1,4 @@
-"""sin, cos, exp and log on lanes, good to a few ulp. numba's own don't vectorise."""
+"""sin, cos, exp, log and tanh on lanes, good to a few ulp. numba's own don't vectorise."""
 
 import math
 
@@ -20,6 +20,7 @@ _LN2 = (math.log(2), 2.3190468138462996e-17)
 # Taylor series, highest power first.
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
 _EXPONENTIAL = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+_EXPONENTIAL_LESS_ONE = _EXPONENTIAL[:-1]
 _LOGARITHM = tuple(2 / (2 * k + 1) for k in range(10, 0, -1))
 
 
@@ -72,3 +73,11 @@ def logarithm(x: Lanes) -> Lanes:
     square, doublings = ratio * ratio, exponent - shift
     series = ratio * square * _horner(square, _LOGARITHM) + doublings * _LN2[1]
     return where(x < math.inf, fused(doublings, _LN2[0], 2.0 * ratio + series), x)
+
+
+@inlined
+def hyperbolic_tangent(x: Lanes) -> Lanes:
+    double = where(x > 20.0, 40.0, 2.0 * x)
+    near_zero = double * _horner(double, _EXPONENTIAL_LESS_ONE)
+    rise = where(magnitude(double) < 0.34, near_zero, exponential(double) - 1.0)
+    return rise / (rise + 2.0)

@@ -36,11 +36,14 @@ def count_bits(word: int) -> int:
     return count
 
 
-def wrong_cases(program: Any, data: tuple[Array, Array]) -> tuple[int, int]:
+def wrong_cases(program: Any, data: tuple[Array, Array], errors: Array) -> tuple[int, int]:
     inputs, wanted = data
     wrong = 0
     for word, output in enumerate(program.map(inputs)):
-        wrong += count_bits(output ^ wanted[word])
+        misses = output ^ wanted[word]
+        wrong += count_bits(misses)
+        for bit in range(64 if len(errors) else 0):
+            errors[64 * word + bit] = misses >> bit & 1
     return wrong, CASES - wrong
 
 
@@ -55,5 +58,6 @@ def multiplexer() -> Task:
         returns=int,
         fitness=wrong_cases,
         data=(words[:-1].T.copy(), words[-1].copy()),
+        fitness_cases=CASES,
         raw=lambda standardized, hits: hits,
     )

@@ -31,12 +31,14 @@ def subtract(a: float, b: float) -> float:
     return a - b
 
 
-def summed_error(program: Any, data: tuple[Array, Array]) -> tuple[float, int]:
+def summed_error(program: Any, data: tuple[Array, Array], errors: Array) -> tuple[float, int]:
     sides, wanted = data
     total, hits = 0.0, 0
     for case, output in enumerate(program.map(sides)):
         error = abs(output - wanted[case])
         total, hits = total + error, hits + (error < 0.01)
+        if len(errors):
+            errors[case] = error
     return total, hits
 
 
@@ -53,5 +55,6 @@ def twobox(
         returns=float,
         fitness=summed_error,
         data=(sides, sides[:, :3].prod(axis=1) - sides[:, 3:].prod(axis=1)),
+        fitness_cases=CASES,
         solved=lambda standardized, hits: hits == CASES,
     )

@@ -59,7 +59,8 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         **_population_arrays(
             "champions", Population.joined([each.individual for each in champions])
         ),
-        **cohort.scores._asdict(),
+        "standardized": cohort.scores.standardized,
+        "hits": cohort.scores.hits,
         "labels": cohort.labels,
         "memory": tuning.memory,
         **census._asdict(),
@@ -127,15 +128,14 @@ def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
         genes = Genes(arrays[f"{name}.opcodes"].astype(np.uint16), arrays[f"{name}.constants"])
         return Population(genes, arrays[f"{name}.spans"])
 
-    scores, census, statistics = (
-        [arrays[name] for name in kind._fields] for kind in (Scores, Census, Statistics)
-    )
+    census, statistics = ([arrays[name] for name in kind._fields] for kind in (Census, Statistics))
+    scores = Scores(arrays["standardized"], arrays["hits"], np.zeros((len(arrays["hits"]), 0)))
     best = population("champions")
     champions = [
         Champion._make([*facts, best.extract(np.array([rank]))])
         for rank, facts in enumerate(header["champions"])
     ]
-    cohort = Cohort(population("population"), Scores(*scores), arrays["labels"])
+    cohort = Cohort(population("population"), scores, arrays["labels"])
     count = len(champions) - len(header["front"])
     tuning = Tuning(
         arrays["memory"], list(map(Entry, header["front"], champions[count:])), *header["tuning"]

@@ -3,22 +3,25 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.drawing import to_dot, to_svg
-from gpsfs.engine.champions import Champion
-from gpsfs.engine.evolution import Generation
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import diagram_of, read_individual, show_individual
+from gpsfs.problems.regression.exports import FORMATS, export_formula
+from gpsfs.problems.regression.formula import FORMULA_FILE, Formula, read_formulas
 from gpsfs.runs.config import configure
 from gpsfs.runs.control import Observer
 from gpsfs.runs.folder import PARAMS, RESULT, RunFolder
 from gpsfs.runs.recovery import choose_checkpoint
 from gpsfs.runs.result import read_result
 from gpsfs.runs.resuming import Amend, check_unedited, moved_inputs
+
+Item = TypeVar("Item")
 
 
 def formats(problem: Problem) -> dict[str, Callable[[Population], str]]:
@@ -54,6 +57,8 @@ def problem_of(path: Path, amend: Amend | None = None) -> Problem:
 
 
 def export(path: Path, name: str, amend: Amend, size: int | None) -> str:
+    if name.lower() in FORMATS and (formula := saved_formula(path, size)):
+        return export_formula(name.lower(), formula)
     problem = problem_of(path, amend)
     if name.lower() not in (writers := formats(problem)):
         raise InputError(f"this run's formats are {', '.join(sorted(writers))}; not {name!r}")
@@ -65,14 +70,20 @@ def individual_of(path: Path, problem: Problem, size: int | None = None) -> Popu
     if (path / RESULT).exists() and size is None:
         return read_individual(problem.language, read_result(path).best.trees)
     if checkpoint := choose_checkpoint(RunFolder(path), path, Observer()):
-        return _pick(checkpoint.generation, size).individual
+        generation = checkpoint.generation
+        return _pick(generation.best, dict(generation.tuning.front), size).individual
     raise InputError(f"{path} has no result and no checkpoint yet")
 
 
-def _pick(generation: Generation, size: int | None) -> Champion:
-    front = dict(generation.tuning.front)
+def saved_formula(path: Path, size: int | None) -> Formula | None:
+    """A finished regression's, which needs none of the data that it was found on."""
+    is_saved = (path / RESULT).exists() and (path / FORMULA_FILE).exists()
+    return _pick(*read_formulas(path / FORMULA_FILE), size) if is_saved else None
+
+
+def _pick(best: Item, front: dict[int, Item], size: int | None) -> Item:
     if size is None:
-        return generation.best
+        return best
     if size not in front:
         sizes = (
             f"its sizes are {', '.join(map(str, front))}" if front else "only tuned runs keep one"

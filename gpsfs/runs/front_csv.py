@@ -4,7 +4,7 @@ import csv
 import io
 
 from gpsfs.engine.tuning.front import Entry
-from gpsfs.gp.problem import Problem, Table
+from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import show_individual
 
 
@@ -18,8 +18,3 @@ def front_csv(problem: Problem, front: list[Entry]) -> str:
             [size, standardized, hits, int(problem.solved(standardized, hits)), generation, trees]
         )
     return text.getvalue()
-
-
-def front_table(problem: Problem, front: list[Entry]) -> Table:
-    rows = [[str(size), f"{champion.standardized:.3g}"] for size, champion in front[-6:]]
-    return Table("End of the front", [problem.size_name, "error"], rows)

@@ -4,13 +4,13 @@ import time
 from typing import Self
 
 from gpsfs.engine.evolution import Generation
-from gpsfs.gp.problem import Problem, adjusted
+from gpsfs.gp.problem import FrontEntry, Problem, adjusted
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.checkpoint import Checkpoint, Provenance
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.files import Log, Mark
 from gpsfs.runs.folder import FRONT, RESULT, STATS, RunFolder, file_name
-from gpsfs.runs.front_csv import front_csv, front_table
+from gpsfs.runs.front_csv import front_csv
 from gpsfs.runs.keeper import Keeper
 from gpsfs.runs.lilgp_files import LOGS, LilgpText
 from gpsfs.runs.result import Best, Result, StopReason
@@ -69,7 +69,12 @@ class Recorder:
         problem, champion, solved_at = self._problem, generation.best, generation.solved_at
         standardized, hits, found_in, _, individual = champion
         description = problem.describe(individual)
-        files = dict(description.files)
+        front = generation.tuning.front
+        closing = problem.describe_front(
+            individual,
+            [FrontEntry(size, each.standardized, each.individual) for size, each in front],
+        )
+        files = {**description.files, **closing.files}
         if self._lilgp:
             listed = [
                 champion,
@@ -78,7 +83,7 @@ class Recorder:
             files[".bst"] = self._lilgp.best(
                 listed[: len(generation.champions)], list(description.tables)
             )
-        if front := generation.tuning.front:
+        if front:
             files[FRONT] = front_csv(problem, front)
         for name, text in files.items():
             self._folder.write(file_name(self._base, name), text)
@@ -107,7 +112,7 @@ class Recorder:
             details=dict(description.details),
             inputs=self._provenance.parameter_files | dict(self._config.inputs.values()),
             folder=self._folder.path,
-            tables=[*description.tables, *[front_table(problem, front)] * bool(front)],
+            tables=[*description.tables, *closing.tables],
         )
         self._note(
             f"stopped ({reason}) after generation {result.generations}, {result.evaluations} "

@@ -19,7 +19,9 @@ def after_exchange(keys):
     """Individual i of three subpopulations of three has the trees (i i), and the label and fitness i."""
     toy = language("c: -> a", trees=2)
     population = Population.joined([read_individual(toy, [str(i)] * 2) for i in range(9)])
-    cohort = Cohort(population, Scores(np.arange(9.0), np.arange(9)), np.arange(9))
+    cohort = Cohort(
+        population, Scores(np.arange(9.0), np.arange(9), np.zeros((9, 0))), np.arange(9)
+    )
 
     def evaluate(cohort, wanted):
         cohort.scores.standardized[wanted != 0] = 99

@@ -17,9 +17,11 @@ _DIFFERENCE = 2.0**-26
 class Fitter:
     """Changes the constants of `unknowns.population` in place."""
 
-    def __init__(self, fitting: Fitting, unknowns: Unknowns, progress: float = 0.03) -> None:
+    def __init__(self, fitting: Fitting, unknowns: Unknowns) -> None:
         self._fitting, self._unknowns = fitting, unknowns
-        self._rules = Rules(fitting.stages, fitting.longest_step, progress)
+        self._rules = Rules(
+            fitting.stages, fitting.longest_step, fitting.is_unscaled, fitting.patience
+        )
         spans = unknowns.population.spans
         self._firsts, self._counts = spans["first_constant"][:, 0], spans["constants"].sum(axis=1)
         self._counts[self._counts > MAX_UNKNOWNS] = 0
@@ -27,7 +29,7 @@ class Fitter:
         self._fits = Fits.empty(total, width)
         arrays = np.zeros((total, fitting.residuals)), aligned(total, fitting.residuals, width)
         self._trial = Trial(unknowns.population, np.arange(0), np.zeros(total, np.int64), *arrays)
-        self._price = np.ones(total, np.int64) + self._counts * (not fitting.has_jacobian)
+        self._price = fitting.price(self._counts.astype(np.int64))
 
     def fit(self, budget: int) -> Array:
         """Returns each individual's evaluations."""

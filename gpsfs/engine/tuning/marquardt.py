@@ -15,7 +15,7 @@ from gpsfs.jit.policy import Array, inlined, kernel
 
 _NEARLY_ZERO, _ZERO = 1e-9, 1e-27  # of the summed squares
 _FIRST_DAMPING, _LEAST_DAMPING = 1e-3, 1e-15
-_PATIENCE = 12  # evaluations in which the cost has to fall by `Rules.progress`
+_PROGRESS = 0.03
 _FIT = np.dtype(
     [(name, "f8") for name in ("cost", "damping", "milestone")]
     + [(name, "i8") for name in ("left", "idle", "is_feasible")]
@@ -25,7 +25,8 @@ _FIT = np.dtype(
 class Rules(NamedTuple):
     stages: int
     longest_step: float
-    progress: float
+    is_unscaled: bool
+    patience: int
 
 
 class Fits(NamedTuple):
@@ -68,9 +69,9 @@ def advance(fits: Fits, trial: Trial, unknowns: Unknowns, rules: Rules) -> int:
             trial.stages[fit] += 1
             state.cost = state.milestone = np.inf
         else:
-            is_on = is_on and state.cost > _ZERO and _is_progressing(state, rules.progress)
+            is_on = is_on and state.cost > _ZERO and _is_progressing(state, rules.patience)
             bounds = unknowns.lower[first : first + count], unknowns.upper[first : first + count]
-            is_on = is_on and _propose(fits, fit, bounds, rules.longest_step, constants)
+            is_on = is_on and _propose(fits, fit, bounds, rules, constants)
         if not is_on and state.is_feasible:
             for index in range(count):
                 constants[index] = fits.points[fit, index]
@@ -108,16 +109,16 @@ def _take_in(fits: Fits, trial: Trial, fit: int, constants: Array) -> None:
 
 
 @inlined
-def _is_progressing(state: Any, progress: float) -> bool:
+def _is_progressing(state: Any, patience: int) -> bool:
     state.idle += 1
-    if state.cost < state.milestone * (1 - progress):
+    if state.cost < state.milestone * (1 - _PROGRESS):
         state.milestone, state.idle = state.cost, 0
-    return bool(state.idle < _PATIENCE)
+    return bool(state.idle < patience)
 
 
 @inlined
 def _propose(
-    fits: Fits, fit: int, bounds: tuple[Array, Array], longest: float, constants: Array
+    fits: Fits, fit: int, bounds: tuple[Array, Array], rules: Rules, constants: Array
 ) -> bool:
     """Set the constants to the next point to try; False if there is none."""
     count, point, gradient, step = len(constants), fits.points[fit], fits.gradients[fit], fits.step
@@ -129,15 +130,16 @@ def _propose(
             store(fits.factor[index], start, load(fits.normals[fit, index], start))
         # An infinite diagonal holds a constant at the bound that it is pressed against.
         pressed = bounds[0][index] if gradient[index] > 0 else bounds[1][index]
+        stiffness = fits.normals[fit, index, index] if rules.is_unscaled else scale
         fits.factor[index, index] += (
-            np.inf if point[index] == pressed else fits.states[fit].damping * scale
+            np.inf if point[index] == pressed else fits.states[fit].damping * stiffness
         )
         step[index] = -gradient[index]
-    _solve(fits.factor, step, count, _LEAST_DAMPING * scale)
+    _solve(fits.factor, step, count, 1e-300 if rules.is_unscaled else _LEAST_DAMPING * scale)
     length = 0.0
     for index in range(count):
         length = max(length, abs(step[index])) if math.isfinite(step[index]) else np.inf
-    shrink, has_moved = min(1.0, longest / length), False
+    shrink, has_moved = min(1.0, rules.longest_step / length), False
     for index in range(count if length < np.inf else 0):
         constants[index] = min(
             max(point[index] + shrink * step[index], bounds[0][index]), bounds[1][index]

@@ -17,6 +17,10 @@ class TuneSettings(Settings):
     parsimony: Weight = key(
         0.01, "What a part, or a node, adds to the error in selection, in the problem's own unit."
     )
+    size_crowding: Weight = key(
+        0.0,
+        "What is added in selection for each doubling of an individual's rank among those of its size.",
+    )
     shrink_parsimony: Weight = key(
         0.7, "After the first solution, that price rises to this in cycles of 16 generations."
     )

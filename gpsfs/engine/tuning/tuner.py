@@ -55,11 +55,14 @@ class Tuner:
         if is_solved:
             # A steady high price starves the search, and a steady low one never strips a design.
             price = tune.shrink_parsimony * (generation % _CYCLE + 1) / _CYCLE
-        errors = np.maximum(cohort.scores.standardized, problem.tolerance())
+        sizes = problem.sizes(cohort.population)
         with np.errstate(over="ignore"):
-            return np.asarray(
-                errors / problem.error_unit() + price * problem.sizes(cohort.population)
-            )
+            ranking = problem.merit(cohort.scores.standardized) + price * sizes
+        if tune.size_crowding:
+            order = np.lexsort((ranking, sizes))
+            ranks = np.arange(len(order)) - sizes[order].searchsorted(sizes[order])
+            ranking[order] += tune.size_crowding * np.log2(1 + ranks)
+        return ranking
 
     def tune(
         self,
@@ -76,7 +79,7 @@ class Tuner:
         if not len(chosen):
             return cohort, remember(memory, met, stream.generation, self._settings.tune.memory)
         population, used = self._fit(cohort.population, chosen, is_refit, stream.for_(Purpose.TUNE))
-        fitted = Cohort(population, Scores.empty(len(chosen)), cohort.labels[chosen])
+        fitted = Cohort(population, cohort.scores.take(chosen), cohort.labels[chosen])
         relabel(fitted)
         self._scorer.score_apart(fitted, chosen, used)
         good_enough = np.maximum(cohort.scores.standardized[chosen], self._problem.tolerance())

@@ -14,8 +14,13 @@ from gpsfs.gp.operators.nursery import (
     parent_tree,
     type_at,
 )
-from gpsfs.gp.operators.points import ANY_TYPE, NOT_FOUND, Aim, Search, pick_point, settle_focus
-from gpsfs.gp.randomness import below, weighted
+from gpsfs.gp.operators.points import (
+    NOT_FOUND,
+    Aim,
+    begin_mutation,
+    pick_point,
+)
+from gpsfs.gp.randomness import below
 from gpsfs.jit.policy import inlined, kernel, signed
 
 
@@ -31,10 +36,7 @@ class Hoist(PointOperator):
 @kernel
 def _hoist_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
     for job, slot in enumerate(jobs.slots):
-        focus = settle_focus(nursery, bench, slot, jobs.parents[job], aim.trees)
-        search = Search(
-            jobs.parents[job, 0], focus, weighted(bench.rng, aim.trees), aim.trees, ANY_TYPE
-        )
+        search = begin_mutation(nursery, bench, slot, jobs.parents[job], aim)
         is_written = False
         for _ in range(MAX_TRIES if aim.keep_trying else 1):
             point = pick_point(nursery, bench, search, aim.internal)

@@ -10,15 +10,13 @@ from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
 from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, graft, type_at
 from gpsfs.gp.operators.points import (
-    ANY_TYPE,
     NOT_FOUND,
     Aim,
-    Focus,
     Search,
+    begin_mutation,
+    menu_at,
     pick_point,
-    settle_focus,
 )
-from gpsfs.gp.randomness import weighted
 from gpsfs.jit.policy import inlined, kernel
 
 
@@ -36,10 +34,7 @@ class Mutation(PointOperator):
 @kernel
 def _mutate_all(aim: Aim, ramp: Ramp, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
     for job, slot in enumerate(jobs.slots):
-        focus = settle_focus(nursery, bench, slot, jobs.parents[job], aim.trees)
-        search = Search(
-            jobs.parents[job, 0], focus, weighted(bench.rng, aim.trees), aim.trees, ANY_TYPE
-        )
+        search = begin_mutation(nursery, bench, slot, jobs.parents[job], aim)
         if not _mutate(aim, ramp, nursery, bench, slot, search):
             copy_parent(nursery, bench, slot, jobs.parents[job, 0])
 
@@ -52,7 +47,7 @@ def _mutate(
         point = pick_point(nursery, bench, search, aim.internal)
         if point.node == NOT_FOUND:
             break
-        menu = 2 * point.tree + (search.focus == Focus.PARAMETER)
+        menu = menu_at(search, point)
         sprout = Sprout(menu, type_at(nursery, point), -1, nursery.limits.tree_nodes[point.tree])
         scion = grow(nursery.grammar, sprout, ramp, bench.bed, bench.rng)
         if len(scion.genes.opcodes) and graft(nursery, bench, slot, point, scion):

@@ -65,6 +65,19 @@ def settle_focus(nursery: Nursery, bench: Bench, slot: int, parents: Array, tree
 
 
 @inlined
+def begin_mutation(nursery: Nursery, bench: Bench, slot: int, parents: Array, aim: Aim) -> Search:
+    """Start an operation on one parent."""
+    focus = settle_focus(nursery, bench, slot, parents, aim.trees)
+    return Search(parents[0], focus, weighted(bench.rng, aim.trees), aim.trees, ANY_TYPE)
+
+
+@inlined
+def menu_at(search: Search, point: Point) -> int:
+    """The primitives that may be put in; see `Grammar`."""
+    return 2 * point.tree + (search.focus == Focus.PARAMETER)
+
+
+@inlined
 def _count_variables(nursery: Nursery, bench: Bench, individual: int, trees: Array) -> int:
     """Set the bench's weights to each tree's number of variables, and return their sum."""
     total = 0

@@ -1,7 +1,7 @@
 """What a selection method is given, and what it returns."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,8 @@ class Pool(NamedTuple):
     members: Array
     bounds: Array
     fitness: Array  # standardized, by individual; infinite where invalid
+    sizes: Array = np.empty(0, np.int64)  # by individual
+    errors: Array = np.empty((0, 0))  # [individual, fitness case], if the method needs them
 
     @classmethod
     def of(cls, fitness: Array, subpops: int, eligible: Array | None = None) -> "Pool":
@@ -28,10 +30,12 @@ class Pool(NamedTuple):
         fitness = self.fitness[self.members]
         subpops = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
         order = np.lexsort((-fitness if worst_first else fitness, subpops))
-        return Pool(self.members[order], self.bounds, self.fitness)
+        return self._replace(members=self.members[order])
 
 
 class Selection(Method):
+    needs_cases: ClassVar[bool] = False
+
     @abstractmethod
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
         """One individual for each of `draws`, which names subpopulations in rising order."""

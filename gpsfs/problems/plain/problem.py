@@ -68,6 +68,10 @@ class PlainProblem(Problem):
         super().__init__(None, seed)
         self._task, self._seed, self.remake, self._is_built_in = task, seed, remake, is_built_in
         self._takes_data = len(inspect.signature(task.fitness).parameters) > 1
+        self.fitness_cases = task.fitness_cases
+        if task.fitness_cases and len(inspect.signature(task.fitness).parameters) != 3:
+            cause = "with fitness_cases, the fitness takes (program, data, errors)"
+            raise InputError(place_of(task.fitness) + cause)
         self._builder = Builder(Layout(task), self._takes_data)
         self.language = self._builder.layout.language
         self._remotes: list[RemoteEvaluator] | None = None
@@ -208,7 +212,7 @@ class PlainProblem(Problem):
             except Exception:
                 failed = int(current[0])
                 scores.standardized[failed], scores.hits[failed] = self._score_as_python(
-                    population, failed
+                    population, failed, scores
                 )
                 rest = rest[rest.tolist().index(failed) + 1 :]
         self._check_signs(individuals, scores)
@@ -219,11 +223,11 @@ class PlainProblem(Problem):
         ) -> None:
             for individual in individuals.tolist():
                 try:
-                    score = self._score(mode, population, individual, Workspace(*workspace))
+                    score = self._score(mode, population, individual, scores, Workspace(*workspace))
                 except UserCodeError:
                     if mode is Mode.PYTHON:
                         raise
-                    score = self._score_as_python(population, individual)
+                    score = self._score_as_python(population, individual, scores)
                 scores.standardized[individual], scores.hits[individual] = score
             self._check_signs(individuals, scores)
 
@@ -231,17 +235,30 @@ class PlainProblem(Problem):
             evaluate, partial(self._builder.workspace, is_compiled=mode is Mode.MIXED)
         )
 
-    def _score_as_python(self, population: Population, individual: int) -> tuple[float, int]:
+    def _score_as_python(
+        self, population: Population, individual: int, scores: Scores
+    ) -> tuple[float, int]:
         """Python has the last word where compiled code raises an error, and keeps a traceback."""
         with _PYTHONS_RANDOM:
             workspace = self._builder.workspace(population.largest(), is_compiled=False)
-            return self._score(Mode.PYTHON, population, individual, workspace)
+            return self._score(Mode.PYTHON, population, individual, scores, workspace)
 
     def _score(
-        self, mode: Mode, population: Population, individual: int, workspace: Workspace
+        self,
+        mode: Mode,
+        population: Population,
+        individual: int,
+        scores: Scores,
+        workspace: Workspace,
     ) -> tuple[float, int]:
         score = self._apply(
-            self._task.fitness, with_hits, mode is Mode.MIXED, population, individual, workspace
+            self._task.fitness,
+            with_hits,
+            mode is Mode.MIXED,
+            population,
+            individual,
+            workspace,
+            *[scores.errors[individual]] * bool(self.fitness_cases),
         )
         return (np.inf, 0) if workspace.machine[STATUS][TOO_DEEP] else score
 
@@ -253,6 +270,7 @@ class PlainProblem(Problem):
         population: Population,
         individual: int,
         workspace: Workspace,
+        *further: Array,
     ) -> Answer:
         """Call one of the task's functions from Python, with an individual's program."""
         translator, machine = workspace
@@ -266,7 +284,7 @@ class PlainProblem(Problem):
             program = self._builder.python["Program"](machine)
         reseed(individual_seed(self._seed, population, individual))
         try:
-            return check(function(program, *[self._builder.data] * self._takes_data))
+            return check(function(program, *[self._builder.data] * self._takes_data, *further))
         except (Exception, SystemExit) as error:
             trees = " ".join(show_individual(self.language, population, individual))
             shown = textwrap.shorten(trees, 300, placeholder=" ...")

@@ -26,7 +26,7 @@ class RemoteEvaluator:
 
     def __call__(self, population: Population, individuals: Array, scores: Scores) -> None:
         try:
-            self._child.pipe.send(population.extract(individuals))
+            self._child.pipe.send((population.extract(individuals), scores.errors.shape[1]))
             answer = self._child.pipe.recv()
         except (EOFError, OSError):
             raise UserCodeError("a worker process died while it ran the problem's code") from None
@@ -45,8 +45,8 @@ def _serve(pipe: Connection, make_problem: bytes) -> None:
     evaluate = cloudpickle.loads(make_problem)().evaluator()
     with suppress(EOFError, OSError):
         while True:
-            population = pipe.recv()
-            scores = Scores.empty(len(population.spans))
+            population, cases = pipe.recv()
+            scores = Scores.empty(len(population.spans), cases)
             try:
                 evaluate(population, np.arange(len(population.spans)), scores)
                 pipe.send(scores)

@@ -289,5 +289,6 @@ def module_source(
         else f"(len(table), {len(returns.parts)})",
         output_type=f"np.dtype({returns.parts[0] if is_plain else 'f8'!r})",
         reseed="reseed(individual_seed(seed, population, individual))" if is_random else "",
-        data="" if data is None else f", {data}",
+        data=f", {data}" * (data is not None)
+        + ", scores.errors[individual]" * bool(layout.task.fitness_cases),
     )

@@ -73,6 +73,9 @@ class Task:
     data: Any = None
     solved: Callable[[float, int], bool] | None = None  # from standardized fitness and hits
     raw: Callable[[float, int], float] | None = None
+    # For lexicase: the fitness is `fitness(program, data, errors)`, and fills `errors` with so many
+    # cases' errors. It is empty when selection has no use for them.
+    fitness_cases: int = 0
     residuals: Callable[..., Any] | None = None  # called as the fitness is, for `tune.enabled`
     residual_count: int = 0
     compile: bool = True

@@ -1,140 +1,97 @@
-"""A tree's values on a block of rows, each node computed across all of them."""
+"""An evolved formula that stands alone, as `formula.json` keeps it."""
 
-import math
-from enum import IntEnum
-from typing import NamedTuple
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from gpsfs.config.errors import InputError
 from gpsfs.gp.population import Genes
-from gpsfs.jit.elementary import LARGEST_ANGLE, cosine, exponential, logarithm, sine
-from gpsfs.jit.lanes import WIDTH, Lanes, aligned, every, load, magnitude, store, where
-from gpsfs.jit.policy import Array, inlined, signed
+from gpsfs.gp.sexpr import read_individual
+from gpsfs.jit.lanes import aligned
+from gpsfs.jit.policy import Array
+from gpsfs.problems.regression.interpreter import FUNCTIONS, Sheet, in_lanes, tabulate, vocabulary
 
-BLOCK = 256  # rows; the slots that a tree uses then fit the first-level cache
-
-
-class Operation(IntEnum):
-    """Those with two arguments come first, and terminals last. Input i is INPUT + i."""
-
-    MULTIPLY = 0
-    DIVIDE = 1
-    ADD = 2
-    SUBTRACT = 3
-    SIN = 4
-    COS = 5
-    EXP = 6
-    RLOG = 7
-    CONSTANT = 8
-    INPUT = 9
+FORMULA_FILE, FORMAT = "formula.json", 1
+Node = TypeVar("Node")
 
 
-FUNCTIONS = {
-    "*": Operation.MULTIPLY,
-    "/": Operation.DIVIDE,
-    "+": Operation.ADD,
-    "-": Operation.SUBTRACT,
-    "sin": Operation.SIN,
-    "cos": Operation.COS,
-    "exp": Operation.EXP,
-    "rlog": Operation.RLOG,
-}
+class Input(NamedTuple):
+    column: str
+    symbol: str
+    is_positive: bool  # in all the rows that were searched on
 
 
-def arity(operation: Operation) -> int:
-    return 2 if operation < Operation.SIN else 1
+class Formula(NamedTuple):
+    """offset + slope * tree"""
 
+    target: str
+    inputs: list[Input]
+    tree: str
+    offset: float
+    slope: float
+    scale: float  # of the target, beside which an offset may be too small to show
 
-class Operand(NamedTuple):
-    start: int
-    mask: int  # of the row: all ones, or 0 for a value that is the same in every row
+    def _parsed(self) -> tuple[list[str], Array, Genes]:
+        language, operations = vocabulary(
+            list(FUNCTIONS), [each.symbol for each in self.inputs], True
+        )
+        genes = read_individual(language, [self.tree]).tree(0, 0)
+        return [each.name for each in language.primitives], operations, genes
 
-
-class Sheet(NamedTuple):
-    """Slots of BLOCK values: first the inputs' current rows, then a stack."""
-
-    operations: Array  # [opcode]
-    inputs: int
-    values: Array
-    starts: Array  # [stack level]
-    masks: Array
-
-    @classmethod
-    def empty(cls, operations: Array, inputs: int, levels: int) -> "Sheet":
-        return cls(
-            operations,
-            inputs,
-            aligned((inputs + levels) * BLOCK),
-            *np.zeros((2, levels + 1), np.int64),
+    def trimmed(self) -> "Formula":
+        """With only the inputs that it uses, or the first if it uses none."""
+        words = set(self.tree.replace(")", " ").split())
+        return self._replace(
+            inputs=[each for each in self.inputs if each.symbol in words] or self.inputs[:1]
         )
 
+    def predict(self, columns: Array) -> Array:
+        """From a row of values for each input."""
+        (_, operations, genes), inputs = self._parsed(), in_lanes(columns)
+        outputs = aligned(inputs.shape[1])
+        tabulate(Sheet.empty(operations, inputs, len(genes.opcodes)), genes, outputs)
+        with np.errstate(all="ignore"):
+            return self.offset + self.slope * outputs[: columns.shape[1]]
 
-@inlined
-def calculate(sheet: Sheet, tree: Genes, rows: int) -> Operand:
-    """Where the tree's values are, for the rows that the inputs' slots hold."""
-    values, starts, masks = sheet.values, sheet.starts, sheet.masks
-    top, unread = 0, len(tree.constants)
-    for index in range(len(tree.opcodes) - 1, -1, -1):
-        operation = signed(sheet.operations[tree.opcodes[index]])
-        if operation >= Operation.INPUT:
-            top += 1
-            starts[top], masks[top] = (operation - Operation.INPUT) * BLOCK, -1
-        elif operation == Operation.CONSTANT:
-            top, unread = top + 1, unread - 1
-            starts[top], masks[top] = (sheet.inputs + top - 1) * BLOCK, 0
-            store(values, starts[top], tree.constants[unread])
-        else:
-            left = Operand(starts[top], masks[top])
-            top -= operation < Operation.SIN
-            right = Operand(starts[top], masks[top])
-            starts[top], masks[top] = (sheet.inputs + top - 1) * BLOCK, left.mask | right.mask
-            _apply(operation, values, left, right, starts[top], (rows - 1) & masks[top] & -WIDTH)
-    return Operand(starts[1], masks[1])
+    def fold(self, leaf: Callable[[Input | float], Node], apply: Callable[..., Node]) -> Node:
+        """Build something from the leaves up; `apply` gets a function's name and its arguments."""
+        (names, _, genes), stack = self._parsed(), list[Node]()
+        inputs, constants = {each.symbol: each for each in self.inputs}, genes.constants.tolist()
+        for name in (names[opcode] for opcode in reversed(genes.opcodes.tolist())):
+            if name in FUNCTIONS:
+                stack.append(apply(name, *(stack.pop() for _ in range(FUNCTIONS[name].arity))))
+            else:
+                stack.append(leaf(inputs.get(name) or constants.pop()))
+        scaled = stack.pop() if self.slope == 1 else apply("*", leaf(self.slope), stack.pop())
+        return (
+            apply("-+"[self.offset > 0], scaled, leaf(abs(self.offset))) if self.offset else scaled
+        )
 
-
-@inlined
-def _apply(
-    operation: int, values: Array, left: Operand, right: Operand, result: int, last: int
-) -> None:
-    """From the last rows down, since the result may lie over an operand that all rows read."""
-    rows = range(last, -1, -WIDTH)
-    if operation == Operation.MULTIPLY:
-        for row in rows:
-            store(values, result + row, at(values, left, row) * at(values, right, row))
-    elif operation == Operation.ADD:
-        for row in rows:
-            store(values, result + row, at(values, left, row) + at(values, right, row))
-    elif operation == Operation.SUBTRACT:
-        for row in rows:
-            store(values, result + row, at(values, left, row) - at(values, right, row))
-    elif operation == Operation.DIVIDE:
-        for row in rows:
-            divisor = at(values, right, row)
-            is_zero = magnitude(divisor) < 5e-324
-            store(values, result + row, where(is_zero, 1.0, at(values, left, row) / divisor))
-    elif operation == Operation.EXP:
-        for row in rows:
-            store(values, result + row, exponential(at(values, left, row)))
-    elif operation == Operation.RLOG:
-        for row in rows:
-            size = magnitude(at(values, left, row))
-            store(values, result + row, where(size < 5e-324, 0.0, logarithm(size)))
-    else:
-        for row in rows:
-            _wave(values, left.start + (row & left.mask), result + row, operation == Operation.SIN)
+    def for_reading(self) -> "Formula":
+        """Without what linear scaling leaves by rounding."""
+        offset = self.offset * (abs(self.offset) > 1e-11 * self.scale)
+        return self._replace(offset=offset, slope=float(f"{self.slope:.12g}"))
 
 
-@inlined
-def _wave(values: Array, source: int, result: int, is_sine: bool) -> None:
-    angle = load(values, source)
-    if every(~(magnitude(angle) > LARGEST_ANGLE)):
-        store(values, result, sine(angle) if is_sine else cosine(angle))
-    else:
-        for lane in range(WIDTH):
-            value = values[source + lane]
-            values[result + lane] = math.sin(value) if is_sine else math.cos(value)
+def formulas_json(best: Formula, front: dict[int, Formula]) -> str:
+    def own(formula: Formula) -> dict[str, Any]:
+        return {"tree": formula.tree, "offset": formula.offset, "slope": formula.slope}
+
+    inputs = [each._asdict() for each in best.inputs]
+    document = {"format": FORMAT, "target": best.target, "scale": best.scale, "inputs": inputs}
+    formulas = {"best": own(best), "front": {size: own(each) for size, each in front.items()}}
+    return json.dumps(document | formulas, indent=2) + "\n"
 
 
-@inlined
-def at(values: Array, operand: Operand, row: int) -> Lanes:
-    return load(values, operand.start + (row & operand.mask))
+def read_formulas(path: Path) -> tuple[Formula, dict[int, Formula]]:
+    try:
+        document = json.loads(path.read_bytes())
+        common = {name: document[name] for name in ("target", "scale")}
+        common["inputs"] = [Input(**each) for each in document["inputs"]]
+        front = {int(size): Formula(**common, **each) for size, each in document["front"].items()}
+        return Formula(**common, **document["best"]), front
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{path} is damaged; `gpsfs resume` writes it anew") from None

@@ -1,167 +1,175 @@
-"""Koza's quartic: x^4 + x^3 + x^2 + x from points in [-1, 1)."""
+"""Formulas from a table, or Koza's quartic x^4 + x^3 + x^2 + x from points in [-1, 1)."""
 
-from typing import NamedTuple
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Flag, Positive, Real
-from gpsfs.gp.fitting import Fitting, Trial
-from gpsfs.gp.language import Constant, Language, Primitive, Tree
+from gpsfs.drawing import plot_svg
+from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.memo import remembering
-from gpsfs.gp.population import MAX_DEPTH, Genes, Population, genes_of
-from gpsfs.gp.problem import Description, Evaluator, Problem, Scores, with_workspace
-from gpsfs.jit.lanes import WIDTH, lane_numbers, load, magnitude, spread, store, total, where
-from gpsfs.jit.memory import copy_range
-from gpsfs.jit.policy import Array, inlined, kernel
-from gpsfs.problems.regression.formula import (
-    BLOCK,
-    FUNCTIONS,
-    Operation,
-    Sheet,
-    arity,
-    at,
-    calculate,
-)
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Description, Evaluator, FrontEntry, Problem, Table, with_workspace
+from gpsfs.gp.sexpr import show_individual
+from gpsfs.jit.lanes import aligned
+from gpsfs.jit.policy import Array
+from gpsfs.problems.regression.cases import Cases, load_data, symbols_for
+from gpsfs.problems.regression.exports import FORMATS, export_formula
+from gpsfs.problems.regression.fitting import ConstantFitting
+from gpsfs.problems.regression.formula import FORMULA_FILE, Formula, Input, formulas_json
+from gpsfs.problems.regression.interpreter import Sheet, tabulate, vocabulary
+from gpsfs.problems.regression.loss import Loss, best_line, evaluate, spread_of
+from gpsfs.problems.regression.notation import to_text
+from gpsfs.problems.regression.quality import measures, plot_predictions, simplest_good
+from gpsfs.problems.regression.settings import RegressionSettings
 
-HIT_RADIUS = 0.01
-
-
-class RegressionSettings(Settings):
-    fitness_cases: Positive = key(20, "How many points are drawn, by the seed.", le=50_000_000)
-    use_ercs: Flag = key(True, "Use constants in [-1, 1).")
-    value_cutoff: Real = key(1e15, "The cap on each case's error, and the error of NaN.", gt=0)
-
-
-class Cases(NamedTuple):
-    """Padded to whole lanes."""
-
-    inputs: Array  # [input, row]
-    targets: Array
-    rows: int
-
-    @classmethod
-    def of(cls, inputs: Array, targets: Array) -> "Cases":
-        spare = -len(targets) % WIDTH
-        return cls(
-            np.pad(inputs, ((0, 0), (0, spare)), "edge"), np.pad(targets, (0, spare)), len(targets)
-        )
+MOST_CASES = 1024
+_BATCH_VALUES = 1 << 20
+_EXACT = 1e-15
 
 
 class Regression(Problem):
     settings_model = RegressionSettings
     settings: RegressionSettings
-    files = (".fn",)
+    files = (".fn", FORMULA_FILE)
+    pictures = ("plot", "svg")
 
     def __init__(self, settings: RegressionSettings, seed: int) -> None:
         super().__init__(settings, seed)
-        x = np.random.default_rng(seed).uniform(-1, 1, settings.fitness_cases)
-        self.cases = Cases.of(x[None], x * x * x * x + x * x * x + x * x + x)
-        meanings = {
-            Primitive(name, "number", ("number",) * arity(operation)): operation
-            for name, operation in FUNCTIONS.items()
-        }
-        meanings[Primitive("X", "number")] = Operation.INPUT
-        if settings.use_ercs:
-            constant = Primitive("constant", "number", parameter=True, constant=Constant(-1, 1))
-            meanings[constant] = Operation.CONSTANT
-        tree = Tree("TREE", "number", tuple(primitive.name for primitive in meanings))
-        self.language, self._operations = (
-            Language(list(meanings), [tree]),
-            np.array([*meanings.values()]),
+        self.data = load_data(settings, seed)
+        self.cases, self._symbols = self.data.training, symbols_for(self.data.names[1:])
+        self.language, self._operations = vocabulary(
+            settings.functions, self._symbols, settings.use_ercs
         )
+        self.fitness_cases = min(self.cases.rows, MOST_CASES)
+        is_squared = settings.loss == "squared"
+        self._spread = spread_of(self.cases.targets[: self.cases.rows], is_squared)
+        units = (
+            (True, 1 / self._spread, math.inf)
+            if settings.data
+            else (False, 1.0, settings.value_cutoff)
+        )
+        self._loss = Loss(is_squared, settings.linear_scaling, *units)
 
-    def sheet(self, tree_size: int) -> Sheet:
-        return Sheet.empty(self._operations, len(self.cases.inputs), min(tree_size, MAX_DEPTH) + 2)
+    def notices(self) -> list[str]:
+        return self.data.remarks
 
     def evaluator(self) -> Evaluator:
-        cases, cutoff = self.cases, self.settings.value_cutoff
+        rows = len(self.cases.targets)
+        outputs = aligned(min(max(_BATCH_VALUES // rows, 4), 16), rows)
         return remembering(
-            with_workspace(_evaluate, lambda size: (cases, cutoff, self.sheet(size)))
+            with_workspace(
+                evaluate, lambda size: (self.cases, self._loss, self._sheet(size), outputs)
+            )
         )
 
-    def error_unit(self) -> float:
-        return HIT_RADIUS * self.cases.rows
+    def _sheet(self, tree_size: int) -> Sheet:
+        return Sheet.empty(self._operations, self.cases.inputs, tree_size)
 
-    def fitting(self) -> Fitting:
-        return _ConstantFitting(self)
+    def tolerance(self) -> float:
+        return self.settings.tolerance if self.settings.data else 0.0
 
     def solved(self, standardized: float, hits: int) -> bool:
-        return hits == self.cases.rows
+        return super().solved(standardized, hits) if self.settings.data else hits == self.cases.rows
 
-    def predict(self, tree: Genes, inputs: Array) -> Array:
-        """The tree's value for each column of `inputs`."""
-        cases = Cases.of(inputs, np.zeros(inputs.shape[1]))
-        _predict(tree, cases, self.sheet(len(tree.opcodes)))
-        return cases.targets[: cases.rows]
+    def merit(self, standardized: Array) -> Array:
+        """Errors span many decades, so a node has to earn a share of the error, not an amount."""
+        floor = max(self.tolerance(), _EXACT)
+        return np.asarray(np.log(np.maximum(standardized, floor)) - math.log(floor))
+
+    def raw(self, standardized: float, hits: int) -> float:
+        return standardized / self._loss.per_unit
+
+    def fitting(self) -> Fitting:
+        sample = self.cases.first(self.settings.fit_rows)
+        return ConstantFitting(self.language, self._operations, sample, self._loss)
+
+    @cached_property
+    def _inputs(self) -> list[Input]:
+        signs = (self.cases.inputs.min(axis=1) > 0).tolist()
+        return list(map(Input, self.data.names[1:], self._symbols, signs))
+
+    def formula(self, individual: Population) -> Formula:
+        tree, outputs = individual.tree(0, 0), aligned(len(self.cases.targets))
+        tabulate(self._sheet(len(tree.opcodes)), tree, outputs)
+        line, (text,) = (
+            best_line(outputs, self.cases, self._loss),
+            show_individual(self.language, individual),
+        )
+        return Formula(self.data.names[0], self._inputs, text, *line, self._spread)
+
+    def _outcomes(self, formula: Formula) -> dict[str, tuple[Array, Array]]:
+        """The actual and the predicted values of each part of the data."""
+        parts: dict[str, Cases | None] = {"training": self.cases, "holdout": self.data.held_out}
+        return {
+            name: (cases.targets[: cases.rows], formula.predict(cases.inputs[:, : cases.rows]))
+            for name, cases in parts.items()
+            if cases
+        }
 
     def describe(self, individual: Population) -> Description:
-        x = np.arange(-100, 101) / 100
-        points = zip(x, self.predict(individual.tree(0, 0), x[None]), strict=True)
-        return Description(files={".fn": "".join(f"{x:f} {y:f}\n" for x, y in points)})
+        formula = self.formula(individual)
+        if not self.settings.data:
+            x = np.arange(-100, 101) / 100
+            points = zip(x, formula.predict(x[None]), strict=True)
+            return Description(files={".fn": "".join(f"{x:f} {y:f}\n" for x, y in points)})
+        scores = {name: measures(*outcome) for name, outcome in self._outcomes(formula).items()}
+        details: dict[str, Any] = {
+            "formula": to_text(formula),
+            "offset": formula.offset,
+            "slope": formula.slope,
+        }
+        details |= {
+            f"{part}_{name}": value for part in scores for name, value in scores[part].items()
+        }
+        lines = textwrap.wrap(f"{formula.target} = {details['formula']}", 96, max_lines=20)
+        lines += [
+            f"where {symbol} is {column!r}"
+            for column, symbol, _ in formula.trimmed().inputs
+            if symbol != column
+        ]
+        rows = [
+            [
+                part,
+                f"{each['rows']:,}",
+                f"{each['rmse']:.4g}",
+                f"{each['mae']:.4g}",
+                f"{each['r2']:.6g}",
+            ]
+            for part, each in scores.items()
+        ]
+        tables = [
+            Table("Formula", ["formula"], [[line] for line in lines]),
+            Table("Scores", ["", "rows", "RMSE", "MAE", "R2"], rows),
+        ]
+        return Description(details, tables)
 
+    def describe_front(self, best: Population, front: Sequence[FrontEntry]) -> Description:
+        formulas = {size: self.formula(individual) for size, _, individual in front}
+        errors = {size: standardized for size, standardized, _ in front}
+        marked, rows = simplest_good(errors, self.cases.rows), []
+        for size, formula in formulas.items():
+            scores = [f"{measures(*each)['rmse']:.3g}" for each in self._outcomes(formula).values()]
+            text = textwrap.shorten(to_text(formula), 70, placeholder=" ...")
+            rows.append([f"{size}{' *' * (size == marked)}", *scores, text])
+        columns = ["nodes", "RMSE", *["held out"] * bool(self.data.held_out), "formula"]
+        table = Table(
+            "The front. Past *, gains may be chance; --size N picks an entry to predict or export",
+            columns,
+            rows,
+        )
+        saved = formulas_json(self.formula(best), formulas)
+        return Description(tables=[table] * bool(rows), files={FORMULA_FILE: saved})
 
-class _ConstantFitting(Fitting):
-    def __init__(self, problem: Regression) -> None:
-        self._problem, self.residuals = problem, problem.cases.rows
+    def exports(self) -> dict[str, Callable[[Population], str]]:
+        writers = {name: partial(export_formula, name) for name in FORMATS} | {"plot": self._plot}
+        return {name: partial(self._export, write) for name, write in writers.items()}
 
-    def evaluate(self, trial: Trial) -> None:
-        _fill_residuals(trial, self._problem.cases, self._problem.sheet(trial.population.largest()))
+    def _export(self, write: Callable[[Formula], str], individual: Population) -> str:
+        return write(self.formula(individual))
 
-
-@kernel
-def _fill_residuals(trial: Trial, cases: Cases, sheet: Sheet) -> None:
-    for start in range(0, cases.rows, BLOCK):
-        rows = _load_block(cases, start, sheet)
-        for fit in trial.active:
-            result = calculate(
-                sheet, genes_of(trial.population.genes, trial.population.spans[fit, 0]), rows
-            )
-            for row in range(rows):
-                value = sheet.values[result.start + (row & result.mask)]
-                trial.residuals[fit, start + row] = value - cases.targets[start + row]
-
-
-@inlined
-def _load_block(cases: Cases, start: int, sheet: Sheet) -> int:
-    """Put a block of rows into the inputs' slots, and return how many are real."""
-    padded = min(BLOCK, len(cases.targets) - start)
-    for column in range(sheet.inputs):
-        copy_range(sheet.values, column * BLOCK, cases.inputs[column], start, padded)
-    return min(BLOCK, cases.rows - start)
-
-
-@kernel
-def _predict(tree: Genes, cases: Cases, sheet: Sheet) -> None:
-    for start in range(0, cases.rows, BLOCK):
-        rows = _load_block(cases, start, sheet)
-        result = calculate(sheet, tree, rows)
-        for row in range(0, rows, WIDTH):
-            store(cases.targets, start + row, at(sheet.values, result, row))
-
-
-@kernel
-def _evaluate(
-    population: Population,
-    individuals: Array,
-    scores: Scores,
-    cases: Cases,
-    cutoff: float,
-    sheet: Sheet,
-) -> None:
-    for individual in individuals:
-        scores.standardized[individual] = scores.hits[individual] = 0
-    for start in range(0, cases.rows, BLOCK):
-        rows = _load_block(cases, start, sheet)
-        for individual in individuals:
-            result = calculate(
-                sheet, genes_of(population.genes, population.spans[individual, 0]), rows
-            )
-            errors = hits = spread(0.0)
-            for row in range(0, rows, WIDTH):
-                error = magnitude(at(sheet.values, result, row) - load(cases.targets, start + row))
-                is_real, is_capped = lane_numbers() < rows - row, ~(error < cutoff)
-                errors = errors + where(is_real, where(is_capped, cutoff, error), 0.0)
-                hits = hits + where(is_real & ~(is_capped | (error > HIT_RADIUS)), 1.0, 0.0)
-            scores.standardized[individual] += total(errors)
-            scores.hits[individual] += int(total(hits))
+    def _plot(self, formula: Formula) -> str:
+        return plot_svg(partial(plot_predictions, formula.target, self._outcomes(formula)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gpsfs.spreadsheet import to_csv
+from gpsfs.markup import latex_text, to_csv
 from gpsfs.study.collection import Collection
 from gpsfs.study.columns import RUN_COLUMNS
 from gpsfs.study.history import read_history
@@ -24,18 +24,6 @@ _HEADINGS = {
     "a12": "A12",
     "u": "U",
     "p_holm": "p (Holm)",
-}
-_LATEX = {each: f"\\{each}" for each in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "−": "$-$",
 }
 
 
@@ -64,8 +52,7 @@ class Sheet(NamedTuple):
     def latex(self) -> str:
         """Needs the booktabs package."""
         heading, *rows = (
-            " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
-            for row in self.shown()
+            " & ".join(latex_text(cell) for cell in row) + r" \\" for row in self.shown()
         )
         alignment = "".join("l" if is_text else "r" for is_text in self.is_text())
         lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", heading, r"\midrule", *rows]

@@ -1,4 +1,4 @@
-"""CSV in which text stays text when a spreadsheet opens it."""
+"""Users' text, kept as text in spreadsheets and in LaTeX."""
 
 import csv
 import io
@@ -6,6 +6,22 @@ import re
 from collections.abc import Iterable
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_LATEX = {each: f"\\{each}" for each in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "−": "$-$",
+}
+
+
+def latex_text(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> str:

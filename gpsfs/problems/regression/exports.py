@@ -1,0 +1,11 @@
+"""A formula's export formats. SymPy is imported on use."""
+
+import pkgutil
+
+from gpsfs.problems.regression.formula import Formula
+
+FORMATS = {"python": "notation:to_python", "sympy": "algebra:to_sympy", "latex": "algebra:to_latex"}
+
+
+def export_formula(name: str, formula: Formula) -> str:
+    return str(pkgutil.resolve_name(f"gpsfs.problems.regression.{FORMATS[name]}")(formula))

@@ -1,0 +1,149 @@
+"""Lexicase and the double tournament, against chances worked out from their definitions."""
+
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gpsfs
+from gpsfs.engine.evolution import Evolution
+from gpsfs.gp.randomness import Stream
+from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.table import SELECTIONS
+from tests.support import EIG10, ROOT, refusal, write
+
+DRAWS = 40_000
+
+
+def shares(method, fitness, **traits):
+    pool = Pool.of(np.array(fitness, float), 1)._replace(**traits)
+    chosen = SELECTIONS.choose(method).select(pool, np.zeros(DRAWS, np.int64), Stream(1, 1))
+    return np.bincount(chosen, minlength=len(fitness)) / DRAWS
+
+
+@pytest.mark.parametrize("method", ["lexicase", "epsilon_lexicase"])
+@pytest.mark.parametrize("seed", range(4))
+def test_lexicase_against_every_order_of_the_cases(method, seed):
+    errors = (
+        np.random.default_rng(seed)
+        .integers(0, 4, (7, 4))
+        .astype(float)[[0, 1, 2, 3, 4, 5, 6, 0, 0]]
+    )
+    slack = np.median(abs(errors - np.median(errors, axis=0)), axis=0) * (method != "lexicase")
+    chances = np.zeros(10)
+    for order in permutations(range(4)):
+        left = np.arange(9)
+        for case in order:
+            left = left[errors[left, case] <= errors[left, case].min() + slack[case]]
+        chances[left] += 1 / len(left) / 24
+    with_invalid = np.vstack([errors, [0, 0, 0, np.nan]])
+    assert shares(method, [*errors.sum(axis=1), np.inf], errors=with_invalid) == pytest.approx(
+        chances, abs=0.01
+    )
+
+
+def test_lexicase_among_the_invalid_alone():
+    assert shares(
+        "epsilon_lexicase", [np.inf] * 2, errors=np.array([[np.nan], [np.inf]])
+    ) == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+def test_the_double_tournament():
+    """The fitter of two is the larger. It wins a tournament of 2 with the chance 3/4, and a contest
+    of size between two at random with 1/4 + 1/2 * 0.3."""
+    sizes = np.array([9, 3])
+    assert shares("double_tournament, size=2", [0, 1], sizes=sizes)[0] == pytest.approx(
+        9 / 16 + 6 / 16 * 0.3, abs=0.01
+    )
+    assert shares("double_tournament, size=2, fitness_first=off", [0, 1], sizes=sizes)[
+        0
+    ] == pytest.approx(1 - 0.6**2, abs=0.01)
+    assert shares("double_tournament, size=1, parsimony=2", [0, np.inf], sizes=sizes)[
+        0
+    ] == pytest.approx(0.75, abs=0.01)
+
+
+def selecting(method):
+    return {
+        "breed": [{"operator": f"crossover, select=({method})", "rate": 1}],
+        "popsize": 120,
+        "stop_on_solution": False,
+    }
+
+
+def test_the_double_tournament_holds_back_bloat():
+    def size(method):
+        runs = gpsfs.run_seeds(
+            ROOT / "params/ant.yaml", selecting(method), seeds="1-5", out=method[:3], workers=1
+        )
+        return np.median([run.statistics()["mean_nodes"][-1] for run in runs])
+
+    assert size("double_tournament, parsimony=1.6") < size("tournament, size=7") / 2
+
+
+@pytest.mark.parametrize("name", ["regression", "multiplexer", "twobox"])
+def test_errors_sum_to_the_fitness_and_survive_exchanges_and_resumes(name):
+    islands = {
+        "multiple.subpops": 3,
+        "multiple.exch_gen": 2,
+        "exch": [
+            {
+                "from": 1,
+                "to": 2,
+                "count": 3,
+                "fromselect": "lexicase",
+                "toselect": "double_tournament",
+            }
+        ],
+    }
+    sources = ROOT / "params" / f"{name}.yaml", selecting("epsilon_lexicase"), islands
+    config = gpsfs.load(*sources)
+    with Evolution(config.settings, config.make_problem()) as evolution:
+        generation = evolution.first()
+        for _ in range(4):
+            generation = evolution.after(generation)
+    standardized, _, errors = generation.cohort.scores
+    assert errors.sum(axis=1)[standardized < 1e15] == pytest.approx(
+        standardized[standardized < 1e15]
+    )
+    gpsfs.run(*sources, {"max_generations": 8}, out="whole", workers=1)
+    gpsfs.resume(
+        gpsfs.run(*sources, {"max_generations": 4}, out="parts", workers=2).folder,
+        {"max_generations": 8},
+    )
+    assert Path("whole/stats.csv").read_bytes() == Path("parts/stats.csv").read_bytes()
+
+
+def test_a_users_cases_in_python_and_compiled():
+    source = """
+import gpsfs
+
+def add(a: float, b: float) -> float:
+    return a + b
+
+def fitness(program, data, errors):
+    total = 0.0
+    for case in range(5):
+        error = abs(program(float(case)) - case * case)
+        total += error
+        if len(errors):
+            errors[case] = error
+    return total
+
+@gpsfs.problem
+def squares(fast: bool = True):
+    return gpsfs.Task(primitives=[add, gpsfs.Uniform(-1, 1)], inputs={"x": float}, returns=float, fitness=fitness, fitness_cases=5, compile=fast)
+"""
+    keys = selecting("lexicase") | {"problem": write("p.py", source), "max_generations": 4}
+    runs = [gpsfs.run(keys, {"app.fast": fast}, out=str(fast), workers=2) for fast in (True, False)]
+    assert (runs[0].folder / "stats.csv").read_bytes() == (
+        runs[1].folder / "stats.csv"
+    ).read_bytes()
+
+
+def test_lexicase_is_refused_where_it_means_nothing():
+    assert "breed[1].operator.select: lexicase needs a problem with fitness cases" in refusal(
+        EIG10, selecting("lexicase")
+    )
+    assert "set sfs.sharing to off" in refusal(ROOT / "params/formula.yaml", selecting("lexicase"))
