@@ -19,7 +19,7 @@ class TuneSettings(Settings):
     )
     size_crowding: Weight = key(
         0.0,
-        "What is added in selection for each doubling of an individual's rank among those of its size.",
+        "What selection adds for each doubling of an individual's rank among those of its size.",
     )
     shrink_parsimony: Weight = key(
         0.7, "After the first solution, that price rises to this in cycles of 16 generations."
