@@ -124,7 +124,7 @@ def run_study(
     from gpsfs.study.report.tables import results_sheet
     from gpsfs.study.running import Study
 
-    listed = seeds if seeds is None or isinstance(seeds, str) else ",".join(map(str, seeds))
+    listed = None if seeds is None else ",".join(map(str, parse_seeds(seeds)))
     study = Study.load(Path(file), partial(_apply, changes), listed, _path(out))
     for warning in study.warnings():
         warnings.warn(warning, stacklevel=2)
@@ -143,7 +143,8 @@ def report(
     from gpsfs.study.collection import collect
     from gpsfs.study.report.writing import write_report
 
-    return write_report(collect(Path(folder)).comparing(compare, generation, evaluations)).path
+    collection = collect(Path(folder)).comparing(compare, generation, evaluations)
+    return write_report(collection, _Callback(None)).path
 
 
 def read_result(folder: FilePath) -> Result:

@@ -1,8 +1,11 @@
-"""Users' text, kept as text in spreadsheets and in LaTeX."""
+"""Users' text, kept as text in spreadsheets, in LaTeX and in commands."""
 
 import csv
 import io
+import os
 import re
+import shlex
+import subprocess
 from collections.abc import Iterable
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -36,3 +39,8 @@ def _cell(value: object) -> object:
     if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")):
         return value if _NUMBER.fullmatch(value.strip()) else f"'{value}"
     return value
+
+
+def command_line(*words: object) -> str:
+    """As this system's shell takes it."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(list(map(str, words)))

@@ -158,8 +158,9 @@ def digest(terms: Array, shape: Shape) -> int:
     total = absorb(shape.order, shape.zeros)
     for index in range(shape.terms):
         term = terms[index]
-        own = absorb(index, term.parent)
-        for value in (term.stiffness, term.damping, term.inertia, term.gain):
-            own = absorb(own, bits(value))
-        total ^= own
+        own = (
+            absorb(bits(term.stiffness), bits(term.damping))
+            + absorb(bits(term.gain), bits(term.inertia)) * 3
+        )
+        total ^= absorb(own, index << 32 | term.parent)
     return total

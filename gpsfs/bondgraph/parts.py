@@ -1,11 +1,10 @@
 """Values with their units, and the list of parts."""
 
-import csv
-import io
 import math
 
 from gpsfs.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import Kind
+from gpsfs.markup import to_csv
 
 _PARTS = {
     "electrical": {
@@ -36,15 +35,13 @@ def show_value(node: Node, domain: str) -> str:
 def parts_list(graph: BondGraph, embryo: BondGraph, domain: str) -> str:
     """As CSV."""
     given = {node.id: node for node in embryo.nodes}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["id", "kind", "part", "value", "unit", "rounded", "origin"])
+    rows: list[list[object]] = [["id", "kind", "part", "value", "unit", "rounded", "origin"]]
     for node in sorted(graph.parts(), key=lambda node: (node.id in given, node.kind)):
         part, unit = _PARTS[domain][node.kind]
         origin = (
             "added" if node.id not in given else "embryo" if node == given[node.id] else "replaced"
         )
-        writer.writerow(
+        rows.append(
             [node.id, SYMBOLS[node.kind], part, node.value, unit, show_value(node, domain), origin]
         )
-    return text.getvalue()
+    return to_csv(rows)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from typing import Any
@@ -34,6 +35,8 @@ def main() -> None:
     To begin:  gpsfs init
                gpsfs run params/eig10.yaml
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects into a narrow code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     # The search has its own threads and calls no BLAS, whose idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes some 200,000 lasting objects, which the collector would scan many

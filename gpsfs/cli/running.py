@@ -1,6 +1,5 @@
 """The commands that search: run, resume and compile."""
 
-import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gpsfs.cli.options import PATH, ParameterCommand, Sources, with_files, with_run_options
+from gpsfs.markup import command_line
 from gpsfs.runs.failures import FAILED, SIGNALLED, UNSOLVED, explain
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _run_one(
     if not quiet:
         click.echo(summary(result))
     if result.stop_reason == StopReason.INTERRUPTED:
-        click.echo(f"To go on: gpsfs resume {shlex.quote(str(result.folder))}", err=True)
+        click.echo(f"To go on: gpsfs resume {command_line(result.folder)}", err=True)
         sys.exit(SIGNALLED + requests.stop_signal)
     sys.exit(UNSOLVED if require_solution and not result.solved else 0)
 
@@ -159,7 +159,7 @@ def _run_many(jobs: list["Job"], workers: int | None, require_solution: bool, qu
             click.echo(f"{folder} failed:\n{message}", err=True)
     if len(done) < len(jobs) and (requests.stop_signal or len(done) < len(results)):
         words = [word for word in sys.argv[1:] if word not in ("--continue", "--overwrite")]
-        click.echo(f"To go on: gpsfs {shlex.join(words)} --continue", err=True)
+        click.echo(f"To go on: gpsfs {command_line(*words)} --continue", err=True)
         status = SIGNALLED + requests.stop_signal if requests.stop_signal else FAILED
     sys.exit(status or FAILED * (len(done) < len(jobs)))
 

@@ -103,11 +103,12 @@ def report(
     directory: Path, compare: str | None, generation: int | None, evaluations: int | None
 ) -> None:
     """Write report.html and results.csv for a run, a batch, a study or any tree of runs."""
+    from gpsfs.cli.display import Quiet
     from gpsfs.study.collection import collect
     from gpsfs.study.report.writing import write_report
 
     collection = collect(directory).comparing(compare, generation, evaluations)
-    click.echo(f"{collection.tally()}.\nThe report is {write_report(collection).path}")
+    click.echo(f"{collection.tally()}.\nThe report is {write_report(collection, Quiet()).path}")
 
 
 COMMANDS = (study, report)

@@ -55,4 +55,7 @@ def batch_summary(results: list[Result], planned: int) -> str:
 def _verdict(result: Result) -> str:
     if result.stop_reason == StopReason.INTERRUPTED:
         return "interrupted"
-    return "solved" if result.solved else f"not solved; {result.stop_reason} reached"
+    if not result.solved:
+        return f"not solved; {result.stop_reason} reached"
+    is_earlier = result.solved_generation != result.generations
+    return "solved" + f" in generation {result.solved_generation}, and stopped" * is_earlier

@@ -1,5 +1,6 @@
 """Reading parameters from files, `KEY=VALUE` options and Python values."""
 
+import functools
 import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -24,6 +25,22 @@ def read_bytes(path: Path, limit: int, named_at: Origin | None = None) -> bytes:
     if len(content) > limit:
         raise InputError(Fault(f"{path} is larger than {limit:,} bytes", origin=named_at))
     return content
+
+
+def file_version(path: Path) -> tuple[int, ...]:
+    """It changes with every edit, so what was made of a large file can be kept until then."""
+    status = path.stat()
+    return status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+
+def file_hash(path: Path) -> str:
+    return _hash(path, file_version(path))
+
+
+@functools.lru_cache
+def _hash(path: Path, version: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def decode(content: bytes, path: Path) -> str:

@@ -44,12 +44,18 @@ def from_entry(anatomy: Anatomy, start: int) -> Anatomy:
 def find_ends(opcodes: Array, table: Array, ends: Array, stack: Array) -> None:
     """Where each node's subtree ends. The stack needs one entry more than there are nodes."""
     top = unsigned(0)
-    for index in range(len(opcodes), 0, -1):
-        # A leaf finds this entry; a function finds the end of its last argument.
-        stack[top] = index
-        top -= unsigned(table[opcodes[unsigned(index - 1)]].arity)
-        ends[unsigned(index - 1)] = stack[top]
-        top += unsigned(1)
+    for index in range(len(opcodes) - 1, -1, -1):
+        ends[unsigned(index)], top = _pop_arguments(
+            stack, top, index, table[opcodes[unsigned(index)]].arity
+        )
+
+
+@inlined
+def _pop_arguments(stack: Array, top: int, node: int, arity: int) -> tuple[int, int]:
+    """Going backwards: where the node's subtree ends, and the stack's new top."""
+    stack[top] = node + 1  # a leaf finds this entry; a function the end of its last argument
+    top -= unsigned(arity)
+    return stack[top], top + unsigned(1)
 
 
 @helper
@@ -57,15 +63,16 @@ def dissect(opcodes: Array, table: Array, anatomy: Anatomy, stack: Array) -> int
     """Fill in the anatomy of a tree, and return how many variables it has."""
     ends, ranks, depths, roles = anatomy
     size = len(opcodes)
-    find_ends(opcodes, table, ends, stack)
     for index in range(size + 1):
         depths[index] = 0
-    next_structure = size
+    next_structure, top = size, unsigned(0)
     for position in range(size - 1, -1, -1):
         index = unsigned(position)
-        next_structure = next_structure if table[opcodes[index]].parameter else position
-        roles[index] = next_structure >= ends[index]
-        depths[ends[index]] += 1  # for now: how many subtrees end here
+        opcode = table[opcodes[index]]
+        end, top = _pop_arguments(stack, top, position, opcode.arity)
+        next_structure = next_structure if opcode.parameter else position
+        ends[index], roles[index] = end, next_structure >= end
+        depths[end] += 1  # for now: how many subtrees end here
     rank = closed = variables = variable_end = 0
     for index in range(size):
         closed += depths[index]

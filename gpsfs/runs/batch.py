@@ -27,9 +27,9 @@ class IfExists(Enum):
     OVERWRITE = "overwrite"
 
 
-def parse_seeds(seeds: str | Iterable[int]) -> list[int]:
+def parse_seeds(seeds: str | int | Iterable[int]) -> list[int]:
     """Seeds such as `1-30` or `1,4,9`, each once."""
-    text = seeds if isinstance(seeds, str) else ",".join(map(str, seeds))
+    text = str(seeds) if isinstance(seeds, str | int) else ",".join(map(str, seeds))
     found: list[int] = []
     for part in text.split(","):
         match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?", part)

@@ -1,5 +1,6 @@
 """The checkpoint file: a signature line, a line of JSON, raw arrays, and a checksum of all that."""
 
+import functools
 import json
 import math
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ from gpsfs.sfs.table import Census
 SIGNATURE = b"gpsfs checkpoint\n"
 FORMAT = 1
 _CHECKSUM_BYTES = 16
+_layout = functools.cache(dtype_to_descr)
 
 
 class DamagedCheckpointError(Exception):
@@ -76,9 +78,7 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "front": [entry.size for entry in tuning.front],
         "tuning": tuning[2:],
         "solved_at": solved_at,
-        "arrays": [
-            (name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
-        ],
+        "arrays": [(name, _layout(array.dtype), array.shape) for name, array in arrays.items()],
     }
     checksum = xxhash.xxh3_128()
     contents = (array.reshape(-1).view(np.uint8) for array in arrays.values())

@@ -1,6 +1,5 @@
 """One frozen, validated description of a run."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,6 +13,7 @@ from gpsfs.config.errors import Fault, InputError, Origin
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.reference import KeyHelp, keys_of
 from gpsfs.config.settings import Settings
+from gpsfs.config.sources import file_hash
 from gpsfs.config.validation import is_foreign, validate
 from gpsfs.gp.problem import Problem, ProblemKind
 from gpsfs.problems.table import find_problem
@@ -31,7 +31,12 @@ class RunConfig:
     warnings: tuple[str, ...]
 
     def make_problem(self) -> Problem:
-        return self.problem_kind(self.app, self.settings.random_seed)
+        """Late in a batch, the data may no longer be what was checked."""
+        problem = self.problem_kind(self.app, self.settings.random_seed)
+        for key, (file, digest) in self.inputs.items():
+            if key.startswith("app.") and file_hash(Path(file)) != digest:
+                raise InputError(Fault(f"{file} has changed since the command started", key))
+        return problem
 
     def as_values(self) -> dict[str, Any]:
         """The resolved settings, with the problem itself if it was passed from Python."""
@@ -73,6 +78,18 @@ def known_keys(problem_kind: ProblemKind | None) -> list[KeyHelp]:
 
 def configure(given: Parameters) -> RunConfig:
     """Check everything that can be checked without running, and report all faults at once."""
+    config = resolve(given)
+    try:
+        faults = list(config.settings.search_faults(config.make_problem()))
+    except InputError as error:
+        faults = error.faults
+    if faults:
+        raise config.parameters.locate(faults)
+    return config
+
+
+def resolve(given: Parameters) -> RunConfig:
+    """Check each key, without making the problem."""
     if given.get("factors") and given.get("seeds"):
         raise given.locate([Fault("this is a study; run it with `gpsfs study`", "factors")])
     faults: list[Fault] = []
@@ -100,16 +117,7 @@ def configure(given: Parameters) -> RunConfig:
         raise refusal
 
     warnings = (*_ignored(foreign), *_without_effect(parameters, settings))
-    config = RunConfig(
-        problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings
-    )
-    try:
-        faults += settings.search_faults(config.make_problem())
-    except InputError as error:
-        faults += error.faults
-    if faults:
-        raise parameters.locate(faults)
-    return config
+    return RunConfig(problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings)
 
 
 def _is_foreign(entry: Entry, known: list[str], problem_kind: ProblemKind | None) -> bool:
@@ -153,8 +161,7 @@ def _inputs(sources: tuple[Path, ...], app: Settings) -> Iterator[tuple[str, tup
         f"problem/{number}" if number else "problem": path for number, path in enumerate(sources)
     }
     for key, path in paths.items():
-        with path.open("rb") as file:
-            yield key, (str(path), hashlib.file_digest(file, "sha256").hexdigest())
+        yield key, (str(path), file_hash(path))
 
 
 def _tidy(value: Any) -> Any:

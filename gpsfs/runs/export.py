@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from gpsfs.config.errors import InputError
+from gpsfs.config.errors import InputError, refuse
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.drawing import to_dot, to_svg
@@ -19,7 +19,7 @@ from gpsfs.runs.control import Observer
 from gpsfs.runs.folder import PARAMS, RESULT, RunFolder
 from gpsfs.runs.recovery import choose_checkpoint
 from gpsfs.runs.result import read_result
-from gpsfs.runs.resuming import Amend, check_unedited, moved_inputs
+from gpsfs.runs.resuming import Amend, edited_inputs, moved_inputs
 
 Item = TypeVar("Item")
 
@@ -51,8 +51,8 @@ def problem_of(path: Path, amend: Amend | None = None) -> Problem:
     if amend:
         amend(parameters)
     config = configure(parameters)
-    if checkpoint and not amend:
-        check_unedited(config, (digest for _, digest in checkpoint.provenance.inputs.values()))
+    if not amend:
+        refuse(edited_inputs(config, path))
     return config.make_problem()
 
 

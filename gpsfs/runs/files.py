@@ -4,15 +4,18 @@ import os
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 PARTIAL = ".gpsfs-partial"
 
 
-def write_atomically(path: Path, parts: Iterable[Any], sync: bool = True) -> None:
+def write_atomically(
+    path: Path, parts: Iterable[Any], sync: bool = True, recycles: bool = False
+) -> None:
     """The file is either as it was, or complete."""
-    partial = path.with_name(PARTIAL)
+    partial = path.with_name(PARTIAL if recycles else f".{path.name}{PARTIAL}")
     try:
         with partial.open("r+b" if partial.exists() else "wb") as file:
             file.writelines(parts)
@@ -32,8 +35,14 @@ def write_atomically(path: Path, parts: Iterable[Any], sync: bool = True) -> Non
                 os.close(folder)
 
 
+def set_aside(path: Path) -> Path:
+    """Keep a file that the user has edited, under a free name."""
+    names = (path.with_name(f"{path.name}.old{number}") for number in count(1))
+    return path.rename(next(name for name in names if not name.exists()))
+
+
 def recycle(path: Path) -> None:
-    """Remove a file, but let the folder's next one be written over it, which is much faster."""
+    """Remove a file, but let the next one that `recycles` be written over it, which is faster."""
     with suppress(FileNotFoundError):
         if path.lstat().st_nlink == 1 and not path.is_symlink():
             path.replace(path.with_name(PARTIAL))

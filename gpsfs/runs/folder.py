@@ -15,9 +15,9 @@ from gpsfs.runs.settings import NUMBER_FORMAT, CheckpointSettings
 
 PARAMS, STATS, RESULT, CHECKPOINTS = "params.yaml", "stats.csv", "result.json", "checkpoints"
 FRONT = "front.csv"
-# The first lines of params.yaml mark the folder as a run's, and list the files that it writes.
+# The first lines of params.yaml mark the folder as a run's, and say what it writes and reads.
 _HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats the run.\n"
-_LISTING = "# Files of this run: "
+_LISTING, _HASHES = "# Files of this run: ", "# SHA-256 of its inputs:"
 
 
 class BusyError(InputError):
@@ -50,7 +50,13 @@ def _file_names(config: RunConfig) -> list[str]:
 
 def parameters_text(config: RunConfig) -> str:
     names = [*_file_names(config), f"{CHECKPOINTS}/{config.settings.checkpoint.filename}"]
-    return f"{_HEADING}{_LISTING}{' / '.join(names)}\n{config.to_yaml()}"
+    hashes = " ".join([_HASHES, *(digest for _, digest in config.inputs.values())])
+    return f"{_HEADING}{_LISTING}{' / '.join(names)}\n{hashes}\n{config.to_yaml()}"
+
+
+def input_hashes(parameters: str) -> list[str]:
+    """Of the problem's files and data, from the text of params.yaml."""
+    return parameters.partition(_HASHES)[2].partition("\n")[0].split()
 
 
 @contextmanager

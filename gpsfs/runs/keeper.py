@@ -40,7 +40,7 @@ class Keeper:
         sync = sync or time.monotonic() - self._synced_at >= _SYNC_SECONDS
         if sync:
             self._sync_logs()
-        write_atomically(path, encode(checkpoint), sync)
+        write_atomically(path, encode(checkpoint), sync, recycles=True)
         self._written_at = time.monotonic()
         if sync:
             self._synced, self._synced_at = path, self._written_at

@@ -16,7 +16,7 @@ import cloudpickle
 from gpsfs.config.errors import InputError
 from gpsfs.processes import Child
 from gpsfs.runs.control import Context, Observer, Progress, Requests, listening
-from gpsfs.runs.result import Result
+from gpsfs.runs.result import Result, StopReason
 
 Outcome: TypeAlias = Result | Exception
 _POLL_SECONDS = 0.1
@@ -76,11 +76,14 @@ class _Worker:
         self._child: Child | None = None
 
     def execute(self, job: Job) -> Outcome:
-        self._child = self._child or Child(_serve, self._context.workers)
-        self._pipe = self._child.pipe
         try:
+            self._child = self._child or Child(_serve, self._context.workers)
+            self._pipe = self._child.pipe
             self._pipe.send(cloudpickle.dumps(job))
-            return next(self._relay())
+            outcome = next(self._relay())
+            if isinstance(outcome, Result) and outcome.stop_reason == StopReason.INTERRUPTED:
+                self.close()  # if the signal was for it alone, it must not stop later jobs too
+            return outcome
         except (EOFError, OSError):
             self.close()
             return ChildProcessError("its process was killed, or has crashed")

@@ -44,11 +44,17 @@ def predict_file(formula: Formula, data: Path, decimal: str | None) -> Predictio
 
 def predict_table(formula: Formula, table: Any) -> Array:
     """From anything that gives a column for its name."""
-    try:
-        columns = np.array([table[each.column] for each in formula.inputs], float, ndmin=2)
-        return formula.predict(columns.reshape(len(formula.inputs), -1))
-    except (KeyError, ValueError, TypeError, IndexError) as error:
-        names = ", ".join(repr(each.column) for each in formula.inputs)
-        raise InputError(
-            f"expected equally long columns of numbers named {names}: {error}"
-        ) from None
+    columns = []
+    for name, *_ in formula.inputs:
+        try:
+            column = np.ravel(table[name])
+            if column.dtype.kind in "mMc":
+                raise TypeError("it holds dates, times or complex numbers")
+            columns.append(column.astype(float))
+        except (KeyError, IndexError):
+            raise InputError(f"the table has no column {name!r}") from None
+        except (ValueError, TypeError) as error:
+            raise InputError(f"expected numbers in the column {name!r}: {error}") from None
+    if len(set(map(len, columns))) > 1:
+        raise InputError("the table's columns differ in length")
+    return formula.predict(np.array(columns))

@@ -1,12 +1,11 @@
 """What can be trusted in a folder after a kill, a full disk or a power cut."""
 
-from itertools import count
 from pathlib import Path
 
 from gpsfs.config.errors import InputError
 from gpsfs.runs.checkpoint import Checkpoint, DamagedCheckpointError, read_checkpoint
 from gpsfs.runs.control import Observer
-from gpsfs.runs.files import Mark
+from gpsfs.runs.files import Mark, set_aside
 from gpsfs.runs.folder import RunFolder, file_name
 
 
@@ -16,7 +15,7 @@ def usable_marks(folder: RunFolder, checkpoint: Checkpoint, observer: Observer) 
     for name, mark in marks.items():
         if not mark.begins(path := log_path(folder, checkpoint, name)):
             number = checkpoint.generation.number
-            observer.notice(f"{path} starts anew after generation {number}{_set_aside(path)}")
+            observer.notice(f"{path} starts anew after generation {number}{_why(path)}")
             marks[name] = Mark()
     return marks
 
@@ -25,12 +24,10 @@ def log_path(folder: RunFolder, checkpoint: Checkpoint, name: str) -> Path:
     return folder.path / file_name(checkpoint.provenance.settings["output"]["basename"], name)
 
 
-def _set_aside(path: Path) -> str:
+def _why(path: Path) -> str:
     if not path.exists():
         return ", since its earlier lines are missing"
-    names = (path.with_name(f"{path.name}.old{number}") for number in count(1))
-    aside = path.rename(next(name for name in names if not name.exists()))
-    return f", since it was altered; the old file is {aside}"
+    return f", since it was altered; the old file is {set_aside(path)}"
 
 
 def choose_checkpoint(folder: RunFolder, path: Path, observer: Observer) -> Checkpoint | None:

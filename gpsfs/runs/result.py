@@ -1,9 +1,9 @@
 """A run's outcome, as `result.json` holds it."""
 
-import csv
 import json
 import math
 import platform
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +16,7 @@ from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Table
 from gpsfs.jit.policy import Array, processor
 from gpsfs.runs.folder import RESULT, STATS
+from gpsfs.runs.stats_csv import read_stats
 from gpsfs.version import __version__
 
 FORMAT = 1
@@ -70,9 +71,11 @@ class Result:
 
     def statistics(self) -> dict[str, Array]:
         """The columns of `stats.csv`, by name."""
-        with (self.folder / STATS).open(newline="") as file:
-            names, *rows = csv.reader(file)
-        return dict(zip(names, np.array(rows, float).reshape(-1, len(names)).T, strict=True))
+        return read_stats(self.folder / STATS)
+
+    def __fspath__(self) -> str:
+        """A result stands for its folder."""
+        return str(self.folder)
 
     def to_json(self) -> str:
         document = {"format": FORMAT, **asdict(self)}
@@ -111,5 +114,13 @@ def read_result(folder: Path) -> Result:
         return Result(**{each.name: document[each.name] for each in fields(Result)})
     except OSError as error:
         raise InputError(f"can't read {folder / RESULT}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{folder / RESULT} is damaged; `gpsfs resume` writes it anew") from None
+
+
+def finished_result(folder: Path) -> Result | None:
+    """None also for a damaged one, which going on from the checkpoint writes anew."""
+    with suppress(InputError):
+        if (result := read_result(folder)).stop_reason != StopReason.INTERRUPTED:
+            return result
+    return None

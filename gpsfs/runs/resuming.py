@@ -1,15 +1,16 @@
 """Going on with a run: which checkpoint, under which settings."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from gpsfs.config.errors import Fault, InputError, refuse
+from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.runs.checkpoint import Checkpoint, Provenance
-from gpsfs.runs.config import RunConfig, configure, differences
+from gpsfs.runs.config import RunConfig, configure, differences, resolve
 from gpsfs.runs.control import Context, Observer
 from gpsfs.runs.folder import (
     CHECKPOINTS,
@@ -17,11 +18,12 @@ from gpsfs.runs.folder import (
     RESULT,
     RunFolder,
     default_folder,
+    input_hashes,
     seed_folder,
 )
 from gpsfs.runs.recorder import primitive_names
 from gpsfs.runs.recovery import choose_checkpoint, log_path, usable_marks
-from gpsfs.runs.result import Result, StopReason, read_result
+from gpsfs.runs.result import Result, finished_result
 from gpsfs.runs.session import Session, open_session, start
 from gpsfs.runs.settings import ADJUSTABLE
 
@@ -67,30 +69,45 @@ def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> 
 
 
 def check_unchanged(config: RunConfig, path: Path) -> None:
-    """Refuse to continue a folder's run under other settings."""
+    """Refuse to continue a folder's run under other settings, or with edited input files."""
     folder = RunFolder(path)
     if not folder.has_parameters():
         folder.check_free(config, overwrite=False)
-    else:
-        parameters = Parameters()
-        add_file(parameters, path / PARAMS)
-        files = {key: file for key, (file, _) in config.inputs.items() if "/" not in key}
-        add_values(parameters, files | {"problem": config.as_values()["problem"]}, "inputs")
-        old = configure(parameters).resolved()
-        faults = [
-            Fault(f"changed since the run in {path}, where it is {value}", key)
-            for key, value in differences(old, config.resolved()).items()
-        ]
-        if faults:
-            raise config.parameters.locate(faults)
+        return
+    parameters = Parameters()
+    add_file(parameters, path / PARAMS)
+    faults = [
+        Fault(f"changed since the run in {path}, where it is {value}", key)
+        for key, value in _changes(parameters, config).items()
+    ]
+    if faults := faults or edited_inputs(config, path):
+        raise config.parameters.locate(faults)
 
 
-def check_unedited(config: RunConfig, digests: Iterable[str]) -> None:
-    """Refuse input files that are not among those that a run has read."""
-    known = set(digests)
-    refuse(
+def edited_inputs(config: RunConfig, path: Path) -> list[Fault]:
+    known = input_hashes((path / PARAMS).read_text("utf-8", errors="replace"))
+    return [
         _edited(key, file) for key, (file, digest) in config.inputs.items() if digest not in known
-    )
+    ]
+
+
+def _changes(old: Parameters, config: RunConfig) -> dict[str, str]:
+    """The keys that differ, with their old values. An input file may have moved, and a key that
+    an older version lacked has its default."""
+    problem = str(old.get("problem"))
+    if problem != config.settings.problem and not (
+        problem.lower().endswith(".py") and "problem" in config.inputs
+    ):
+        return {"problem": problem}
+    files = {
+        key: file for key, (file, _) in config.inputs.items() if "/" not in key and old.get(key)
+    }
+    add_values(old, files | {"problem": config.as_values()["problem"]}, "inputs")
+    try:
+        resolved = resolve(old).resolved()
+    except InputError:
+        resolved = old.get()  # as text, which still shows what differs
+    return differences(resolved, config.resolved())
 
 
 def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
@@ -100,11 +117,8 @@ def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
         return start(config, path, False, context)
     with folder.locked():
         check_unchanged(config, path)
-        if (path / RESULT).exists():
-            result = read_result(path)
-            if result.stop_reason != StopReason.INTERRUPTED:
-                check_unedited(config, result.inputs.values())
-                return result
+        if result := finished_result(path):
+            return result
         checkpoint = choose_checkpoint(folder, path, context.observer)
         if checkpoint:
             _require_same_run(checkpoint.provenance, config)
@@ -172,18 +186,21 @@ def moved_inputs(provenance: Provenance, home: Path) -> Iterator[tuple[str, str]
     """Input files that have moved along with the run folder."""
     for key, (file, _) in provenance.inputs.items():
         if "/" not in key and not Path(file).exists():
-            moved = os.path.normpath(home.absolute() / os.path.relpath(file, provenance.folder))
-            if Path(moved).exists():
-                yield key, moved
+            with suppress(ValueError):  # on Windows, between two drives
+                moved = os.path.normpath(home.absolute() / os.path.relpath(file, provenance.folder))
+                if Path(moved).exists():
+                    yield key, moved
 
 
 def _require_same_run(
     provenance: Provenance, config: RunConfig, accept_edits: bool = False
 ) -> None:
+    old = Parameters()
+    add_values(old, provenance.settings, "the checkpoint")
     faults = [
         Fault(f"can't be changed in a resumed run, where it is {value}; start a new one", key)
-        for key, value in differences(provenance.settings, config.resolved()).items()
-        if key not in ADJUSTABLE and key not in config.inputs.keys() & provenance.inputs
+        for key, value in _changes(old, config).items()
+        if key not in ADJUSTABLE
     ]
     for key, (file, digest) in config.inputs.items():
         if key in provenance.inputs and provenance.inputs[key][1] != digest and not accept_edits:

@@ -1,6 +1,5 @@
 """One run from its start, or from a checkpoint, to its stop."""
 
-import shlex
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.engine.evolution import Evolution, Generation
 from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import CompileWatch, cache_root
+from gpsfs.markup import command_line
 from gpsfs.runs.checkpoint import Checkpoint
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.control import Context, Progress
@@ -51,7 +51,7 @@ class Session:
                     generation = self.evolution.after(generation)
                 except (UserCodeError, InputError) as error:
                     recorder.checkpoint(generation, seconds, is_urgent=True)
-                    error.add_note(f"To go on: gpsfs resume {shlex.quote(str(folder.path))}")
+                    error.add_note(f"To go on: gpsfs resume {command_line(folder.path)}")
                     raise
                 recorder.record(generation)
 

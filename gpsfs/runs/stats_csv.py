@@ -1,10 +1,14 @@
 """`stats.csv`. It holds no clock times, so equal runs give equal bytes."""
 
 from collections import namedtuple
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from gpsfs.engine.evolution import Generation
 from gpsfs.engine.statistics import SUMMARY
+from gpsfs.jit.policy import Array
 
 HEADER = (
     "generation,subpop,evaluations,best,best_of_run,mean_adjusted,best_hits,mean_nodes,mean_depth,"
@@ -32,3 +36,12 @@ def stats_rows(generation: Generation, rows: list[tuple[int, Any, Any]]) -> str:
         f"{now.total_depth / now.count!r},{now.structures},{now.largest_structure},{now.invalid}\n"
         for subpop, now, run in rows
     )
+
+
+def read_stats(path: Path, subpops_too: bool = True) -> dict[str, Array]:
+    """The columns by name, without a last line that is still being written."""
+    header, *lines, _ = path.read_bytes().split(b"\n")
+    names = header.decode().strip().split(",")
+    lines = [line for line in lines if subpops_too or line.partition(b",")[2].startswith(b"0,")]
+    table = np.loadtxt(lines, delimiter=",", ndmin=2) if lines else np.empty((0, len(names)))
+    return dict(zip(names, table.T, strict=True))

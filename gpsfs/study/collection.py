@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from gpsfs.config.errors import InputError
-from gpsfs.runs.folder import PARAMS, seed_folder
+from gpsfs.runs.folder import PARAMS, input_hashes, seed_folder
 from gpsfs.study.grid import Budget, find_factor
 from gpsfs.study.records import Record, Status, fingerprint, read_record
 
@@ -86,19 +86,16 @@ def _in_cell(root: Path, cell: dict[str, Any], seed: int) -> Record:
     """A run that was extended or replaced by hand stays out of the statistics."""
     record = read_record(seed_folder(root / cell["folder"], seed), seed)
     is_other = record.settings and fingerprint(record.settings) not in cell["fingerprints"]
-    is_edited = record.result and not {*cell["inputs"]} <= {*record.result.inputs.values()}
-    is_changed = is_other or is_edited or record.seed != seed
+    is_changed = is_other or record.seed != seed
     return Record(record.folder, seed, Status.CHANGED) if is_changed else record
 
 
 def _search(root: Path) -> Collection:
     """A group is the runs in one folder that differ only in their seeds."""
-    found: dict[tuple[Path, str, frozenset[str]], list[Record]] = {}
+    found: dict[tuple[Path, str], list[Record]] = {}
     for file in sorted(root.rglob(PARAMS)):
         if (record := read_record(file.parent)).settings:
-            found.setdefault((file.parent.parent, record.settings, _inputs(record)), []).append(
-                record
-            )
+            found.setdefault((file.parent.parent, record.settings), []).append(record)
     if not found:
         raise InputError(f"there is no run in or under {root}")
     title, names, problems, groups = root.resolve().name, Counter[str](), dict[str, str](), []
@@ -115,17 +112,14 @@ def _search(root: Path) -> Collection:
     return Collection(title, root, groups, "group" if len(found) > 1 else None, Budget())
 
 
-def _inputs(record: Record) -> frozenset[str]:
-    """The hashes of the problem's own files, which its settings name."""
-    inputs = record.result.inputs if record.result else {}
-    return frozenset(digest for file, digest in inputs.items() if f" {file}\n" in record.settings)
-
-
 def _problem(record: Record) -> tuple[str, object]:
     try:
         settings = yaml.safe_load(record.settings)
-        return str(settings["problem"]), settings.get("app")
-    except (yaml.YAMLError, KeyError, TypeError):
+        return str(settings.get("app", {}).get("data") or settings["problem"]), (
+            settings.get("app"),
+            input_hashes(record.settings),
+        )
+    except (yaml.YAMLError, KeyError, TypeError, AttributeError):
         raise InputError(f"{record.folder / PARAMS} is damaged") from None
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from gpsfs.jit.policy import Array
 from gpsfs.runs.folder import STATS
 from gpsfs.runs.result import StopReason
+from gpsfs.runs.stats_csv import read_stats
 from gpsfs.study.collection import Group
 from gpsfs.study.records import Record, Status
 
@@ -39,13 +40,10 @@ class History(NamedTuple):
 
 
 def read_history(record: Record) -> History | None:
-    """Leaves out a last line that is still being written."""
-    with suppress(OSError, ValueError):
-        header, *lines, _ = (record.folder / STATS).read_bytes().split(b"\n")
-        if whole := [line for line in lines if line.partition(b",")[2].startswith(b"0,")]:
-            places = [header.decode().strip().split(",").index(name) for name in COLUMNS]
-            table = np.loadtxt(whole, delimiter=",", usecols=places, ndmin=2)
-            return History(record, dict(zip(COLUMNS, table.T, strict=True)))
+    with suppress(OSError, ValueError, KeyError):
+        columns = read_stats(record.folder / STATS, subpops_too=False)
+        if len(columns["generation"]):
+            return History(record, {name: columns[name].copy() for name in COLUMNS})
     return None
 
 

@@ -7,12 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gpsfs.config.errors import Fault, InputError, quoted
-from gpsfs.runs.config import RunConfig
-from gpsfs.runs.control import Observer
 from gpsfs.runs.files import write_atomically
 from gpsfs.runs.folder import PARAMS, RunFolder, parameters_text
-from gpsfs.runs.recovery import choose_checkpoint
-from gpsfs.runs.resuming import check_unchanged, check_unedited
+from gpsfs.runs.resuming import check_unchanged
 from gpsfs.study.cells import Cell, default_comparison
 from gpsfs.study.collection import FORMAT, MANIFEST, Collection, from_manifest, read_manifest
 from gpsfs.study.grid import Grid
@@ -28,7 +25,7 @@ class Shard(NamedTuple):
     @classmethod
     def parse(cls, text: str | None) -> "Shard":
         match = re.fullmatch(
-            r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", "1/1" if text is None else text
+            r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", "1/1" if text is None else str(text)
         )
         if not match or not 1 <= int(match[1]) <= int(match[2]):
             raise InputError(Fault(f"expected I/N with I from 1 to N, not {quoted(text)}", "shard"))
@@ -81,8 +78,6 @@ class Plan:
                 if record.settings not in spellings:
                     check_unchanged(cell.config.with_seed(record.seed), record.folder)
                     spellings.add(record.settings)
-                if cell.config.inputs:
-                    check_unedited(cell.config, _digests(record, cell.config))
             except InputError as error:
                 self._stale.append(record.folder)
                 self._faults = {fault.key: fault for fault in error.faults} | self._faults
@@ -91,19 +86,8 @@ class Plan:
             "folder": str(cell.folder),
             "settings": settings,
             "fingerprints": sorted(map(fingerprint, spellings)),
-            "inputs": [digest for _, digest in cell.config.inputs.values()],
         }
 
     def _existing(self, cell: Cell) -> Iterator[Record]:
         records = map(read_record, sorted((self._root / cell.folder).glob("seed-*")))
         return (record for record in records if record.settings)
-
-
-def _digests(record: Record, config: RunConfig) -> list[str]:
-    """Those of the input files that a run has worked with; the present ones if it has no work."""
-    if record.result:
-        return list(record.result.inputs.values())
-    checkpoint = choose_checkpoint(RunFolder(record.folder), record.folder, Observer())
-    return [
-        digest for _, digest in (checkpoint.provenance if checkpoint else config).inputs.values()
-    ]

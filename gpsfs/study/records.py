@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import xxhash
 
-from gpsfs.config.errors import InputError
 from gpsfs.runs.folder import PARAMS, RunFolder
-from gpsfs.runs.result import Result, StopReason, read_result
+from gpsfs.runs.result import Result, finished_result
 
 FAILURE = "failure.txt"
 _SEED = re.compile(r"^random_seed: (\d+)\n", re.MULTILINE)
@@ -28,7 +27,7 @@ class Record(NamedTuple):
     folder: Path
     seed: int
     status: Status
-    settings: str = ""  # params.yaml without the seed
+    settings: str = ""  # params.yaml without the seed, but with the hashes of the input files
     result: Result | None = None  # if it is finished
     failure: str = ""
 
@@ -40,9 +39,8 @@ def read_record(folder: Path, seed: int = 0) -> Record:
         text = (folder / PARAMS).read_text("utf-8", errors="replace")
         found = _SEED.search(text)
         record = Record(folder, int(found[1]) if found else seed, Status.UNFINISHED, unseeded(text))
-        with suppress(InputError):  # a missing or damaged result is written anew by a resume
-            if (result := read_result(folder)).stop_reason != StopReason.INTERRUPTED:
-                return record._replace(status=Status.FINISHED, result=result)
+        if result := finished_result(folder):
+            return record._replace(status=Status.FINISHED, result=result)
     with suppress(OSError):
         failure = (folder / FAILURE).read_text("utf-8", errors="replace").strip()
         return record._replace(status=Status.FAILED, failure=failure)

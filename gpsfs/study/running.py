@@ -77,7 +77,9 @@ class Study(NamedTuple):
             }
             is_due = not context.requests.stop_signal and not (shard.total > 1 and is_open)
             own = [record for _, record in self._share(collection, shard)]
-            return Ending(collection, own, write_report(collection) if is_due else None)
+            return Ending(
+                collection, own, write_report(collection, context.observer) if is_due else None
+            )
 
     def _share(self, collection: Collection, shard: Shard) -> list[tuple[Cell, Record]]:
         """Seed by seed, so that an unfinished study has something of every combination."""

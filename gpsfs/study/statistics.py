@@ -15,6 +15,7 @@ from gpsfs.study.history import History, common_reach, histories_of, quartiles
 
 Row: TypeAlias = dict[str, Any]
 MOST_PAIRED = 12  # with more levels, each is tested against the first alone
+_DETAILS = ("parts", "holdout_rmse")  # of those that problems give, the ones to summarise
 _CERTAINTY = 0.99  # Koza's z
 
 
@@ -65,7 +66,18 @@ def summarise(group: Group) -> Row:
         "effort": effort([result.solved_generation for result in results], results[0].individuals),
         "evaluations_median": int(np.median([result.evaluations for result in results])),
         "seconds_median": float(np.median([result.seconds for result in results])),
+        **{
+            f"{name}_median": float(
+                quartiles(np.array([_detail(each, name) for each in results]))[1]
+            )
+            for name in _DETAILS
+            if name in results[0].details
+        },
     }
+
+
+def _detail(result: Result, name: str) -> float:
+    return math.inf if (value := result.details.get(name)) is None else float(value)
 
 
 def effort(solved_in: Sequence[int | None], population: int) -> int | None:

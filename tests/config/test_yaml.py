@@ -149,7 +149,7 @@ RICH = {
 
 @pytest.mark.parametrize(
     "sources",
-    [*([path] for path in sorted(ROOT.glob("[pe]*/*.yaml"))), [ROOT / "params/twobox.yaml", RICH]],
+    [*([path] for path in sorted(ROOT.glob("params/*.yaml"))), [ROOT / "params/twobox.yaml", RICH]],
     ids=lambda sources: sources[0].name,
 )
 def test_resolved_parameters_load_as_the_same_settings(sources):

@@ -34,11 +34,11 @@ def fit(function, start, lower, upper, budget=3000, grid=None):
     population = Population.joined([read_individual(language(*WITH_VARIABLES), [chain])])
     curve, count = Curve(function, len(function(np.array(start)))), len(start)
     curve.grids = np.array([grid]) if grid else curve.grids
+    curve.patience = budget
     kinds = np.full(count, 0 if grid else CONTINUOUS)
     used = Fitter(
         curve,
         Unknowns(population, np.full(count, lower), np.full(count, upper), kinds),
-        progress=1e-9,
     ).fit(budget)
     assert used.tolist() == [curve.calls]
     return population.genes.constants, curve.calls

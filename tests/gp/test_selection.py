@@ -10,6 +10,7 @@ FITNESS = np.array([3.0, 0.0, 9.0, 1.0])  # adjusted: 0.25, 1, 0.1, 0.5
 
 def choose(method, fitness, count, subpops=1, eligible=None):
     pool = Pool.of(np.array(fitness, float), subpops, eligible)
+    pool = pool._replace(sizes=np.ones(len(fitness), int), errors=pool.fitness[:, None])
     return SELECTIONS.choose(method).select(pool, np.arange(subpops).repeat(count), Stream(1, 2))
 
 

@@ -83,9 +83,9 @@ def test_protected_operators_and_huge_angles():
     problem = gpsfs.load(shipped("regression")).make_problem()
     xs = [0.0, -0.0, -2.0, 1e300, 5e-324, 800.0]
     for text in ("(/ 3 X)", "(rlog X)", "(sin X)", "(cos (* X X))", "(exp X)", "(+ (sin 1) 2)"):
-        tree = read_individual(problem.language, [text]).tree(0, 0)
+        tree = problem.formula(read_individual(problem.language, [text]))
         exact = [evaluate(parse(text), ARITHMETIC, {"X": x}) for x in xs]
-        np.testing.assert_allclose(problem.predict(tree, np.array([xs])), exact, rtol=1e-15)
+        np.testing.assert_allclose(tree.predict(np.array([xs])), exact, rtol=1e-15)
 
 
 ROW = "(prog2 (prog2 (prog2 mow mow) (prog2 mow mow)) (prog2 (prog2 mow mow) (prog2 mow (frog (1,0)))))"

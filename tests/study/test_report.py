@@ -93,3 +93,11 @@ def test_nothing_to_report_on_and_files_that_are_the_users():
     assert "would be overwritten" in cli("report", ".").output
     assert "would be overwritten" in cli("study", study_file(), "--out", ".").output
     assert Path("results.csv").read_text() == "mine"
+
+
+def test_an_edited_table_is_kept():
+    gpsfs.report(gpsfs.run(EIG10, SMALL, out="run"))
+    assert "edited" not in cli("report", "run").output
+    edited = write("run/results.csv", Path("run/results.csv").read_text() + "my note")
+    assert "results.csv.old1" in cli("report", "run").output
+    assert "my note" in Path(f"{edited}.old1").read_text() and len(results("run")) == 1

@@ -96,6 +96,33 @@ def test_a_changed_setting_is_refused_by_name_or_replaces_only_its_runs():
     assert results("out") == results("fresh")
 
 
+def test_another_problem_or_other_data_is_a_change_and_a_damaged_result_is_not():
+    text = "set: {problem: twobox, pop_size: 20, max_generations: 2}\nseeds: 1-2"
+    study(study_file(text=text))
+    before = results("studies/study")
+    write("studies/study/seed-1/result.json", "{")
+    study("study.yaml")
+    assert results("studies/study") == before
+    assert "problem: changed" in study("study.yaml", "-p", "problem=multiplexer", status=2)
+    data = (
+        "-p",
+        "problem=regression",
+        "-p",
+        "app.data=d.csv",
+        "-p",
+        "app.target=y",
+        "--out",
+        "out",
+    )
+    write("d.csv", "x,y\n1,2\n2,3\n")
+    study("study.yaml", *data)
+    config = gpsfs.load("out/seed-1/params.yaml")
+    write("d.csv", "x,y\n1,2\n2,45\n")
+    assert "d.csv has changed" in study("study.yaml", *data, status=2)
+    with pytest.raises(gpsfs.InputError, match="has changed since the command started"):
+        gpsfs.run(config, out="late")
+
+
 def test_a_run_that_was_extended_by_hand_stays_out_of_the_report():
     study(study_file(), "--out", "out")
     gpsfs.resume("out/algorithm=OneGP/order=eig6/seed-1", {"max_generations": 9})

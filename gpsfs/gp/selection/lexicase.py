@@ -7,6 +7,7 @@ import numpy as np
 from gpsfs.gp.randomness import Stream, below, generator, start
 from gpsfs.gp.selection.base import Pool, Selection
 from gpsfs.jit.hashing import absorb, bits
+from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, inlined, kernel
 
 
@@ -15,6 +16,8 @@ class _Field(NamedTuple):
 
     errors: Array  # [case, class]
     slack: Array  # [case]
+    passed: Array  # case by case: the classes that it keeps if it comes first
+    bounds: Array  # [case]: in `passed`, and then its end
     members: Array  # class by class
     starts: Array  # [class]: in `members`, and then their end
 
@@ -50,7 +53,17 @@ class Lexicase(Selection):
         order = np.argsort(digests, kind="stable")
         firsts = np.unique(digests[order], return_index=True)[1]
         by_case = np.ascontiguousarray(errors[order[firsts]].T)
-        return _Field(by_case, self.slack(errors), members[order], np.append(firsts, len(members)))
+        slack = self.slack(errors)
+        cases, passed = np.nonzero(by_case <= (by_case.min(axis=1) + slack)[:, None])
+        bounds = cases.searchsorted(np.arange(len(slack) + 1))
+        return _Field(
+            by_case,
+            slack,
+            np.ascontiguousarray(passed),
+            bounds,
+            members[order],
+            np.append(firsts, len(members)),
+        )
 
 
 class EpsilonLexicase(Lexicase):
@@ -79,15 +92,18 @@ def _choose(
 ) -> None:
     start(rng, stream, 0)
     for draw in range(len(chosen)):
-        count = len(field.starts) - 1
-        for number in range(count):
-            left[number] = number
+        count = 0
         for turn in range(len(cases)):
+            other = turn + below(rng, len(cases) - turn)
+            case, cases[other] = cases[other], cases[turn]
+            cases[turn] = case
+            if turn:
+                count = _sift(field.errors[case], field.slack[case], left[:count])
+            else:
+                count = field.bounds[case + 1] - field.bounds[case]
+                copy_range(left, 0, field.passed, field.bounds[case], count)
             if count == 1:
                 break
-            other = turn + below(rng, len(cases) - turn)
-            cases[turn], cases[other] = cases[other], cases[turn]
-            count = _sift(field.errors[cases[turn]], field.slack[cases[turn]], left[:count])
         chosen[draw] = _draw_member(field, left[:count], rng)
 
 

@@ -14,6 +14,9 @@ from gpsfs.bondgraph.network import NODE, Kind
 from gpsfs.gp.fitting import nearest
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.gp.population import Genes
+from gpsfs.jit.elementary import exponential
+from gpsfs.jit.lanes import WIDTH, aligned, load, padded, store, where
+from gpsfs.jit.lanes import nearest as rounded
 from gpsfs.jit.policy import Array, inlined, kernel, signed, unsigned
 from gpsfs.problems.circuits.settings import ADDABLE, CircuitSettings
 
@@ -31,11 +34,10 @@ class Action(IntEnum):
     REPLACE = 4
 
 
-# In a number, a node's result is keep * left + sign * right, or its constant. `push` is one less
-# the number of its arguments, of which only those of its own sort, number or not, are counted.
-_MEANING = np.dtype(
-    [("keep", "f8"), ("sign", "f8"), ("push", "i8"), ("action", "i4"), ("kind", "i4")]
-)
+# `push` is one less the number of a node's arguments, of which those that are numbers don't count.
+_MEANING = np.dtype([("push", "i8"), ("action", "i4"), ("kind", "i4")])
+_HELD_SIGNS = 60
+_SIGNS, _GOES_ON = np.array([1.0, -1, 1, -1]), np.array([1.0, 1, 0, 0])  # by a constant's mark
 _RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8"), ("steps", "i8")])
 # For a node of the embryo: which of the root's arguments grow on its bond and on itself, or -1.
 _SITES = np.dtype([("bond", "i8"), ("own", "i8")])
@@ -50,7 +52,7 @@ class Blueprint(NamedTuple):
     exponents: Array  # the numbers that stand for those
     embryo: Array
     sites: Array  # [embryo node]
-    first_number: int  # the opcodes from here on make numbers
+    first_number: int  # the opcode of +, which - and the constant follow
 
 
 class Womb(NamedTuple):
@@ -64,7 +66,10 @@ class Womb(NamedTuple):
     size: Array  # the network's
     placed: Array  # [embryo node]: its index in the network
     notes: Array
-    stack: Array
+    marks: Array  # [constant]: 1 if it is subtracted, plus 2 if it ends its number
+    spilled: Array
+    sums: Array  # [number]
+    factors: Array  # [number]
 
     @classmethod
     def empty(cls, blueprint: Blueprint, tree_size: int) -> "Womb":
@@ -79,7 +84,10 @@ class Womb(NamedTuple):
             size=np.zeros(1, np.int64),
             placed=np.empty(len(blueprint.embryo), np.int64),
             notes=np.empty(tree_size + 3, _NOTE),
-            stack=np.zeros(tree_size + 2),
+            marks=np.zeros(tree_size + 1, np.uint8),
+            spilled=np.zeros(tree_size + 1, np.uint64),
+            sums=aligned(padded(tree_size)),
+            factors=aligned(padded(tree_size)),
         )
 
 
@@ -104,7 +112,7 @@ class Development:
         arguments = np.full(len(self.embryo.nodes), NONE, _SITES)
         for argument, site in enumerate(sites):
             arguments["bond" if site.type == BOND else "own"][site.node] = argument
-        table = np.array([(0, 0, 0, Action.NONE, 0), *meanings.values()], _MEANING)
+        table = np.array([(0, Action.NONE, 0), *meanings.values()], _MEANING)
         self.blueprint = Blueprint(
             table,
             ranges,
@@ -133,15 +141,13 @@ class Development:
         return BondGraph(tuple(nodes), tuple(parent for _, parent, _ in grown), self.embryo.output)
 
 
-def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int, int]]:
-    found: dict[Primitive, tuple[float, float, int, int, int]] = {}
+def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[int, int, int]]:
+    found: dict[Primitive, tuple[int, int, int]] = {}
 
     def declare(
         name: str, returns: str, arguments: tuple[str, ...], action: Action, kind: int
     ) -> None:
         found[Primitive(name, returns, arguments)] = (
-            0,
-            0,
             1 - sum(name != NUMBER for name in arguments),
             action,
             kind,
@@ -159,9 +165,9 @@ def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[float, float, int, int
             declare(f"replace_{kind.name}", ELEMENT, (NUMBER, ELEMENT), Action.REPLACE, kind)
     for site in (JUNCTION, BOND, ELEMENT):
         declare(f"end_{site}", site, (), Action.NONE, 0)
-    for name, sign in (("+", 1), ("-", -1)):
-        found[Primitive(name, NUMBER, (NUMBER, NUMBER), parameter=True)] = (1, sign, -1, 0, 0)
-    found[Primitive("constant", NUMBER, parameter=True, constant=Constant(-1, 1))] = (0, 0, 1, 0, 0)
+    for name in "+-":
+        found[Primitive(name, NUMBER, (NUMBER, NUMBER), parameter=True)] = (0, 0, 0)
+    found[Primitive("constant", NUMBER, parameter=True, constant=Constant(-1, 1))] = (0, 0, 0)
     return found
 
 
@@ -180,19 +186,21 @@ def develop(blueprint: Blueprint, tree: Genes, womb: Womb, rounds: bool) -> int:
     if _replace_skeleton(womb, length):
         womb.size[0] = _grow_structure(blueprint, womb)
     arithmetic = womb.arithmetic[: len(tree.opcodes) - length]
-    count = _calculate(blueprint.meanings, arithmetic, tree.constants, womb.stack)
+    _find_signs(blueprint.first_number, arithmetic, womb)
+    for start in range(0, _add_up(tree.constants, womb), WIDTH):
+        _split_exponents(womb, start)
     for index in range(womb.size[0]):
         if womb.numbers[index] != NONE:
             node = womb.network[index]
             bounds = blueprint.ranges[node.kind]
-            exponent = womb.stack[count + 1 - womb.numbers[index]]
+            number = unsigned(womb.numbers[index])
+            exponent = womb.sums[number]
             if rounds and bounds.steps:
                 step = nearest(blueprint.exponents[node.kind, : bounds.steps], exponent)
                 node.value = blueprint.preferred[node.kind, step]
             else:
-                node.value = min(
-                    max(bounds.centre * _power_of_ten(exponent), bounds.low), bounds.high
-                )
+                value = _POWERS[unsigned(round(exponent) + _DECADES)] * womb.factors[number]
+                node.value = min(max(bounds.centre * value, bounds.low), bounds.high)
     return int(womb.size[0])
 
 
@@ -298,25 +306,48 @@ def _add_node(womb: Womb, index: int, kind: int, parent: int, number: int) -> No
 
 
 @inlined
-def _power_of_ten(exponent: float) -> float:
-    """Several times faster than `10.0**exponent`, and as exact at whole numbers."""
-    exponent = min(exponent, _DECADES) if exponent > -_DECADES else -_DECADES
-    index = int(exponent + _DECADES + 0.5)
-    return float(_POWERS[index] * math.exp((exponent - (index - _DECADES)) * math.log(10)))
+def _find_signs(first_number: int, arithmetic: Array, womb: Womb) -> None:
+    """A number is a signed sum of its constants.
+
+    The signs of the arguments that are still to come are bits of one word, 1 for minus, the next
+    one lowest: a stack in memory would make each node wait for the one before.
+    """
+    pending, top, constant, one = unsigned(0), 0, unsigned(0), unsigned(1)
+    for opcode in arithmetic:
+        operation, sign = unsigned(opcode - first_number), pending & one
+        is_leaf = operation >> one
+        womb.marks[constant] = signed(sign) + 2 * (top == 0)
+        pushed = (pending ^ operation) << one | sign
+        pending = pushed ^ (pushed ^ pending >> one) & (unsigned(0) - is_leaf)
+        constant, top = (
+            constant + is_leaf,
+            top + 1 - 2 * signed(is_leaf) + signed(is_leaf) * (top == 0),
+        )
+        if top >= _HELD_SIGNS:  # the oldest bit is about to be lost, or is needed again
+            if is_leaf:
+                pending |= womb.spilled[top] << unsigned(_HELD_SIGNS)
+            else:
+                womb.spilled[top - 1] = pending >> unsigned(_HELD_SIGNS + 1) & one
+                pending &= (one << unsigned(_HELD_SIGNS + 1)) - one
 
 
 @inlined
-def _calculate(meanings: Array, arithmetic: Array, constants: Array, stack: Array) -> int:
-    """Work out all numbers from the last node back, without a branch to mispredict.
+def _add_up(constants: Array, womb: Womb) -> int:
+    """Returns how many numbers there are."""
+    total, goes_on, count = 0.0, 0.0, unsigned(0)
+    for index in range(unsigned(len(constants))):
+        mark = unsigned(womb.marks[index])
+        womb.sums[count] = total = total * goes_on + constants[index] * _SIGNS[mark]
+        goes_on, count = _GOES_ON[mark], count + (mark >> unsigned(1))
+    return signed(count)
 
-    Returns their count. The first is left in `stack[count + 1]`, and the others below it.
-    """
-    result, top, unread = 0.0, 0, len(constants) - 1
-    for index in range(len(arithmetic) - 1, -1, -1):
-        meaning = meanings[arithmetic[index]]
-        stack[top + 1] = result
-        operand = (1 - meaning.keep) * constants[max(unread, 0)] + meaning.sign * stack[top]
-        result = meaning.keep * result + operand
-        top, unread = top + meaning.push, unread - (meaning.push > 0)
-    stack[top + 1] = result
-    return top
+
+@inlined
+def _split_exponents(womb: Womb, start: int) -> None:
+    """10^x is a whole power, which a table has exactly, times a factor."""
+    exponent = load(womb.sums, start)
+    exponent = where(
+        exponent > -_DECADES, where(exponent < _DECADES, exponent, _DECADES), -_DECADES
+    )
+    store(womb.sums, start, exponent)
+    store(womb.factors, start, exponential((exponent - rounded(exponent)) * math.log(10)))

@@ -30,7 +30,7 @@ _MEANINGS = {
 
 def to_sympy(formula: Formula) -> str:
     """One line that `sympy.sympify` reads."""
-    return f"{_Printer().doprint(_expression(formula, 12))}  # {_LABEL}\n"
+    return f"{_Printer().doprint(_expression(formula, max(formula.digits, 12)))}  # {_LABEL}\n"
 
 
 def to_latex(formula: Formula) -> str:
@@ -40,7 +40,7 @@ def to_latex(formula: Formula) -> str:
         is_known = symbol and (symbol != text or len(text) == 1) and len(text) <= 7
         return symbol if is_known else rf"\text{{{latex_text(text)}}}"
 
-    expression = _expression(formula, 6)
+    expression = _expression(formula, formula.digits)
     names = {symbol: name(symbol.name) for symbol in expression.free_symbols}
     body = sympy.latex(expression, symbol_names=names, mul_symbol="dot")
     return f"% {_LABEL}\n{name(formula.target)} = {body}\n"

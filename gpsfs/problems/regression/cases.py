@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.config.errors import Fault, InputError
+from gpsfs.config.sources import file_version
 from gpsfs.jit.policy import Array
 from gpsfs.problems.regression.datafile import Columns, Wanted, read_columns
 from gpsfs.problems.regression.interpreter import FUNCTIONS, in_lanes
@@ -67,14 +68,9 @@ def load_data(settings: RegressionSettings, seed: int) -> Data:
     wanted = Wanted(
         (settings.target, *inputs), not settings.inputs, settings.ignore or (), settings.decimal
     )
-    status = settings.data.stat()
-    names, table, _, remarks = _read(
-        settings.data, wanted, (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
-    )
+    names, table, _, remarks = _read(settings.data, wanted, file_version(settings.data))
     if len(names) == 1:
         raise InputError(Fault(f"no column is left to predict {names[0]!r} from", "app.data"))
-    if len(set(names)) < len(names):
-        raise InputError(Fault("names a column twice, or the target", "app.inputs"))
     held_out, training = np.split(
         rng.permutation(table.shape[1]), [int(settings.holdout * table.shape[1])]
     )
@@ -86,7 +82,7 @@ def load_data(settings: RegressionSettings, seed: int) -> Data:
     )
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=8)
 def _read(path: Path, wanted: Wanted, version: object) -> Columns:
     """Checking a run, and each of its seeds, would otherwise read the file again."""
     return read_columns(path, wanted)

@@ -68,6 +68,8 @@ class _Reader:
         self._row = 0  # the last one read
         self._first_with: dict[str, tuple[int, int, str]] = {}  # by decimal mark: row, column, cell
         self._is_mark_proven = False
+        self._longest = 0  # the cells of the header or the first row
+        self._spare_lines = 0  # read, but not yet accounted for by a row
 
     def _fault(self, cause: str, row: int | None = None, column: int | None = None) -> InputError:
         name = "" if column is None else f", column {quoted(self._header[column])}"
@@ -81,16 +83,19 @@ class _Reader:
                 raise self._fault(
                     f"expected UTF-8 text in lines below {_LONGEST_LINE:,} characters"
                 )
+            self._spare_lines += 1
             yield line
 
-    def _records(self, separator: str) -> Iterator[list[str]]:
-        self._file.seek(0)
+    def _records(self, separator: str, strict: bool = False) -> Iterator[list[str]]:
+        self._spare_lines = self._file.seek(0)
         lines = map(str.strip, self._lines()) if separator == " " else self._lines()
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
     def read(self) -> Columns:
         self._separator, records = self._find_header()
         self._places = self._choose_columns()
+        self._pass_over()
+        self._spare_lines -= self._row
         self._width = max(place for place, name in enumerate(self._header) if name) + 1
         parts, numbers, count = [], [], 0
         try:
@@ -98,17 +103,20 @@ class _Reader:
                 rows = [
                     number
                     for number, cells in enumerate(chunk, self._row + 1)
-                    if "".join(cells).strip()
+                    if "".join(cells).strip() or (self._width == 1 and cells == [""])
                 ]
                 filled = [chunk[number - self._row - 1] for number in rows]
                 self._row, count = self._row + len(chunk), count + len(rows) * len(self._places)
                 if count > MAX_CELLS:
                     raise self._fault(f"more than {MAX_CELLS:,} numbers")
                 self._check_widths(filled, rows)
+                self._check_quotes(len(chunk), filled, rows)
                 parts.append(self._convert(filled, rows).T)
                 numbers.append(np.array(rows, np.int64))
         except csv.Error as error:
-            raise self._fault(f"{error} after row {self._row}; is a quote left open?") from None
+            raise self._fault(
+                f"{error}, near line {self._spare_lines + self._row}; is a quote out of place?"
+            ) from None
         if not count:
             raise self._fault("there are no rows below the header")
         self._check_marks()
@@ -143,12 +151,16 @@ class _Reader:
             [" ".join(cell.split()) for cell in heads[separator][row]],
             row + 1,
         )
-        self._pass_over(heads[separator][:row])
-        return separator, islice(self._records(separator), row + 1, None)
+        self._above = heads[separator][:row]
+        return separator, islice(self._records(separator, strict=True), row + 1, None)
 
-    def _pass_over(self, above: list[list[str]]) -> None:
+    def _pass_over(self) -> None:
+        above = self._above
         for number, cells in enumerate(above, 1):
-            if len(cells) > 1 and all(map(_is_number, cells)):
+            has_values = len(cells) > max(1, *self._places) and all(
+                _is_number(cells[place]) for place in self._places
+            )
+            if has_values or (len(cells) > 1 and all(map(_is_number, cells))):
                 raise self._fault(f"there are numbers above the header in row {self._row}", number)
         if any("".join(cells).strip() for cells in above):
             self._remarks.append(
@@ -159,6 +171,10 @@ class _Reader:
         if len(self._header) > MAX_COLUMNS:
             raise self._fault(f"more than {MAX_COLUMNS:,} columns")
         places = list(map(self._place, self._wanted.named))
+        if twice := [self._header[place] for place in places if places.count(place) > 1]:
+            raise self._fault(
+                f"the column {quoted(twice[0])} is asked for twice, as an input or the target"
+            )
         if self._wanted.takes_rest:
             taken = {*places, *map(self._place, self._wanted.ignored)}
             places += [
@@ -193,17 +209,28 @@ class _Reader:
         return places[0]
 
     def _check_widths(self, records: list[list[str]], rows: list[int]) -> None:
+        """An empty cell too many may be an unused last one, pushed out by a decimal comma."""
         if set(map(len, records)) - {self._width}:
+            self._longest = self._longest or max(len(self._header), len(records[0]))
             for cells, row in zip(records, rows, strict=True):
                 if len(cells) < self._width:
                     raise self._fault("the row ends before this column", row, len(cells))
-                if "".join(cells[self._width :]).strip():
+                is_pushed = len(cells) > self._longest and self._width - 1 not in self._places
+                if is_pushed or "".join(cells[self._width :]).strip():
                     hint = "; decimal commas need another separator, such as ;" * (
                         self._separator == ","
                     )
                     raise self._fault(
                         f"more cells than the {self._width} that the header names{hint}", row
                     )
+
+    def _check_quotes(self, count: int, records: list[list[str]], rows: list[int]) -> None:
+        """Two stray quotes make one cell of all the rows between them."""
+        self._spare_lines -= count
+        for cells, row in zip(records, rows, strict=True) if self._spare_lines > 0 else ():
+            for line in (line for cell in cells for line in cell.splitlines()[1:]):
+                if line.count(self._separator) >= self._width - 1 and re.search(r"\d", line):
+                    raise self._fault("a quoted cell runs on over what look like further rows", row)
 
     def _convert(self, records: list[list[str]], rows: list[int]) -> Array:
         """All cells as one text, which is much faster to search than each of them."""
@@ -263,4 +290,6 @@ class _Reader:
             if not self._is_mark_proven:
                 cause = f"{quoted(cell)} may have a decimal mark or a thousands separator"
                 fix = f"set {self._wanted.decimal_key} to {'point' if usual == ',' else 'comma'}"
-                raise self._fault(f"{cause}; {fix}, or remove the separators", row, place)
+                raise self._fault(
+                    f"{cause}; if it is a decimal mark, {fix}; if not, remove it", row, place
+                )

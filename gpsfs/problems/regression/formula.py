@@ -1,6 +1,7 @@
 """An evolved formula that stands alone, as `formula.json` keeps it."""
 
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -15,6 +16,7 @@ from gpsfs.jit.policy import Array
 from gpsfs.problems.regression.interpreter import FUNCTIONS, Sheet, in_lanes, tabulate, vocabulary
 
 FORMULA_FILE, FORMAT = "formula.json", 1
+FEWEST_DIGITS = 6
 Node = TypeVar("Node")
 
 
@@ -33,6 +35,7 @@ class Formula(NamedTuple):
     offset: float
     slope: float
     scale: float  # of the target, beside which an offset may be too small to show
+    digits: int = FEWEST_DIGITS  # that its constants need when they are shown
 
     def _parsed(self) -> tuple[list[str], Array, Genes]:
         language, operations = vocabulary(
@@ -73,12 +76,28 @@ class Formula(NamedTuple):
     def for_reading(self) -> "Formula":
         """Without what linear scaling leaves by rounding."""
         offset = self.offset * (abs(self.offset) > 1e-11 * self.scale)
-        return self._replace(offset=offset, slope=float(f"{self.slope:.12g}"))
+        return self._replace(offset=offset, slope=float(f"{self.slope:.{max(self.digits, 12)}g}"))
+
+    def with_digits(self, columns: Array, allowance: float) -> "Formula":
+        """With enough digits that rounding moves its values on some rows by less than so much."""
+        exact = self.predict(columns)
+        for digits in range(FEWEST_DIGITS, 17):
+            with np.errstate(all="ignore"):
+                if not abs(self._rounded(digits).predict(columns) - exact).mean() > allowance:
+                    return self._replace(digits=digits)
+        return self._replace(digits=17)
+
+    def _rounded(self, digits: int) -> "Formula":
+        def short(number: float) -> float:
+            return float(f"{number:.{digits}g}") if abs(number) < 1e308 else number
+
+        tree = re.sub(r"(?<= )-?\d[^ )]*", lambda match: repr(short(float(match[0]))), self.tree)
+        return self._replace(tree=tree, offset=short(self.offset), slope=short(self.slope))
 
 
 def formulas_json(best: Formula, front: dict[int, Formula]) -> str:
     def own(formula: Formula) -> dict[str, Any]:
-        return {"tree": formula.tree, "offset": formula.offset, "slope": formula.slope}
+        return {name: getattr(formula, name) for name in ("tree", "offset", "slope", "digits")}
 
     inputs = [each._asdict() for each in best.inputs]
     document = {"format": FORMAT, "target": best.target, "scale": best.scale, "inputs": inputs}

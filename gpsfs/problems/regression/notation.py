@@ -59,7 +59,11 @@ def _leaf(show: Callable[[float], str]) -> Callable[[Input | float], _Text]:
 
 def to_text(formula: Formula) -> str:
     """With its constants rounded."""
-    text = formula.for_reading().fold(_leaf("{:.6g}".format), _infix).text
+    text = (
+        formula.for_reading()
+        .fold(_leaf(lambda number: f"{number:.{formula.digits}g}"), _infix)
+        .text
+    )
     return text.replace("+ -", "- ").replace("- -", "+ ")
 
 

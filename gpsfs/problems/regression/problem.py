@@ -28,7 +28,7 @@ from gpsfs.problems.regression.settings import RegressionSettings
 
 MOST_CASES = 1024
 _BATCH_VALUES = 1 << 20
-_EXACT = 1e-15
+_EXACT, _FEW_ROWS = 1e-15, 20
 
 
 class Regression(Problem):
@@ -55,7 +55,9 @@ class Regression(Problem):
         self._loss = Loss(is_squared, settings.linear_scaling, *units)
 
     def notices(self) -> list[str]:
-        return self.data.remarks
+        is_few = self.settings.data and self.cases.rows < _FEW_ROWS
+        few = f"a formula can meet {self.cases.rows} row(s) by chance; trust only the smallest"
+        return self.data.remarks + [few] * bool(is_few)
 
     def evaluator(self) -> Evaluator:
         rows = len(self.cases.targets)
@@ -99,7 +101,13 @@ class Regression(Problem):
             best_line(outputs, self.cases, self._loss),
             show_individual(self.language, individual),
         )
-        return Formula(self.data.names[0], self._inputs, text, *line, self._spread)
+        formula, rows = (
+            Formula(self.data.names[0], self._inputs, text, *line, self._spread),
+            min(self.cases.rows, 500),
+        )
+        sample = self.cases.inputs[:, :rows]
+        error = measures(self.cases.targets[:rows], formula.predict(sample))["mae"]
+        return formula.with_digits(sample, max(error / 20, self._spread * 1e-5))
 
     def _outcomes(self, formula: Formula) -> dict[str, tuple[Array, Array]]:
         """The actual and the predicted values of each part of the data."""
@@ -125,12 +133,6 @@ class Regression(Problem):
         details |= {
             f"{part}_{name}": value for part in scores for name, value in scores[part].items()
         }
-        lines = textwrap.wrap(f"{formula.target} = {details['formula']}", 96, max_lines=20)
-        lines += [
-            f"where {symbol} is {column!r}"
-            for column, symbol, _ in formula.trimmed().inputs
-            if symbol != column
-        ]
         rows = [
             [
                 part,
@@ -142,7 +144,7 @@ class Regression(Problem):
             for part, each in scores.items()
         ]
         tables = [
-            Table("Formula", ["formula"], [[line] for line in lines]),
+            _written_out("The formula with the least error", formula),
             Table("Scores", ["", "rows", "RMSE", "MAE", "R2"], rows),
         ]
         return Description(details, tables)
@@ -162,7 +164,14 @@ class Regression(Problem):
             rows,
         )
         saved = formulas_json(self.formula(best), formulas)
-        return Description(tables=[table] * bool(rows), files={FORMULA_FILE: saved})
+        tables = [table] * bool(rows)
+        if marked and marked != max(formulas):
+            tables.append(
+                _written_out(
+                    f"The simplest that is about as good: --size {marked}", formulas[marked]
+                )
+            )
+        return Description(tables=tables, files={FORMULA_FILE: saved})
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
         writers = {name: partial(export_formula, name) for name in FORMATS} | {"plot": self._plot}
@@ -173,3 +182,12 @@ class Regression(Problem):
 
     def _plot(self, formula: Formula) -> str:
         return plot_svg(partial(plot_predictions, formula.target, self._outcomes(formula)))
+
+
+def _written_out(title: str, formula: Formula) -> Table:
+    lines = textwrap.wrap(
+        f"{formula.target} = {to_text(formula)}", 96, max_lines=20, break_on_hyphens=False
+    )
+    renamed = (each for each in formula.trimmed().inputs if each.symbol != each.column)
+    lines += [f"where {each.symbol} is {each.column!r}" for each in renamed]
+    return Table(title, ["formula"], [[line] for line in lines])

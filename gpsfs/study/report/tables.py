@@ -19,6 +19,8 @@ _HEADINGS = {
     "success_high": "to",
     "evaluations_median": "evaluations",
     "seconds_median": "seconds",
+    "parts_median": "parts",
+    "holdout_rmse_median": "held-out RMSE",
     "first_median": "its median",
     "second_median": "its median",
     "a12": "A12",

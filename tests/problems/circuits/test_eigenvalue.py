@@ -136,3 +136,23 @@ def test_bad_keys_are_refused(key, value, cause):
 def test_bad_design_files_are_refused(text, cause):
     with pytest.raises(gpsfs.InputError, match=cause):
         gpsfs.evaluate(EIG10, design=write("design.json", text))
+
+
+@pytest.mark.parametrize("depth", [1, 59, 60, 61, 62, 64, 65, 300])
+def test_numbers_of_any_depth_against_their_sum(depth):
+    rng, text, total = np.random.default_rng(depth), "0.5", 0.5
+    for _ in range(depth):
+        a, b = rng.uniform(-0.1, 0.1, 2).tolist()
+        sign = "+-"[rng.integers(2)]
+        text, total = (
+            f"({sign} {text} (- {a!r} {b!r}))",
+            total + (a - b) * (1 if sign == "+" else -1),
+        )
+    parts = (
+        f"(add_C (- 0.25 {text}) (add_I -1 end_junction end_bond end_element) end_bond end_element)"
+    )
+    nodes = gpsfs.evaluate(EIG10, trees=f"(embryo {parts} end_bond end_junction)")["design"][
+        "nodes"
+    ]
+    values = {node["kind"]: node.get("value") for node in nodes}
+    assert (values["C"], values["I"]) == (pytest.approx(10 ** (0.25 - total), rel=1e-12), 0.1)

@@ -82,7 +82,27 @@ def test_a_bad_table_is_refused_with_its_row_and_column(text, message):
     assert message in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('x,y,note\n1,2,"big\n5,6,c\n', "is a quote out of place"),
+        ('x,y,note\n1,2,"big\n5,6,c\n7,8,d"\n', "row 2: a quoted cell runs on"),
+        ("x,y,note\n1,2,\n1,5,2,\n", "row 3: more cells"),
+        ("note,x,y\n-,m,s\na,1,2\nnote,x,y\nc,5,6\n", "row 3: there are numbers above"),
+    ],
+)
+def test_an_unused_column_hides_no_fault(text, message):
+    with pytest.raises(gpsfs.InputError, match=message):
+        read(text, ignored=("note",))
+
+
+def test_one_column_is_never_two_inputs():
+    with pytest.raises(gpsfs.InputError, match="asked for twice"):
+        read_columns(Path(write("d.csv", "t\n1\n")), Wanted(("T", "t")))
+
+
 def test_options_and_remarks():
+    assert read('x,y,note\n1,2,"two\nlines"\n3,4,\n', ignored=("note",)).rows.tolist() == [2, 3]
     assert read("x;y\n1.234;2\n", decimal="point").values.tolist() == [[2], [1.234]]
     assert read("name,x,y\nAda,1,2\n", ignored=("Name",)).names == ["y", "x"]
     assert read("t,T,y\n1,2,3\n").names == ["y", "t", "T"]

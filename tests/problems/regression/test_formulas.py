@@ -13,7 +13,7 @@ import gpsfs
 from gpsfs.engine.tuning.fitter import Fitter
 from gpsfs.gp.sexpr import read_individual, show_individual
 from gpsfs.problems.regression.algebra import to_latex, to_sympy
-from gpsfs.problems.regression.notation import to_python
+from gpsfs.problems.regression.notation import to_python, to_text
 from tests.support import ROOT, cli, evolved, refusal, write
 
 FORMULA = ROOT / "params" / "formula.yaml"
@@ -219,3 +219,20 @@ def test_bad_settings():
     assert "no column is left" in refusal(FORMULA, keys, {"app.ignore": "a"})
     assert "needs app.target" in refusal(FORMULA, {"app.target": None})
     assert "quote" in refusal(write("f.yaml", "app:\n  functions: [+, -, *, /]\n"))
+
+
+def test_a_printed_formula_has_the_digits_that_it_needs():
+    t = 1.7e9 + 1000 * A
+    found = formula("(+ t 0.123456789)", data(t=t, y=0.00123456789 * t - 2098745.4))
+    assert eval(to_text(found), {"t": t}) == pytest.approx(found.predict(t[None]), abs=1e-4)
+    assert to_text(formula("a", data(a=A, y=A / 3 + 1))) == "0.333333 * a + 1"
+
+
+def test_predictions_from_python_need_numbers():
+    result = gpsfs.run(FORMULA, data(x=A, y=2 * A), {"max_generations": 0})
+    for table, message in (
+        ({"z": [1]}, "no column 'x'"),
+        ({"x": np.array(["2020"], "datetime64")}, "dates"),
+    ):
+        with pytest.raises(gpsfs.InputError, match=message):
+            gpsfs.predict(result, table)

@@ -1,16 +1,13 @@
-"""Time tuned design runs as whole processes on two cores. Exits with 1 if a goal is missed.
-
-python scripts/benchmark_design.py [paper] [random] [filters] [ablation]
+"""Time tuned design runs as whole processes on two cores.
 
 The seeds start at 101; the shipped settings were chosen on seeds below 10.
 """
 
 import json
 import statistics
-import sys
 
-from design_cases import MASKS, random_targets
-from timing import ROOT, report, time_run
+from benchmarks.design_cases import MASKS, random_targets
+from benchmarks.timing import ROOT, report, time_run
 
 TUNED, LOWPASS = (ROOT / "params" / f"{name}.yaml" for name in ("eig10-tuned", "lowpass"))
 PAPER = ["-0.1+-5j", "-1+-2j", "-2+-1j", "-3+-0.7j", "-4+-0.4j"]
@@ -30,6 +27,7 @@ def options(*assignments):
 def trial(name, file, cases, seconds, needed, most_parts=999):
     """Each case is one assignment. Returns whether enough were solved, the times and the sizes."""
     times, parts = [], []
+    time_run(file, "-p", "max_generations=3", cores=2)
     for seed, case in enumerate(cases, 101):
         timing, (result,) = time_run(
             file, "--seed", seed, *options(case, f"max_seconds={seconds}"), cores=2
@@ -47,7 +45,7 @@ def trial(name, file, cases, seconds, needed, most_parts=999):
     return report(name, measured, f"{needed} in {seconds} s", len(times) >= needed), time, size
 
 
-def paper():
+def design_paper():
     for order in (6, 8, 10):
         is_met, time, size = trial(
             f"eig{order}", TUNED, [f"app.targets={','.join(PAPER[: order // 2])}"] * 20, 60, 20
@@ -55,7 +53,7 @@ def paper():
         yield is_met and time <= 5 and size <= 11
 
 
-def random():
+def design_random():
     for name, orders, seconds, needed in (
         ("orders 3 to 12", [*range(3, 13)] * 2, 30, 19),
         ("order 20", [20] * 20, 120, 16),
@@ -66,7 +64,7 @@ def random():
         yield trial(f"random targets, {name}", TUNED, cases, seconds, needed)[0]
 
 
-def filters():
+def design_filters():
     for name, bands in MASKS.items():
         yield trial(
             name,
@@ -78,7 +76,7 @@ def filters():
         )[0]
 
 
-def ablation():
+def design_ablation():
     budget = options("max_evaluations=500000", "stop_on_solution=off", "tune.patience=none")
     for name, assignments in ABLATIONS.items():
         _, results = time_run(TUNED, "--seeds", "101-120", *budget, *options(*assignments), cores=2)
@@ -89,14 +87,3 @@ def ablation():
         )
         print(f"{name}: {len(parts)}/20 solved; median error {error:.2g}{sizes}", flush=True)
         yield True
-
-
-if __name__ == "__main__":
-    for file in (TUNED, LOWPASS):
-        time_run(file, "-p", "max_generations=3", cores=2)
-    chosen = [
-        each
-        for each in (paper, random, filters, ablation)
-        if each.__name__ in (sys.argv[1:] or [each.__name__])
-    ]
-    sys.exit(sum(not is_met for benchmark in chosen for is_met in benchmark()) > 0)

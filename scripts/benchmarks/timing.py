@@ -9,7 +9,9 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -40,6 +42,17 @@ def time_process(command: list[Any], cores: int = 1, folder: Path | None = None)
 
 def gpsfs(*words: Any) -> list[Any]:
     return [sys.executable, "-m", "gpsfs", *words]
+
+
+def assignments(keys: dict[str, Any]) -> list[str]:
+    return [word for key, value in keys.items() for word in ("-p", f"{key}={value}")]
+
+
+def write_table(path: Path, inputs: Any, targets: Any) -> dict[str, Any]:
+    """Returns the keys that search on all of it."""
+    header = ",".join([*(f"x{number}" for number in range(inputs.shape[1])), "y"])
+    np.savetxt(path, np.c_[inputs, targets], "%.17g", ",", header=header, comments="")
+    return {"app.data": path, "app.target": "y", "app.holdout": 0}
 
 
 def time_run(*words: Any, cores: int = 1) -> tuple[Timing, list[dict[str, Any]]]:

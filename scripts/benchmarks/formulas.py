@@ -1,15 +1,10 @@
-"""Formula recovery and evaluation speed, beside Operon and gplearn. Exits with 1 on a missed goal.
-
-pip install pyoperon gplearn
-python scripts/benchmark_formulas.py [recovery] [rate] [memory]
+"""Formula recovery and evaluation speed, beside Operon and gplearn.
 
 Each search has one core and SECONDS, on 200 exact rows. A formula counts as recovered if, on 1,000
 new rows from ranges a quarter wider, the RMSE is below 1e-4 of the target's standard deviation,
 which Operon's single precision allows. The seeds start at 101; settings were chosen below 10.
 """
 
-import os
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -17,18 +12,10 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from formula_cases import FORMULAS, UNSEEN, sample
-from timing import CORES, ROOT, report, time_run
+from benchmarks.formula_cases import FORMULAS, UNSEEN, sample
+from benchmarks.timing import CORES, ROOT, report, time_run, write_table
 
 SECONDS, SEEDS, FORMULA = 5, range(101, 106), ROOT / "params" / "formula.yaml"
-
-
-def write_table(path, inputs, targets):
-    names = [f"x{number}" for number in range(inputs.shape[1])]
-    np.savetxt(
-        path, np.c_[inputs, targets], "%.17g", ",", header=",".join([*names, "y"]), comments=""
-    )
-    return {"app.data": path, "app.target": "y", "app.holdout": 0}
 
 
 def with_gpsfs(inputs, targets, new, seed, changes=()):
@@ -176,9 +163,3 @@ def memory():
         timing, _ = time_run(FORMULA, *words, cores=2)
     measured = f"{timing.megabytes:.0f} MB, {timing.seconds:.0f} s for 20 generations"
     yield report("a million rows by 10 columns", measured, "1,500 MB", timing.megabytes < 1500)
-
-
-if __name__ == "__main__":
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    parts = {part.__name__: part for part in (recovery, rate, memory)}
-    sys.exit(not all([is_met for name in sys.argv[1:] or parts for is_met in parts[name]()]))  # noqa: C419

@@ -1,13 +1,12 @@
-"""Time gpsfs beside lil-gp, on one core. Exits with 1 if a goal is missed.
+"""Time gpsfs beside lil-gp, on one core. Two environment variables name folders.
 
-python scripts/benchmark_lilgp.py PROGRAMS WORKLOADS [--seeds N] [--peer-seeds N] [NAME ...]
-
-PROGRAMS holds lil-gp executables named ant, multiplexer, regression, twobox and lawnmower, which
-run all generations even when they find a solution. WORKLOADS holds lil-gp parameter files,
-NAME.file, each with a `problem` key, `stop_on_solution = off` and `output.basename = case`.
+GPSFS_LILGP_PROGRAMS has lil-gp executables named ant, multiplexer, regression, twobox and
+lawnmower, which run all generations even when they find a solution. GPSFS_LILGP_WORKLOADS has
+lil-gp parameter files, NAME.file, each with a `problem` key, `stop_on_solution = off` and
+`output.basename = case`.
 """
 
-import argparse
+import os
 import re
 import shutil
 import statistics
@@ -15,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import ROOT, report, time_process, time_run
+from benchmarks.timing import ROOT, report, time_process, time_run
 
 GOALS = {"multiplexer": 50, "regression-1000": 10}
 
@@ -35,14 +34,15 @@ def time_lilgp(programs: Path, workload: Path, seed: int) -> tuple[float, float]
     return seconds, float(last[14])
 
 
-def compare(workload: Path, options: argparse.Namespace) -> bool:
+def compare(workload: Path, programs: Path) -> bool:
     time_run(workload, "-p", "max_generations=1")
-    timing, results = time_run(workload, "--seeds", f"1-{options.seeds}")
+    timing, results = time_run(workload, "--seeds", "1-10")
     ours, our_size = (
         timing.seconds / len(results),
         statistics.fmean(each["mean_nodes"] for each in results),
     )
-    runs = [time_lilgp(options.programs, workload, seed + 1) for seed in range(options.peer_seeds)]
+    seeds = range(1, 3 if workload.stem == "multiplexer" else 11)  # lil-gp takes a minute on it
+    runs = [time_lilgp(programs, workload, seed) for seed in seeds]
     theirs, their_size = map(statistics.fmean, zip(*runs, strict=True))
     goal = GOALS.get(workload.stem, 3)
     measured = f"{theirs / ours:5.1f} x: {ours:.2f} s ({our_size:.0f} nodes), "
@@ -50,24 +50,11 @@ def compare(workload: Path, options: argparse.Namespace) -> bool:
     return report(workload.stem, measured, f"{goal} x", theirs / ours >= goal)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("programs", type=Path)
-    parser.add_argument("workloads", type=Path)
-    parser.add_argument("names", nargs="*")
-    parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--peer-seeds", type=int, default=10)
-    options = parser.parse_intermixed_args()
-    workloads = [
-        path
-        for path in sorted(options.workloads.glob("*.file"))
-        if path.stem in (options.names or [path.stem])
-    ]
+def lilgp():
+    folders = [os.environ.get(f"GPSFS_LILGP_{name}") for name in ("PROGRAMS", "WORKLOADS")]
+    if not (all(folders) and (workloads := sorted(Path(folders[1]).glob("*.file")))):
+        yield report("lil-gp", "not run: see benchmarks/beside_lilgp.py", "", False)
+        return
     print("speed-up: gpsfs a run (mean tree size), lil-gp a run (mean tree size)")
-    return int(sum(not compare(workload, options) for workload in workloads) > 0 or not workloads)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    for workload in workloads:
+        yield compare(workload, Path(folders[0]))

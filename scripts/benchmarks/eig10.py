@@ -1,12 +1,9 @@
-"""Time params/eig10.yaml against numpy.linalg.eigvals. Exits with 1 if a goal is missed.
-
-python scripts/benchmark_eig10.py [SEED ...]
-"""
+"""Time params/eig10.yaml against numpy.linalg.eigvals."""
 
 import statistics
 import sys
 
-from timing import ROOT, gpsfs, report, time_process, time_run
+from benchmarks.timing import ROOT, gpsfs, report, time_process, time_run
 
 EIG10 = ROOT / "params" / "eig10.yaml"
 ROUNDS = 3
@@ -43,17 +40,17 @@ def measure(seed: str) -> tuple[float, float, float, float]:
     return ratio, speedup, default.seconds / one.seconds - 1, max(one.megabytes, default.megabytes)
 
 
-def main() -> int:
+def eig10():
     time_run(EIG10, "-p", "max_generations=1")
-    ratios, speedups, costs, memory = zip(*map(measure, sys.argv[1:] or "12345"), strict=True)
+    ratios, speedups, costs, memory = zip(*map(measure, "12345"), strict=True)
     ratio, speedup, cost = map(statistics.median, (ratios, speedups, costs))
     start = statistics.median(
         time_run(EIG10, "-p", "max_generations=1")[0].seconds for _ in range(5)
     )
     helping = statistics.median(time_process(gpsfs("--help")).seconds for _ in range(5))
     spread = f"{ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-    met = [
-        report("time per individual / yardstick", spread, "0.5, then 0.25", ratio <= 0.5),
+    yield from [
+        report("time per individual / yardstick", spread, "0.25", ratio <= 0.25),
         report(
             "generation loop, two cores against one", f"{speedup:.2f} x", "1.6 x", speedup >= 1.6
         ),
@@ -62,8 +59,3 @@ def main() -> int:
         report("a one-generation run", f"{start:.2f} s", "1.5 s", start <= 1.5),
         report("gpsfs --help", f"{helping:.2f} s", "0.2 s", helping <= 0.2),
     ]
-    return int(not all(met))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,7 +1,5 @@
 """Time examples/parity.yaml beside the same problem in DEAP (pip install deap), on one core.
 
-python scripts/benchmark_deap.py [SEEDS]
-
 gpsfs is timed as a whole process, and DEAP's search alone. Both evaluate each changed individual on
 all cases, with the same primitives, limits and operators, for all generations.
 """
@@ -9,13 +7,12 @@ all cases, with the same primitives, limits and operators, for all generations.
 import operator
 import random
 import statistics
-import sys
 import time
 from itertools import product
 
 import yaml
+from benchmarks.timing import ROOT, report, time_run
 from deap import base, creator, gp, tools
-from timing import ROOT, report, time_run
 
 FILE = ROOT / "examples" / "parity.yaml"
 SETTINGS = yaml.safe_load(FILE.read_text())
@@ -83,17 +80,13 @@ def time_deap(seed):
     return time.perf_counter() - started, statistics.fmean(sizes)
 
 
-def main():
+def deap():
     options = (FILE, "-p", "stop_on_solution=off", "-p", "checkpoint.seconds=10")
     time_run(*options, "-p", "max_generations=1")
     timing, results = time_run(*options, "--seeds", "1-10")
     ours, our_size = timing.seconds / 10, statistics.fmean(each["mean_nodes"] for each in results)
-    runs = map(time_deap, range(int(sys.argv[1]) if sys.argv[1:] else 3))
+    runs = map(time_deap, range(2))
     theirs, their_size = map(statistics.fmean, zip(*runs, strict=True))
     measured = f"{theirs / ours:.0f} x: {ours:.2f} s ({our_size:.0f} nodes), "
     measured += f"{theirs:.0f} s ({their_size:.0f})"
-    return int(not report("parity against DEAP", measured, "30 x", theirs / ours >= 30))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    yield report("parity against DEAP", measured, "30 x", theirs / ours >= 30)
