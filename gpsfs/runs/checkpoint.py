@@ -107,10 +107,17 @@ def read_checkpoint(path: Path) -> Checkpoint:
     checksum.update(body)
     if checksum.digest() != content[-_CHECKSUM_BYTES:]:
         raise DamagedCheckpointError("it is cut short or altered")
-    start = content.index(b"\n") + 1
-    header = json.loads(content[:start])
-    if header["format"] != FORMAT:
-        raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
+    try:
+        start = content.index(b"\n") + 1
+        header = json.loads(content[:start])
+        if header["format"] != FORMAT:
+            raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
+        return _decode(header, body, start)
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        raise DamagedCheckpointError("its header does not describe its content") from None
+
+
+def _decode(header: dict[str, Any], body: memoryview, start: int) -> Checkpoint:
     arrays = {}
     for name, layout, shape in header["arrays"]:
         fields: Any = layout if isinstance(layout, str) else list(map(tuple, layout))
@@ -126,7 +133,11 @@ def read_checkpoint(path: Path) -> Checkpoint:
 def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
     def population(name: str) -> Population:
         genes = Genes(arrays[f"{name}.opcodes"].astype(np.uint16), arrays[f"{name}.constants"])
-        return Population(genes, arrays[f"{name}.spans"])
+        spans = arrays[f"{name}.spans"]
+        counts = spans["size"], spans["constants"]
+        if [each.sum() for each in counts] != list(map(len, genes)) or min(map(np.min, counts)) < 0:
+            raise ValueError(name)
+        return Population.packed(genes, spans)
 
     census, statistics = ([arrays[name] for name in kind._fields] for kind in (Census, Statistics))
     scores = Scores(arrays["standardized"], arrays["hits"], np.zeros((len(arrays["hits"]), 0)))

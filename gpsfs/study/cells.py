@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, filterfalse, product
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import xxhash
 
+from gpsfs.config.entries import Entry
 from gpsfs.config.errors import Fault, InputError, refuse
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_entries, add_values
@@ -40,16 +41,18 @@ def _safe(name: str) -> str:
 
 
 def make_cells(grid: Grid, amend: Amend) -> list[Cell]:
-    """Validates every combination. Later factors override earlier ones, and `amend` all."""
-    common, cells, faults = Parameters(), [], list[Fault]()
-    add_values(common, _DEFAULTS, "a study's defaults")
-    add_entries(common, grid.common, grid.path)
+    """Validates every combination. Files come before single keys, which they would undo."""
+    base, cells, faults = Parameters(), [], list[Fault]()
+    add_values(base, _DEFAULTS, "a study's defaults")
+    add_entries(base, filter(_is_include, grid.common), grid.path)
     for names in product(*grid.factors.values()):
-        levels, parameters = dict(zip(grid.factors, names, strict=True)), common.without(set())
+        levels, parameters = dict(zip(grid.factors, names, strict=True)), base.without(set())
         parameters.main_file = str(grid.path)
+        layers = [grid.factors[factor][level] for factor, level in levels.items()]
         try:
-            for factor, level in levels.items():
-                add_entries(parameters, grid.factors[factor][level], grid.path)
+            add_entries(parameters, filter(_is_include, chain(*layers)), grid.path)
+            for layer in (grid.common, *layers):
+                parameters.apply(filterfalse(_is_include, layer))
             amend(parameters)
             cells.append(Cell(levels, configure(parameters)))
         except InputError as error:
@@ -57,6 +60,10 @@ def make_cells(grid: Grid, amend: Amend) -> list[Cell]:
                 faults += [*new, *[Fault(f"in the combination {label(levels)}")] * bool(levels)]
     refuse(faults)
     return cells
+
+
+def _is_include(entry: Entry) -> bool:
+    return entry.path[0] == "include"
 
 
 def label(levels: dict[str, str]) -> str:

@@ -1,7 +1,7 @@
 """Every problem and every command, at the usual size and at ten times that, on one core.
 
 The settings are ones that nothing was tuned to. Ten times the size may cost 12 times the time: for
-a search that of the generations alone, and for a command that of its process.
+a search the `seconds` of its result, and for a command that of its process.
 """
 
 import json

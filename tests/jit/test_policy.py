@@ -42,3 +42,4 @@ def test_eight_cold_starts_at_once_and_a_cache_that_cannot_be_written():
     processes = [start("cache") for _ in range(8)] + [start(write("file", "") + "/cache")]
     assert len({output(process).splitlines()[-1] for process in processes}) == 1
     assert "compiled" not in output(start("cache"))
+    assert not list((ROOT / "gpsfs").rglob("*.nb[ic]")), "an install may be read-only"

@@ -1,0 +1,61 @@
+"""Folders written by each released format open, whole. A fixture is never written again.
+
+In each, `run` is a tuned circuit on two islands and `formula` a regression, both stopped at
+generation 4; the study has one finished run, one without its result, and two not yet begun.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import gpsfs
+from tests.support import ROOT, cli
+
+
+@pytest.fixture(
+    autouse=True,
+    params=sorted((ROOT / "tests/fixtures").glob("format-*")),
+    ids=lambda path: path.name,
+)
+def released(request, in_scratch_folder):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("name", ["run", "formula"])
+def test_a_run_is_read_exported_and_extended(name):
+    before = {file: Path(name, file).read_bytes() for file in ("stats.csv", "front.csv")}
+    old = gpsfs.read_result(name)
+    assert gpsfs.export(name, "sexpr").strip() == old.best.trees[0]
+    Path(name, "result.json").unlink()
+    again = gpsfs.resume(name)
+    assert (again.best, again.evaluations) == (old.best, old.evaluations)
+    assert Path(name, "front.csv").read_bytes() == before["front.csv"]
+    score = gpsfs.evaluate(Path(name, "params.yaml"), trees=old.best.trees)
+    assert score["standardized"] == pytest.approx(old.best.standardized, abs=1e-9)
+    assert gpsfs.resume(name, {"max_generations": 8}).generations == 8
+    assert Path(name, "stats.csv").read_bytes().startswith(before["stats.csv"])
+
+
+def test_a_formula_predicts():
+    assert gpsfs.predict("formula", {"x": [3]}) == pytest.approx([2 * 3 * 3 + 1])
+
+
+def test_a_study_is_reported_and_finished():
+    assert "1 finished, 1 unfinished, 2 waiting" in cli("report", "study").output
+    finished = Path("study/sfs.enabled=on/seed-1/result.json").read_bytes()
+    output = cli("study", "study.yaml", "--out", "study").output
+    assert "starts again" not in output and "[3/3" in output and "4 runs: 4 finished" in output
+    assert Path("study/sfs.enabled=on/seed-1/result.json").read_bytes() == finished
+
+
+def test_a_key_that_the_old_version_lacked_has_its_default():
+    for path in Path("study").rglob("params.yaml"):
+        path.write_text(path.read_text().replace("  alpha: 1.5\n", ""))
+    assert cli("study", "study.yaml", "--out", "study").exit_code == 0
+
+
+def test_a_later_format_is_refused():
+    Path("study/study.json").write_text(json.dumps({"gpsfs_study": 999}))
+    assert "needs a newer gpsfs" in cli("report", "study").output
