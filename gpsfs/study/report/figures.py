@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
 
 from gpsfs.study.history import band
 from gpsfs.study.statistics import Panel, Sample
@@ -133,12 +133,15 @@ def _draw_line(axes: Any, chart: Chart, sample: Sample, number: int) -> tuple[An
 
 
 def scale_errors(axes: Any, values: Any) -> None:
-    """Logarithmic where they span more than a decade and a half, with a place for 0."""
+    """Logarithmic where they span more than a decade, with a place for 0."""
     positive = values[values > 0]
-    if len(positive) and positive.max() > 30 * positive.min():
+    if len(positive) and positive.max() > 10 * positive.min():
         if np.nanmin(values) > 0:
             axes.set_yscale("log")
             axes.minorticks_off()
+            if positive.max() < 300 * positive.min():
+                axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+                axes.yaxis.set_major_formatter("{x:g}")
         else:
             least = max(positive.min(), positive.max() * 1e-12)
             axes.set_yscale("symlog", linthresh=10.0 ** math.floor(math.log10(least)))
