@@ -12,6 +12,7 @@ from gpsfs.bondgraph.network import Kind
 from gpsfs.bondgraph.response import gain, gain_slopes, gains, trace
 from gpsfs.config.settings import required
 from gpsfs.gp.fitting import Fitting, Trial
+from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.lanes import WIDTH, aligned, load, store, where
@@ -53,7 +54,7 @@ class Filter(CircuitProblem):
 
     def evaluator(self) -> Evaluator:
         blueprint = self.development.blueprint
-        return with_workspace(
+        evaluate = with_workspace(
             _evaluate,
             lambda size: (
                 self.bands,
@@ -62,6 +63,8 @@ class Filter(CircuitProblem):
                 Bench.empty(blueprint, size),
             ),
         )
+
+        return remembering(evaluate)
 
     def error_unit(self) -> float:
         return 5.0  # dB
