@@ -108,6 +108,8 @@ class _Walk:
         for key, value in node.value:
             if key.tag == _MERGE:
                 for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(base, yaml.MappingNode):
+                        raise InputError(Fault("expected keys after <<", origin=self._origin(key)))
                     merged += self.entries(base, path, key, depth)
             elif isinstance(key, yaml.ScalarNode):
                 own += self.entries(

@@ -113,7 +113,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         if header["format"] != FORMAT:
             raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
         return _decode(header, body, start)
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError, SyntaxError):
         raise DamagedCheckpointError("its header does not describe its content") from None
 
 

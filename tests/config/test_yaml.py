@@ -156,3 +156,7 @@ def test_resolved_parameters_load_as_the_same_settings(sources):
     config = gpsfs.load(*sources)
     again = gpsfs.load(write("resolved.yaml", config.to_yaml()))
     assert (again.settings, again.resolved()) == (config.settings, config.resolved())
+
+
+def test_a_merge_needs_keys():
+    assert "a.yaml:1: expected keys after <<" in refusal(write("a.yaml", "<<: 3\n"))

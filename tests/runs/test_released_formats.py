@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import xxhash
 
 import gpsfs
 from tests.support import ROOT, cli
@@ -59,3 +60,12 @@ def test_a_key_that_the_old_version_lacked_has_its_default():
 def test_a_later_format_is_refused():
     Path("study/study.json").write_text(json.dumps({"gpsfs_study": 999}))
     assert "needs a newer gpsfs" in cli("report", "study").output
+
+
+def test_a_header_that_belies_its_arrays_is_damage_even_under_a_sound_checksum():
+    (path,) = Path("run/checkpoints").iterdir()
+    content = path.read_bytes()[:-16]
+    for old, new in ((b'"|u1"', b'"<u2"'), (b'"<f8"', b'"(8,"'), (b'"marks"', b'"m"')):
+        changed = content.replace(old, new, 1)
+        path.write_bytes(changed + xxhash.xxh3_128(changed).digest())
+        assert "its header does not describe" in cli("resume", "run").output
