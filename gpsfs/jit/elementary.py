@@ -8,6 +8,7 @@ from gpsfs.jit.lanes import (
     fused,
     magnitude,
     nearest,
+    negated_if_odd,
     power_of_two,
     spread,
     where,
@@ -17,11 +18,30 @@ from gpsfs.jit.policy import inlined
 LARGEST_ANGLE = 1e13  # beyond it, three parts of pi no longer reduce an angle exactly
 _PI = (math.pi, 1.2246467991473532e-16, -2.9947698097183397e-33)
 _LN2 = (math.log(2), 2.3190468138462996e-17)
+
+
+def _economised(series: list[float], reach: float, terms: int) -> tuple[float, ...]:
+    """Fewer terms that are as good from 0 to `reach`: the highest are traded for lower ones,
+    by subtracting the Chebyshev polynomial of their degree."""
+    while (degree := len(series) - 1) >= terms:
+        series = [
+            series[k]
+            - series[0]
+            * (-reach / 4) ** k
+            * math.comb(2 * degree - k, k)
+            * 2
+            * degree
+            / (2 * degree - k)
+            for k in range(1, degree + 1)
+        ]
+    return tuple(series)
+
+
 # Taylor series, highest power first.
-_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
+_SINE = _economised([(-1) ** k / math.factorial(2 * k + 1) for k in range(11, 0, -1)], 2.49, 8)
 _EXPONENTIAL = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
 _EXPONENTIAL_LESS_ONE = _EXPONENTIAL[:-1]
-_LOGARITHM = tuple(2 / (2 * k + 1) for k in range(10, 0, -1))
+_LOGARITHM = _economised([2 / (2 * k + 1) for k in range(11, 0, -1)], 0.0295, 7)
 
 
 @inlined
@@ -38,7 +58,7 @@ def _shifted_sine(x: Lanes, shift: float) -> Lanes:
     turns = nearest(x * (1 / math.pi) + shift)
     back = shift - turns
     rest = fused(back, _PI[2], fused(back, _PI[1], fused(back, _PI[0], x)))
-    rest = where(magnitude(turns - 2.0 * nearest(turns * 0.5)) > 0.5, 0.0 - rest, rest)
+    rest = negated_if_odd(rest, turns)
     square = rest * rest
     return rest + rest * square * _horner(square, _SINE)
 
@@ -65,8 +85,8 @@ def exponential(x: Lanes) -> Lanes:
 @inlined
 def logarithm(x: Lanes) -> Lanes:
     """Of positive numbers; infinity and NaN are returned as they are."""
-    shift = where(x < 1.0, 64.0, -64.0)  # away from both ends of the range
-    centred = x * power_of_two(shift)
+    is_small = x < 1.0  # it is moved away from both ends of the range
+    shift, centred = where(is_small, 64.0, -64.0), x * where(is_small, 2.0**64, 2.0**-64)
     exponent = exponent_of(centred * math.sqrt(2))
     mantissa = centred * power_of_two(0.0 - exponent)
     ratio = (mantissa - 1.0) / (mantissa + 1.0)

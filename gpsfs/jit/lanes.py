@@ -239,6 +239,18 @@ def exponent_of(_: Any, value: Any) -> Any:
     return _lanes(_lanes), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def negated_if_odd(_: Any, value: Any, whole: Any) -> Any:
+    """For whole numbers below 2^51, whose last bit becomes the sign's."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        last = builder.bitcast(builder.fadd(values[1], _FLOATS([1.5 * 2**52] * WIDTH)), _WORDS)
+        sign = builder.shl(last, _WORDS([63] * WIDTH))
+        return builder.bitcast(builder.xor(builder.bitcast(values[0], _WORDS), sign), _FLOATS)
+
+    return _lanes(_lanes, _lanes), emit
+
+
 def padded(count: int) -> int:
     """Room for whole blocks of lanes over `count` items, and one block more."""
     return (count // WIDTH + 2) * WIDTH

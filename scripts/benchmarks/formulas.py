@@ -139,9 +139,9 @@ def rate(rows=100_000, count=500):
             operon.CalculateFitness(tree, dataset, span, "X11", "r2")
 
     def nanoseconds(evaluate, nodes):
-        started = time.perf_counter()
+        started = time.process_time()
         evaluate()
-        return (time.perf_counter() - started) / nodes / rows * 1e9
+        return (time.process_time() - started) / nodes / rows * 1e9
 
     our_time, their_time = np.min(
         [

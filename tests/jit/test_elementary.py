@@ -17,6 +17,11 @@ ANGLES = np.r_[
         (elementary.sine, np.sin, np.r_[ANGLES, np.nan]),
         (elementary.cosine, np.cos, ANGLES),
         (
+            elementary.hyperbolic_tangent,
+            np.tanh,
+            np.r_[RNG.normal(size=8000), ANGLES, 1e-300, -np.inf, np.nan],
+        ),
+        (
             elementary.exponential,
             np.exp,
             np.r_[RNG.uniform(-800, 800, 8000), ANGLES, np.inf, -np.inf, np.nan],

@@ -202,13 +202,18 @@ def _apply(
 
 @inlined
 def _wave(values: Array, source: int, result: int, is_sine: bool) -> None:
+    """The few huge angles go to the system's slow functions, one by one."""
     angle = load(values, source)
-    if every(~(magnitude(angle) > LARGEST_ANGLE)):
-        store(values, result, sine(angle) if is_sine else cosine(angle))
+    wave = sine(angle) if is_sine else cosine(angle)
+    is_huge = magnitude(angle) > LARGEST_ANGLE
+    if every(~is_huge):
+        store(values, result, wave)
     else:
-        for lane in range(WIDTH):
-            value = values[source + lane]
-            values[result + lane] = math.sin(value) if is_sine else math.cos(value)
+        store(values, result, where(is_huge & (magnitude(angle) < math.inf), angle, wave))
+        for index in range(result, result + WIDTH):
+            value = values[index]
+            if abs(value) > LARGEST_ANGLE:
+                values[index] = math.sin(value) if is_sine else math.cos(value)
 
 
 @inlined
