@@ -21,7 +21,7 @@ from gpsfs.jit.lanes import WIDTH, Lanes, aligned, every, load, magnitude, root,
 from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, helper, inlined, kernel, signed
 
-BLOCK = 256  # rows; the slots that a tree uses then fit the first-level cache
+BLOCK = 512  # rows; the slots that a tree uses then fit the first-level cache
 
 
 class Operation(IntEnum):
