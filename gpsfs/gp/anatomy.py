@@ -62,28 +62,33 @@ def _pop_arguments(stack: Array, top: int, node: int, arity: int) -> tuple[int, 
 def dissect(opcodes: Array, table: Array, anatomy: Anatomy, stack: Array) -> int:
     """Fill in the anatomy of a tree, and return how many variables it has."""
     ends, ranks, depths, roles = anatomy
+    # The first pass leaves notes in the places that the later ones fill.
+    closings, are_constants, parameter_ends, reaches = depths, roles, ranks, stack
     size = len(opcodes)
     for index in range(size + 1):
-        depths[index] = 0
+        closings[index] = 0
     next_structure, top = size, unsigned(0)
     for position in range(size - 1, -1, -1):
         index = unsigned(position)
         opcode = table[opcodes[index]]
-        end, top = _pop_arguments(stack, top, position, opcode.arity)
         next_structure = next_structure if opcode.parameter else position
-        ends[index], roles[index] = end, next_structure >= end
-        depths[end] += 1  # for now: how many subtrees end here
-    rank = closed = variables = variable_end = 0
+        are_constants[index] = opcode.constant
+        end, top = _pop_arguments(stack, top, position, opcode.arity)
+        ends[index], parameter_ends[index] = end, end if next_structure >= end else 0
+        closings[end] += 1
+    rank = closed = reach = 0  # `reach` is where the last variable so far ends
     for index in range(size):
-        closed += depths[index]
+        closed += closings[index]
+        reaches[index], reach = reach, max(reach, signed(parameter_ends[index]))
         depths[index], ranks[index] = index - closed, rank
-        rank += table[opcodes[index]].constant
-        is_inside = index < variable_end
-        is_top = (roles[index] != 0) & ~is_inside
-        variable_end = max(variable_end, signed(ends[index]) * roles[index])
-        roles[index] = Role.STRUCTURE + is_top + 3 * is_inside
-        variables += is_top
-    ranks[size] = rank
+        rank += are_constants[index]
+    reaches[size], ranks[size] = reach, rank
+    variables = 0
+    for index in range(size):
+        is_inside = reaches[index] > np.uint32(index)
+        is_parameter = reaches[index + 1] > np.uint32(index)
+        roles[index] = Role.STRUCTURE + is_parameter + 2 * is_inside
+        variables += is_parameter ^ is_inside
     if table[opcodes[0]].fixed:
         roles[0] = Role.FIXED
     return variables

@@ -10,7 +10,7 @@ from gpsfs.bondgraph.graph import BondGraph
 from gpsfs.config.settings import key, required
 from gpsfs.config.values import Percentage
 from gpsfs.gp.fitting import Fitting
-from gpsfs.gp.population import Population, genes_of
+from gpsfs.gp.population import Population, fetch_ahead, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import Blueprint, Womb, develop
@@ -137,7 +137,8 @@ def _evaluate(
     womb: Womb,
     judge: Judge,
 ) -> None:
-    for individual in individuals:
+    for turn, individual in enumerate(individuals):
+        fetch_ahead(population, individuals[min(turn + 1, len(individuals) - 1)])
         size = develop(
             blueprint, genes_of(population.genes, population.spans[individual, 0]), womb, True
         )

@@ -209,8 +209,8 @@ def _separate(first_number: int, opcodes: Array, womb: Womb) -> int:
     """Part the numbers' opcodes from the others, and return how many others there are."""
     others = unsigned(0)
     for index in range(unsigned(len(opcodes))):
-        womb.scanned[others] = womb.arithmetic[index - others] = opcodes[index]
-        others += unsigned(opcodes[index] < first_number)
+        womb.scanned[others] = womb.arithmetic[index - others] = opcode = opcodes[index]
+        others += unsigned(opcode < np.uint16(first_number))
     return signed(others)
 
 
@@ -315,14 +315,11 @@ def _find_signs(first_number: int, arithmetic: Array, womb: Womb) -> None:
     pending, top, constant, one = unsigned(0), 0, unsigned(0), unsigned(1)
     for opcode in arithmetic:
         operation, sign = unsigned(opcode - first_number), pending & one
-        is_leaf = operation >> one
+        is_leaf, drop = operation >> one, operation & unsigned(2)
         womb.marks[constant] = signed(sign) + 2 * (top == 0)
-        pushed = (pending ^ operation) << one | sign
-        pending = pushed ^ (pushed ^ pending >> one) & (unsigned(0) - is_leaf)
-        constant, top = (
-            constant + is_leaf,
-            top + 1 - 2 * signed(is_leaf) + signed(is_leaf) * (top == 0),
-        )
+        # A leaf pushes a sign as + does, and then drops two.
+        pending = ((pending ^ operation & one) << one | sign) >> drop
+        constant, top = constant + is_leaf, max(top + 1 - signed(drop), 0)
         if top >= _HELD_SIGNS:  # the oldest bit is about to be lost, or is needed again
             if is_leaf:
                 pending |= womb.spilled[top] << unsigned(_HELD_SIGNS)
