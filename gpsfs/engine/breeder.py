@@ -25,7 +25,6 @@ _HEADROOM = 1.3
 class Brood(NamedTuple):
     children: Population
     lineage: Lineage
-    borders: Array  # where each thread's part of the opcodes ends
 
 
 class _Group(NamedTuple):
@@ -65,6 +64,7 @@ class Breeder:
         self, parents: Population, pool: Pool, unshared: Array, focus: Array, stream: Stream
     ) -> Brood:
         work = self._choose_parents(pool, stream) + self._choose_elites(unshared, stream)
+        work = [(breed, _by_first_parent(jobs, parents)) for breed, jobs in work]
         lineage = Lineage(np.empty(len(focus), np.int64), np.empty(len(focus), np.uint8))
         while True:
             children = Population(self._spare, np.empty(parents.spans.shape, SPAN))
@@ -76,7 +76,7 @@ class Breeder:
             cursors = [self._benches[share.number].cursors.tolist() for share in shares]
             if all(each[0] <= each[2] and each[1] <= each[3] for each in cursors):
                 self._spare, self._in_use = self._in_use, self._spare
-                return Brood(children, lineage, np.array([each[2] for each in cursors]))
+                return Brood(children, lineage)
             # The same streams give the same children again, this time with room for them.
             self._settings.require_memory(children.gene_bytes())
             self._spare = self._enlarged(shares, cursors)
@@ -119,3 +119,9 @@ class Breeder:
                 elites = _ELITISM.choose_parents(pool, slots // size, stream)
                 work.append((_ELITISM.prepare(self._language), Jobs(slots, elites)))
         return work
+
+
+def _by_first_parent(jobs: Jobs, parents: Population) -> Jobs:
+    """Jobs with one first parent go together, so that only one thread has to dissect it."""
+    order = parents.spans["start"][:, 0].take(jobs.parents[:, 0]).argsort()
+    return Jobs(jobs.slots.take(order), jobs.parents.take(order, axis=0))

@@ -104,12 +104,10 @@ class Evolution:
         pool, table = parent_pool(settings.sfs, unshared, census, settings.multiple.subpops)
         pool = pool._replace(sizes=parents.population.sizes(), errors=parents.scores.errors)
         focus = draw_focus(settings.sfs, settings.individuals, stream)
-        children, lineage, borders = self._breeder.breed(
-            parents.population, pool, unshared, focus, stream
-        )
+        children, lineage = self._breeder.breed(parents.population, pool, unshared, focus, stream)
         labels = inherit_labels(parents.labels, lineage, stream.generation)
         cohort = Cohort(children, parents.scores.take(lineage.parents), labels)
-        self._score(cohort, lineage.changes, borders)
+        self._score(cohort, lineage.changes)
         return self._complete(last, cohort, table)
 
     def _complete(self, last: Generation, cohort: Cohort, table: Array) -> Generation:
@@ -140,9 +138,9 @@ class Evolution:
             return generation._replace(solved_at=Moment(number, int(statistics.evaluations[0])))
         return generation
 
-    def _score(self, cohort: Cohort, wanted: Array, borders: Array | None = None) -> None:
+    def _score(self, cohort: Cohort, wanted: Array) -> None:
         self._relabel(cohort)
-        self._scorer.score(cohort, wanted, borders)
+        self._scorer.score(cohort, wanted)
 
     def _relabel(self, cohort: Cohort) -> None:
         if self._settings.sfs.labels == "canonical":

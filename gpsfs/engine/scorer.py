@@ -11,7 +11,6 @@ from gpsfs.jit.hashing import absorb
 from gpsfs.jit.policy import Array, kernel
 
 _INDEX_BITS, _LABEL_BITS = 24, 24
-_NO_BORDERS = np.empty(0, np.int64)
 
 
 class Scorer:
@@ -20,18 +19,16 @@ class Scorer:
         self._evaluators = [problem.evaluator() for _ in range(team.size)]
         self._count = np.zeros(subpops, np.int64)
 
-    def score(self, cohort: Cohort, wanted: Array, borders: Array | None = None) -> None:
+    def score(self, cohort: Cohort, wanted: Array) -> None:
         """Score those for whom `wanted` is not 0. The invalid get infinity, and so rank last.
 
-        Those of one structure go together, so that an evaluator can reuse what they share. A
-        thread mostly gets those that it has bred, between the `borders`, and has in its cache.
+        Those of one structure go together, so that an evaluator can reuse what they share.
         """
-        scored = self._score(cohort, wanted, _NO_BORDERS if borders is None else borders)
-        _charge(scored, self._subpop_size, self._count)
+        _charge(self._score(cohort, wanted), self._subpop_size, self._count)
 
     def score_apart(self, cohort: Cohort, slots: Array, spent: Array) -> None:
         """Score candidates for some slots, on which so many evaluations have been spent already."""
-        self._score(cohort, np.ones(len(slots), np.uint8), _NO_BORDERS)
+        self._score(cohort, np.ones(len(slots), np.uint8))
         np.add.at(self._count, slots // self._subpop_size, spent + 1)
 
     def with_errors(self, cohort: Cohort, cases: int) -> Cohort:
@@ -39,12 +36,12 @@ class Scorer:
         if cohort.scores.errors.shape[1] == cases:
             return cohort
         again = cohort._replace(scores=Scores.empty(len(cohort.labels), cases))
-        self._score(again, np.ones(len(cohort.labels), np.uint8), _NO_BORDERS)
+        self._score(again, np.ones(len(cohort.labels), np.uint8))
         return cohort._replace(scores=cohort.scores._replace(errors=again.scores.errors))
 
-    def _score(self, cohort: Cohort, wanted: Array, borders: Array) -> Array:
+    def _score(self, cohort: Cohort, wanted: Array) -> Array:
         queue = np.empty(len(wanted), np.int64)
-        queue = queue[: _enqueue(cohort, wanted, borders, queue)]
+        queue = queue[: _enqueue(cohort.labels, wanted, queue)]
         queue.sort()
         queue &= (1 << _INDEX_BITS) - 1
 
@@ -63,13 +60,10 @@ class Scorer:
 
 
 @kernel
-def _enqueue(cohort: Cohort, wanted: Array, borders: Array, queue: Array) -> int:
+def _enqueue(labels: Array, wanted: Array, queue: Array) -> int:
     length = 0
-    for individual, label in enumerate(cohort.labels):
-        owner = 0
-        for border in borders:
-            owner += cohort.population.spans[individual, 0].start >= border
-        group = owner << _LABEL_BITS | absorb(0, label) & (1 << _LABEL_BITS) - 1
+    for individual, label in enumerate(labels):
+        group = absorb(0, label) & (1 << _LABEL_BITS) - 1
         queue[length] = group << _INDEX_BITS | individual
         length += wanted[individual] != 0
     return length
