@@ -41,7 +41,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes some 200,000 lasting objects, which the collector would scan many
     # times, and once more at exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
 
 
