@@ -23,17 +23,15 @@ def node_names(language: Language, genes: Genes) -> list[str]:
 
 
 def show_tree(language: Language, genes: Genes) -> str:
-    words, missing = [], list[int]()
+    words, closings = [], [0]  # for each argument to come, how many brackets close after it
     arities = language.grammar.opcodes["arity"][genes.opcodes].tolist()
     for name, arity in zip(node_names(language, genes), arities, strict=True):
-        if missing:
-            missing[-1] -= 1
         if arity:
-            missing.append(arity)
-        opened = len(missing)
-        while missing and not missing[-1]:
-            missing.pop()
-        words.append("(" * bool(arity) + name + ")" * (opened - len(missing)))
+            words.append("(" + name)
+            closings[-1] += 1
+            closings += [0] * (arity - 1)
+        else:
+            words.append(name + ")" * closings.pop())
     return " ".join(words)
 
 
