@@ -67,7 +67,8 @@ def search(name, file, keys, scaled, usual):
     ]
     (_, (small,)), (timing, (large,)) = runs
     swelling = max(large["mean_nodes"] / small["mean_nodes"], 1)
-    note = f", trees {swelling:.1f} x, {timing.megabytes:.0f} MB"
+    whole = large["seconds"] / small["seconds"]
+    note = f" by node; {whole:.1f} x in all, trees {swelling:.1f} x, {timing.megabytes:.0f} MB"
     return growth(name, small["seconds"], large["seconds"] / swelling, note)
 
 
