@@ -113,6 +113,7 @@ def test_a_users_problem_fails_there_as_it_does_here(cluster):
     assert results("there") == results("here")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_a_worker_without_the_folder_is_refused_at_the_start(cluster):
     """/proc/self/cwd is one path, but another folder for each process."""
     cluster.add_worker()
