@@ -22,11 +22,6 @@ _ELITISM = Reproduction(select=Best())
 _HEADROOM = 1.3
 
 
-class Brood(NamedTuple):
-    children: Population
-    lineage: Lineage
-
-
 class _Group(NamedTuple):
     """Subpopulations that breed alike."""
 
@@ -62,9 +57,9 @@ class Breeder:
 
     def breed(
         self, parents: Population, pool: Pool, unshared: Array, focus: Array, stream: Stream
-    ) -> Brood:
+    ) -> tuple[Population, Lineage]:
         work = self._choose_parents(pool, stream) + self._choose_elites(unshared, stream)
-        work = [(breed, _by_first_parent(jobs, parents)) for breed, jobs in work]
+        work = [(breed, _by_first_parent(jobs)) for breed, jobs in work]
         lineage = Lineage(np.empty(len(focus), np.int64), np.empty(len(focus), np.uint8))
         while True:
             children = Population(self._spare, np.empty(parents.spans.shape, SPAN))
@@ -76,7 +71,7 @@ class Breeder:
             cursors = [self._benches[share.number].cursors.tolist() for share in shares]
             if all(each[0] <= each[2] and each[1] <= each[3] for each in cursors):
                 self._spare, self._in_use = self._in_use, self._spare
-                return Brood(children, lineage)
+                return children, lineage
             # The same streams give the same children again, this time with room for them.
             self._settings.require_memory(children.gene_bytes())
             self._spare = self._enlarged(shares, cursors)
@@ -121,7 +116,7 @@ class Breeder:
         return work
 
 
-def _by_first_parent(jobs: Jobs, parents: Population) -> Jobs:
-    """Jobs with one first parent go together, so that only one thread has to dissect it."""
-    order = parents.spans["start"][:, 0].take(jobs.parents[:, 0]).argsort()
+def _by_first_parent(jobs: Jobs) -> Jobs:
+    """Jobs with one first parent go together, so that fewer threads have to dissect it."""
+    order = jobs.parents[:, 0].argsort()
     return Jobs(jobs.slots.take(order), jobs.parents.take(order, axis=0))
