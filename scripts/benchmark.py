@@ -29,6 +29,7 @@ PARTS = {
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     if set(sys.argv[1:]) - PARTS.keys():
         sys.exit(f"{__doc__}\nThe parts are {', '.join(PARTS)}.")
     parts = (pkgutil.resolve_name(f"benchmarks.{PARTS[name]}") for name in sys.argv[1:] or PARTS)

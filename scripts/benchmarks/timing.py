@@ -13,8 +13,6 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 CORES = sorted(os.sched_getaffinity(0))
-# An installed package has its bytecode, so a warm start must be allowed to keep it too.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 class Timing(NamedTuple):
@@ -30,7 +28,6 @@ def time_process(command: list[Any], cores: int = 1, folder: Path | None = None)
             [str(word) for word in command],
             stdout=output,
             cwd=folder,
-            env=os.environ | _ENVIRONMENT,
             preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]),
         )
         _, status, usage = os.wait4(process.pid, 0)
