@@ -28,6 +28,7 @@ def summary(result: Result) -> str:
             f"Best: standardized fitness {best.standardized:.6g}, {best.hits} hits, "
             f"{best.nodes} nodes, from generation {best.generation}.",
             f"Written to {result.folder}",
+            *(["", *result.advice] if result.advice else []),
         ]
     )
 

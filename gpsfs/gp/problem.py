@@ -55,6 +55,7 @@ class Description:
     details: Mapping[str, Any] = field(default_factory=dict)  # for `gpsfs eval`, as JSON
     tables: Sequence[Table] = ()  # for the closing summary and `.bst`
     files: Mapping[str, str] = field(default_factory=dict)  # by the names in `Problem.files`
+    advice: Sequence[str] = ()  # the summary's last lines, if the run ends unsolved
 
 
 class FrontEntry(NamedTuple):
@@ -86,6 +87,10 @@ class Problem(ABC):
     def tolerance(self) -> float:
         """The standardized fitness below which there is nothing more to gain."""
         return 0.0
+
+    def for_tuning(self) -> "Problem":
+        """The problem as a run with `tune.enabled` poses it."""
+        return self
 
     def error_unit(self) -> float:
         """For tuning: about how much error one useful part, or node, removes."""

@@ -36,7 +36,7 @@ class RunConfig:
         for key, (file, digest) in self.inputs.items():
             if key.startswith("app.") and file_hash(Path(file)) != digest:
                 raise InputError(Fault(f"{file} has changed since the command started", key))
-        return problem
+        return problem.for_tuning() if self.settings.tune.enabled else problem
 
     def as_values(self) -> dict[str, Any]:
         """The resolved settings, with the problem itself if it was passed from Python."""

@@ -87,10 +87,11 @@ class Recorder:
             files[FRONT] = front_csv(problem, front)
         for name, text in files.items():
             self._folder.write(file_name(self._base, name), text)
+        solved = bool(problem.solved(standardized, hits))
         result = Result(
             problem=self._config.settings.problem,
             seed=self._config.settings.random_seed,
-            solved=bool(problem.solved(standardized, hits)),
+            solved=solved,
             stop_reason=reason.value,
             individuals=self._config.settings.individuals,
             generations=generation.number,
@@ -113,6 +114,7 @@ class Recorder:
             inputs=self._provenance.parameter_files | dict(self._config.inputs.values()),
             folder=self._folder.path,
             tables=[*description.tables, *closing.tables],
+            advice=[] if solved else list(description.advice),
         )
         self._note(
             f"stopped ({reason}) after generation {result.generations}, {result.evaluations} "

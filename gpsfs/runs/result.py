@@ -59,6 +59,7 @@ class Result:
     inputs: dict[str, str]  # each file read, with its SHA-256
     folder: Path
     tables: list[Table] = field(repr=False)
+    advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
     versions: dict[str, str] = field(
         default_factory=lambda: {
             "gpsfs": __version__,
@@ -110,6 +111,7 @@ def read_result(folder: Path) -> Result:
             name: math.inf if value is None else value for name, value in document["best"].items()
         }
         tables = [Table(*table) for table in document["tables"]]
+        document.setdefault("advice", [])
         document |= {"best": Best(**best), "folder": folder, "tables": tables}
         return Result(**{each.name: document[each.name] for each in fields(Result)})
     except OSError as error:
