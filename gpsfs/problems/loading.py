@@ -12,8 +12,8 @@ from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, ProblemKind
 from gpsfs.problems.plain.definition import Definition
 from gpsfs.problems.plain.diagnosis import users_traceback
+from gpsfs.problems.plain.origin import is_users_file
 from gpsfs.problems.plain.problem import PlainProblem
-from gpsfs.problems.plain.reach import is_users_file
 
 _MODULE_NAME = "gpsfs_user_problem"
 # The modules that the last problem imported from its folder. The next one imports its own.

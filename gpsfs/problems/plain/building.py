@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 from numba.extending import overload, register_jitable
 
+from gpsfs.config.errors import InputError
 from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
 from gpsfs.problems.plain.copies import Copier
 from gpsfs.problems.plain.layout import Action, Layout
@@ -28,6 +29,10 @@ from gpsfs.problems.plain.source import (
 )
 from gpsfs.problems.plain.state import expose_state
 
+OWN_GENERATOR = (
+    "the problem's functions use a random generator that outlives a call, so scores "
+    "would depend on their order; draw from numpy.random or random directly"
+)
 Scope = dict[str, Any]
 _COMPILED: dict[str, Scope] = {}  # by source, which names the digest of all the user's code
 
@@ -48,6 +53,8 @@ class Builder:
         self.flat_data, rebuilt = self._flatten(self.data, "data")
         self._rebuilt = rebuilt if takes_data else None
         self.reach = Reach(self._names.values())
+        if self.reach.names_generator:
+            raise InputError(OWN_GENERATOR)
         self._choices = list(choice_tables(layout).values())
 
     def _flatten(self, value: Any, expression: str) -> tuple[Any, str]:
@@ -63,9 +70,8 @@ class Builder:
         ), f"{name}({''.join(f'{text}, ' for _, text in pairs)})"
 
     def _source(self, lanes: int) -> str:
-        return module_source(
-            self.layout, lanes, self.reach.digest(), self._rebuilt, self.reach.is_random
-        )
+        digest = f"{self.reach.digest()}, {self.reach.versions}"
+        return module_source(self.layout, lanes, digest, self._rebuilt, self.reach.is_random)
 
     @functools.cached_property
     def python(self) -> Scope:

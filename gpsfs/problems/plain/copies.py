@@ -14,7 +14,9 @@ from numba.core import rewrites, types
 from numba.extending import overload, register_jitable
 
 from gpsfs.jit.policy import USERS_OPTIONS
-from gpsfs.problems.plain.reach import Reach, is_users_file, names_in
+from gpsfs.problems.plain.bytecode import names_in
+from gpsfs.problems.plain.origin import is_users_file
+from gpsfs.problems.plain.reach import Reach
 
 _expose = register_jitable(**USERS_OPTIONS, forceinline=True)
 _PARTIAL = (

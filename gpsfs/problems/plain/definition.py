@@ -34,21 +34,21 @@ class Definition:
     files = ()
 
     def __init__(self, function: Callable[..., Task]) -> None:
-        self._function = function
+        self.function = function
         self.__name__, self.__doc__ = function.__name__, function.__doc__
         self._parameters = inspect.signature(function).parameters
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._is_built_in():
-            return pkgutil.resolve_name, (f"{self._function.__module__}:{self.__name__}",)
-        return Definition, (self._function,)
+            return pkgutil.resolve_name, (f"{self.function.__module__}:{self.__name__}",)
+        return Definition, (self.function,)
 
     def _is_built_in(self) -> bool:
-        return self._function.__module__.startswith("gpsfs.")
+        return self.function.__module__.startswith("gpsfs.")
 
     @cached_property
     def settings_model(self) -> type[Settings]:
-        hints = typing.get_type_hints(self._function, include_extras=True)
+        hints = typing.get_type_hints(self.function, include_extras=True)
         fields: dict[str, Any] = {}
         for name, parameter in self._parameters.items():
             if name != "seed":
@@ -71,9 +71,7 @@ class Definition:
     def __call__(self, settings: Any, seed: int) -> Problem:
         values = {name.removeprefix("key_"): value for name, value in dict(settings).items()}
         try:
-            task = self._function(
-                **values, **({"seed": seed} if "seed" in self._parameters else {})
-            )
+            task = self.function(**values, **({"seed": seed} if "seed" in self._parameters else {}))
             if not isinstance(task, Task):
                 raise InputError(f"{self.__name__} must return a gpsfs.Task")
             remake = partial(self, tuple(dict(settings).items()), seed)

@@ -4,9 +4,8 @@ import re
 import traceback
 from pathlib import Path
 
-from gpsfs.problems.plain.reach import is_users_file
+from gpsfs.problems.plain.origin import is_users_file
 
-_PACKAGE = str(Path(__file__).parents[2])
 _GIST = re.compile(
     r"(?:Untyped global|Unknown attribute|Cannot |Use of unsupported|non-precise|the field).*"
 )
@@ -14,7 +13,7 @@ _GIST = re.compile(
 
 def _is_shown(file: str) -> bool:
     is_generated = re.search(r"problem_\w{16}\.py$|^<(gpsfs|string)>$|^unknown", file)
-    return is_users_file(file) and not file.startswith(_PACKAGE) and not is_generated
+    return is_users_file(file) and not is_generated
 
 
 def place_of(function: object) -> str:

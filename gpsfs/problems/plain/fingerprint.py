@@ -1,0 +1,41 @@
+"""A digest of a problem that was passed from Python, by which an edit to it is noticed."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gpsfs.problems.plain.definition import Definition
+from gpsfs.problems.plain.reach import GENERATORS, Reach
+from gpsfs.problems.plain.writes import Writes
+
+# By id: an object that running changes, kept so that no other gets its id, and its first digest.
+_FIRST_SEEN: dict[int, tuple[Any, str]] = {}
+
+
+def fingerprint(kind: object) -> str:
+    """The SHA-256 of all the code and values that a problem reaches.
+
+    It is the same in every process, wherever the code stands, and after the problem has run.
+    """
+    root = kind.function if isinstance(kind, Definition) else kind
+    return _BeforeRunning(root, Writes(Reach([root]).objects)).digest()
+
+
+class _BeforeRunning(Reach):
+    """What the problem's own code does to a variable or a container is no edit."""
+
+    def __init__(self, root: object, writes: Writes) -> None:
+        self._writes = writes
+        super().__init__([root])
+
+    def _visit_members(self, owner: Any, members: Iterable[tuple[Any, Any]]) -> None:
+        assigned = self._writes.assigned
+        kept = [(key, value) for key, value in members if (id(owner), key) not in assigned]
+        super()._visit_members(owner, kept)
+
+    def _open(self, value: Any) -> None:
+        if id(value) in self._writes.filled or isinstance(value, (*GENERATORS, Iterator)):
+            if id(value) not in _FIRST_SEEN:
+                _FIRST_SEEN[id(value)] = (value, Reach([value]).digest())
+            self._note(_FIRST_SEEN[id(value)][1])
+        else:
+            super()._open(value)
