@@ -14,12 +14,12 @@ from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.jit.policy import Array
-from gpsfs.runs import export as exporting
 from gpsfs.runs import result as results
 from gpsfs.runs import resuming
 from gpsfs.runs.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
 from gpsfs.runs.config import RunConfig, configure
 from gpsfs.runs.control import Context, Observer, Progress, listening
+from gpsfs.runs.export import SavedRun
 from gpsfs.runs.pool import run_jobs
 from gpsfs.runs.result import Result
 from gpsfs.runs.scoring import score_design, score_trees
@@ -32,7 +32,12 @@ OnProgress: TypeAlias = Callable[[Progress], None] | None
 
 def load(*sources: Source) -> RunConfig:
     """Merge and check files, dictionaries of keys and loaded configurations; the last wins."""
-    if len(sources) == 1 and isinstance(sources[0], RunConfig):
+    # A problem that was passed as an object may have been edited since it was loaded.
+    if (
+        len(sources) == 1
+        and isinstance(sources[0], RunConfig)
+        and not sources[0].has_problem_object
+    ):
         return sources[0]
     parameters = Parameters()
     _apply(sources, parameters)
@@ -78,19 +83,20 @@ def resume(
     path: FilePath,
     *changes: Source,
     accept_edits: bool = False,
+    overwrite: bool = False,
     out: FilePath | None = None,
     workers: int | None = None,
     on_progress: OnProgress = None,
 ) -> Result:
     """Go on from a run folder or a checkpoint, with changed budgets if any."""
     with _context(workers, on_progress) as context:
-        amendment = resuming.Changes(partial(_apply, changes), accept_edits)
+        amendment = resuming.Changes(partial(_apply, changes), accept_edits, overwrite)
         return resuming.resume(Path(path), amendment, _path(out), context)
 
 
 def export(folder: FilePath, format: str, *changes: Source, size: int | None = None) -> str:
-    """A run's best individual as text. A problem that was passed as an object is passed again."""
-    return exporting.export(Path(folder), format, partial(_apply, changes), size)
+    """A run's answer as text. No code of the run's problem runs, unless `changes` names it."""
+    return SavedRun(Path(folder), partial(_apply, changes)).export(format.lower(), size)
 
 
 def predict(

@@ -41,6 +41,13 @@ def _cell(value: object) -> object:
     return value
 
 
+def from_cell(written: str) -> str:
+    """The text of a cell as `to_csv` wrote it."""
+    if written.startswith('"'):
+        written = written[1:-1].replace('""', '"')
+    return re.sub(r"^'(?=[=+@-])", "", written)
+
+
 def command_line(*words: object) -> str:
     """As this system's shell takes it."""
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(list(map(str, words)))

@@ -4,10 +4,10 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -126,8 +126,29 @@ def _facts(progress: Progress) -> str:
     return f"best {progress.best:<9.4g} {sizes}"
 
 
+class _OptionalStream:
+    """Drops what can't be written, as when the pipe or the terminal has been closed."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 @contextmanager
 def open_display(quiet: bool) -> Iterator[Observer]:
+    """From here to the command's end, the search matters more than what is said of it."""
+    sys.stdout, sys.stderr = _OptionalStream(sys.stdout), _OptionalStream(sys.stderr)
     if quiet or not sys.stdout.isatty():
         yield Quiet() if quiet else _Lines()
     else:

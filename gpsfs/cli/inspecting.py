@@ -91,10 +91,10 @@ def eval_(
 )
 @click.option("--size", type=int, metavar="N", help="Take the entry of this size from the front.")
 def export(sources: Sources, run: Path, name: str, size: int | None) -> None:
-    """Print a run's best individual."""
-    from gpsfs.runs import export as exporting
+    """Print a run's answer."""
+    from gpsfs.runs.export import SavedRun
 
-    click.echo(exporting.export(run, name, sources.apply, size).encode(), nl=False)
+    click.echo(SavedRun(run, sources.apply).export(name.lower(), size).encode(), nl=False)
 
 
 @click.command()
@@ -116,6 +116,8 @@ def predict(run: Path, data: Path, size: int | None, decimal: str | None) -> Non
 @click.argument("directory", type=PATH, default=".")
 def init(directory: Path) -> None:
     """Write the shipped params/, experiments/ and examples/ into DIRECTORY."""
+    from gpsfs.runs.files import write_atomically
+
     package = Path(__file__).parents[1]
     shipped = package / "shipped" if (package / "shipped").is_dir() else package.parent
     for name in ("params", "experiments", "examples"):
@@ -125,7 +127,7 @@ def init(directory: Path) -> None:
             target = directory / source.relative_to(shipped)
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, target)
+                write_atomically(target, [source.read_bytes()], sync=False)
                 click.echo(f"wrote {target}")
             elif target.read_bytes() != source.read_bytes():
                 click.echo(f"kept your {target}, which differs from the shipped one")

@@ -47,7 +47,6 @@ def run(
         ("--seed", "--seeds"),
         ("--continue", "--overwrite"),
         ("-c", "--seeds"),
-        ("-c", "--overwrite"),
     ):
         if given[first] and given[second]:
             raise click.UsageError(f"{first} and {second} can't be used together")
@@ -59,12 +58,8 @@ def run(
     style = (workers, require_solution, quiet)
     if_exists = IfExists.CONTINUE if go_on else IfExists.OVERWRITE if overwrite else IfExists.REFUSE
     if checkpoint:
-        _run_one(
-            lambda context: resuming.resume(
-                checkpoint, resuming.Changes(sources.apply), out, context
-            ),
-            *style,
-        )
+        changes = resuming.Changes(sources.apply, overwrite=overwrite)
+        _run_one(lambda context: resuming.resume(checkpoint, changes, out, context), *style)
     elif seeds is None:
         _run_one(plan_job(sources.configure(), out, if_exists).run, *style)
     else:
@@ -77,7 +72,12 @@ def run(
 @click.option(
     "--accept-edits",
     is_flag=True,
-    help="Go on although the problem or its data was edited; the scores so far are kept.",
+    help="Go on although the problem or its data was edited; the population is scored again.",
+)
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace what the run has written since the checkpoint, or the run that --out holds.",
 )
 @with_run_options
 def resume(
@@ -85,6 +85,7 @@ def resume(
     path: Path,
     out: Path | None,
     accept_edits: bool,
+    overwrite: bool,
     workers: int | None,
     require_solution: bool,
     quiet: bool,
@@ -95,10 +96,8 @@ def resume(
     """
     from gpsfs.runs import resuming
 
-    style, changes = (
-        (workers, require_solution, quiet),
-        resuming.Changes(sources.apply, accept_edits),
-    )
+    style = (workers, require_solution, quiet)
+    changes = resuming.Changes(sources.apply, accept_edits, overwrite)
     _run_one(lambda context: resuming.resume(path, changes, out, context), *style)
 
 

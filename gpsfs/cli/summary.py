@@ -43,7 +43,7 @@ def outcome_line(folder: Path, outcome: Result | Exception) -> str:
 
 
 def batch_summary(results: list[Result], planned: int) -> str:
-    best = min(results, key=lambda result: result.best.standardized)
+    best = min(results, key=lambda result: (not result.solved, result.best.standardized))
     solved = sum(result.solved for result in results)
     median = statistics.median(result.best.standardized for result in results)
     return (
@@ -56,6 +56,8 @@ def batch_summary(results: list[Result], planned: int) -> str:
 def _verdict(result: Result) -> str:
     if result.stop_reason == StopReason.INTERRUPTED:
         return "interrupted"
+    if result.stop_reason == StopReason.SOLVED and not result.solved:
+        return "not solved; stopped at a fit that may be chance,"
     if not result.solved:
         return f"not solved; {result.stop_reason} reached"
     is_earlier = result.solved_generation != result.generations

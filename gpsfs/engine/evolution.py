@@ -15,6 +15,7 @@ from gpsfs.engine.team import Team
 from gpsfs.engine.tuning.front import update_front
 from gpsfs.engine.tuning.tuner import Tuner, Tuning
 from gpsfs.gp.initial import create
+from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.gp.randomness import Stream
 from gpsfs.jit.policy import Array
@@ -42,7 +43,7 @@ class Generation(NamedTuple):
 
     @property
     def best(self) -> Champion:
-        """The best of the run; with tuning, the smallest solution if there is one."""
+        """The best of the run; with a front, the smallest solution if there is one."""
         return self.tuning.front[-1].champion if self.tuning.front else self.champions[0]
 
 
@@ -118,17 +119,12 @@ class Evolution:
             stream = Stream(self._settings.random_seed, number)
             cohort, memory = self._tuner.tune(cohort, census, tuning.memory, stream, self._relabel)
             census = take_census(census.table, cohort.labels, cohort.scores.standardized, number)
-            front = update_front(
-                tuning.front,
-                self._problem,
-                cohort,
-                self._problem.sizes(cohort.population),
-                number,
-                size,
-            )
-            tuning = tuning._replace(memory=memory, front=front).noting(
-                float(cohort.scores.standardized.min()), number
-            )
+            least = float(cohort.scores.standardized.min())
+            tuning = tuning._replace(memory=memory).noting(least, number)
+        if self._tuner or self._problem.needs_front:
+            sizes = self._problem.sizes(cohort.population)
+            front = update_front(tuning.front, self._problem, cohort, sizes, number, size)
+            tuning = tuning._replace(front=front)
         statistics = gather(cohort, census, last.statistics, self._scorer.take_count())
         champions = update_champions(last.champions, self._champions, cohort, number, size)
         generation = Generation(
@@ -137,6 +133,9 @@ class Evolution:
         if not last.solved_at and self._problem.solved(*generation.best[:2]):
             return generation._replace(solved_at=Moment(number, int(statistics.evaluations[0])))
         return generation
+
+    def score_uncounted(self, population: Population) -> Scores:
+        return self._scorer.uncounted(population)
 
     def _score(self, cohort: Cohort, wanted: Array) -> None:
         self._relabel(cohort)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.team import Share, Team
+from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.hashing import absorb
 from gpsfs.jit.policy import Array, kernel
@@ -35,9 +36,14 @@ class Scorer:
         """A checkpoint leaves out the errors by case. Finding them again is not counted."""
         if cohort.scores.errors.shape[1] == cases:
             return cohort
-        again = cohort._replace(scores=Scores.empty(len(cohort.labels), cases))
-        self._score(again, np.ones(len(cohort.labels), np.uint8))
-        return cohort._replace(scores=cohort.scores._replace(errors=again.scores.errors))
+        errors = self.uncounted(cohort.population, cases).errors
+        return cohort._replace(scores=cohort.scores._replace(errors=errors))
+
+    def uncounted(self, population: Population, cases: int = 0) -> Scores:
+        count = len(population.spans)
+        cohort = Cohort(population, Scores.empty(count, cases), np.zeros(count, np.int64))
+        self._score(cohort, np.ones(count, np.uint8))
+        return cohort.scores
 
     def _score(self, cohort: Cohort, wanted: Array) -> Array:
         queue = np.empty(len(wanted), np.int64)

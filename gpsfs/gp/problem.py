@@ -72,6 +72,7 @@ class Problem(ABC):
     size_name: ClassVar[str] = "nodes"
     pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
     fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when asked
+    needs_front = False  # even without tuning, since `choose_answer` weighs error against size
     language: Language
 
     def __init__(self, settings: Any, seed: int) -> None:
@@ -116,11 +117,15 @@ class Problem(ABC):
         """Fitness in the problem's own terms."""
         return standardized
 
+    def choose_answer(self, front: Sequence[FrontEntry]) -> Population:
+        """What a run with a front stands for: its smallest solution, or else its least error."""
+        return front[-1].individual
+
     def describe(self, individual: Population) -> Description:
         return Description()
 
-    def describe_front(self, best: Population, front: Sequence[FrontEntry]) -> Description:
-        """More for the end of a run. Only a tuned one has a front."""
+    def describe_front(self, answer: Population, front: Sequence[FrontEntry]) -> Description:
+        """More for the end of a run, whose front may be empty."""
         rows = [[str(size), f"{standardized:.3g}"] for size, standardized, _ in front[-6:]]
         return Description(
             tables=[Table("End of the front", [self.size_name, "error"], rows)] * bool(rows)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, SPAN, Genes, Population
 
 # A constant such as (3,4) is one word.
 _TUPLE = r"\([^\s(),]+,[^()]{0,200}\)"
+_TOKEN = re.compile(rf"(?!{_TUPLE})(?P<opening>\(\s*)?(?P<word>[^\s()]+)|(?P<tuple>{_TUPLE})|\S")
+_REAL = re.compile(r"-?[0-9]+(\.[0-9]+(e[-+][0-9]+)?|e[-+][0-9]+)")
 
 
 def node_names(language: Language, genes: Genes) -> list[str]:
@@ -40,19 +43,34 @@ def show_individual(language: Language, population: Population, individual: int 
     return [show_tree(language, population.tree(individual, tree)) for tree in trees]
 
 
-def diagram_of(language: Language, individual: Population) -> Diagram:
+class Listing(NamedTuple):
+    """An individual as text."""
+
+    names: list[str]
+    trees: list[str]
+
+
+def listing_of(language: Language, individual: Population) -> Listing:
+    return Listing([tree.name for tree in language.trees], show_individual(language, individual))
+
+
+def diagram_of(listing: Listing) -> Diagram:
     """Constants are rounded for reading, and several trees hang under their names."""
     labels, parents = list[str](), list[int]()
-    for number, tree in enumerate(language.trees):
-        genes, openings = individual.tree(0, number), [ROOT]
-        if len(language.trees) > 1:
-            labels, parents, openings = [*labels, f"{tree.name}:"], [*parents, ROOT], [len(labels)]
-        for name, opcode in zip(node_names(language, genes), genes.opcodes.tolist(), strict=True):
-            primitive = language.primitives[opcode]
-            parents.append(openings.pop())
-            openings += [len(labels)] * len(primitive.arguments)
-            is_real = primitive.constant and primitive.constant.show is repr
-            labels.append(f"{float(name):.4g}" if is_real else name)
+    for name, text in zip(listing.names, listing.trees, strict=False):
+        calls = [ROOT]
+        if len(listing.trees) > 1:
+            calls = [len(labels)]
+            labels.append(f"{name}:")
+            parents.append(ROOT)
+        for token in _TOKEN.finditer(text):
+            if word := token["word"] or token["tuple"]:
+                parents.append(calls[-1])
+                if token["opening"]:
+                    calls.append(len(labels))
+                labels.append(f"{float(word):.4g}" if _REAL.fullmatch(word) else word)
+            elif len(calls) > 1:
+                calls.pop()
     return Diagram(labels, parents)
 
 
@@ -90,7 +108,7 @@ class _Reader:
         members = {member.name: member for member in self._language.members(tree)}
         # Each open parenthesis, with the types that it still takes, last first.
         calls: list[tuple[Primitive | None, list[str]]] = [(None, [tree.returns])]
-        for token in re.finditer(rf"(?!{_TUPLE})(\(\s*)?([^\s()]+)|({_TUPLE})|\S", text):
+        for token in _TOKEN.finditer(text):
             depth = max(depth, len(calls) - 1 if token[2] or token[3] else 0)
             try:
                 self._take(token, calls, tree, members)

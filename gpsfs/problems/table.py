@@ -26,12 +26,16 @@ class Found(NamedTuple):
     sources: tuple[Path, ...] = ()  # its file, and the modules beside it that it imports
 
 
+def is_built_in(name: object) -> bool:
+    return str(name).lower() in PROBLEMS
+
+
 def find_problem(name: object) -> Found:
     """Raises ValueError."""
     text = str(name)
     if isinstance(name, Written) and name.original is not None:
         return Found(text, name.original)
-    if text.lower() in PROBLEMS:
+    if is_built_in(text):
         return Found(text.lower(), pkgutil.resolve_name(PROBLEMS[text.lower()]))
     if text.lower().endswith(".py"):
         from gpsfs.problems.loading import FileProblem

@@ -11,7 +11,9 @@ from gpsfs.config.errors import Fault, InputError, quoted, refuse
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.folder import RunFolder, default_folder, seed_folder
 from gpsfs.runs.pool import Job
-from gpsfs.runs.resuming import check_unchanged, continue_run
+from gpsfs.runs.protection import check_new_run
+from gpsfs.runs.resuming import continue_run
+from gpsfs.runs.sameness import check_unchanged
 from gpsfs.runs.session import start
 
 MAX_SEEDS = 100_000
@@ -43,15 +45,18 @@ def parse_seeds(seeds: str | int | Iterable[int]) -> list[int]:
 
 
 def count_workers(asked: int | None) -> int:
-    """By default the cores that this process may use, and that SLURM has granted."""
-    if asked is not None:
-        if not 1 <= asked <= MAX_WORKERS:
-            raise InputError(Fault(f"must be from 1 to {MAX_WORKERS}, not {asked}", "workers"))
-        return asked
+    """By default the cores that this process may use, and that SLURM has granted.
+
+    More than it may use would only get in each other's way.
+    """
     from loky import cpu_count
 
-    granted = os.environ.get("SLURM_CPUS_PER_TASK", "")
-    return max(1, min(int(cpu_count()), int(granted) if granted.isdecimal() else MAX_WORKERS))
+    if asked is None:
+        granted = os.environ.get("SLURM_CPUS_PER_TASK", "")
+        asked = max(int(granted), 1) if granted.isdecimal() else MAX_WORKERS
+    elif not 1 <= asked <= MAX_WORKERS:
+        raise InputError(Fault(f"must be from 1 to {MAX_WORKERS}, not {asked}", "workers"))
+    return min(asked, int(cpu_count()))
 
 
 def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> Job:
@@ -63,7 +68,7 @@ def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> Job
         except InputError as error:
             raise InputError(*error.faults, _NEW_OR_EXTEND) from None
         return Job(folder, partial(continue_run, config, folder))
-    RunFolder(folder).check_free(config, if_exists is IfExists.OVERWRITE)
+    check_new_run(RunFolder(folder), config, if_exists is IfExists.OVERWRITE)
     return Job(folder, partial(start, config, folder, if_exists is IfExists.OVERWRITE))
 
 

@@ -25,7 +25,7 @@ from gpsfs.runs.files import Mark
 from gpsfs.sfs.table import Census
 
 SIGNATURE = b"gpsfs checkpoint\n"
-FORMAT = 1
+FORMAT = 2  # format 1 has no texts, and its scores follow other rules, so a resume repeats them
 _CHECKSUM_BYTES = 16
 _layout = functools.cache(dtype_to_descr)
 
@@ -44,11 +44,21 @@ class Provenance(NamedTuple):
     folder: str
 
 
+class Texts(NamedTuple):
+    """The answer and the front as s-expressions, for readers that must not load the problem."""
+
+    tree_names: list[str]
+    answer: list[str]
+    front: list[tuple[int, list[str]]]  # by size
+
+
 class Checkpoint(NamedTuple):
     generation: Generation
     seconds: float
     marks: dict[str, Mark]
     provenance: Provenance
+    texts: Texts | None  # only of users' problems
+    format: int = FORMAT
 
 
 def encode(checkpoint: Checkpoint) -> Iterator[Any]:
@@ -74,6 +84,7 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "seconds": checkpoint.seconds,
         "marks": checkpoint.marks,
         "provenance": checkpoint.provenance._asdict(),
+        "texts": checkpoint.texts,
         "champions": [champion[:-1] for champion in champions],
         "front": [entry.size for entry in tuning.front],
         "tuning": tuning[2:],
@@ -110,7 +121,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
     try:
         start = content.index(b"\n") + 1
         header = json.loads(content[:start])
-        if header["format"] != FORMAT:
+        if header["format"] > FORMAT:
             raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
         return _decode(header, body, start)
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError, SyntaxError):
@@ -125,9 +136,9 @@ def _decode(header: dict[str, Any], body: memoryview, start: int) -> Checkpoint:
         arrays[name] = np.frombuffer(body, kind, math.prod(shape), start).reshape(shape).copy()
         start += arrays[name].nbytes
     marks = {name: Mark(*mark) for name, mark in header["marks"].items()}
-    return Checkpoint(
-        _generation(header, arrays), header["seconds"], marks, Provenance(**header["provenance"])
-    )
+    generation, provenance = _generation(header, arrays), Provenance(**header["provenance"])
+    texts = Texts(*header["texts"]) if header.get("texts") else None
+    return Checkpoint(generation, header["seconds"], marks, provenance, texts, header["format"])
 
 
 def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:

@@ -38,10 +38,17 @@ class RunConfig:
                 raise InputError(Fault(f"{file} has changed since the command started", key))
         return problem.for_tuning() if self.settings.tune.enabled else problem
 
+    @property
+    def has_problem_object(self) -> bool:
+        """Whether the problem was passed from Python, and so has no file."""
+        return self.settings.problem.startswith("python:")
+
+    def input_files(self) -> list[str]:
+        return [file for file, _ in self.inputs.values() if not file.startswith("python:")]
+
     def as_values(self) -> dict[str, Any]:
         """The resolved settings, with the problem itself if it was passed from Python."""
-        is_object = self.settings.problem.startswith("python:")
-        return self.resolved() | ({"problem": self.problem_kind} if is_object else {})
+        return self.resolved() | ({"problem": self.problem_kind} if self.has_problem_object else {})
 
     def with_seed(self, seed: int) -> "RunConfig":
         return replace(self, settings=self.settings.model_copy(update={"random_seed": seed}))
@@ -117,7 +124,14 @@ def resolve(given: Parameters) -> RunConfig:
         raise refusal
 
     warnings = (*_ignored(foreign), *_without_effect(parameters, settings))
-    return RunConfig(problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings)
+    config = RunConfig(
+        problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings
+    )
+    if config.has_problem_object:
+        from gpsfs.problems.plain.fingerprint import fingerprint
+
+        config.inputs["problem"] = (settings.problem, fingerprint(problem_kind))
+    return config
 
 
 def _is_foreign(entry: Entry, known: list[str], problem_kind: ProblemKind | None) -> bool:

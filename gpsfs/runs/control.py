@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from gpsfs.runs.result import Result
 
-_CHECKPOINT_SIGNAL = getattr(signal, "SIGUSR1", None)  # Windows has none
+# Windows has neither.
+_CHECKPOINT_SIGNAL, _HANG_UP = getattr(signal, "SIGUSR1", None), getattr(signal, "SIGHUP", None)
 
 
 class Requests:
@@ -33,13 +34,22 @@ def listening() -> Iterator[Requests]:
     """Take over the signals, where this thread is allowed to."""
     requests = Requests()
     is_main = threading.current_thread() is threading.main_thread()
-    numbers = filter(None, (signal.SIGINT, signal.SIGTERM, _CHECKPOINT_SIGNAL) if is_main else ())
+    numbers = _signals() if is_main else []
     before = {number: signal.signal(number, requests.receive) for number in numbers}
     try:
         yield requests
     finally:
         for number, handler in before.items():
             signal.signal(number, handler or signal.SIG_DFL)
+
+
+def _signals() -> list[int]:
+    numbers: list[int] = [signal.SIGINT, signal.SIGTERM]
+    if _CHECKPOINT_SIGNAL:
+        numbers.append(_CHECKPOINT_SIGNAL)
+    if _HANG_UP and signal.getsignal(_HANG_UP) != signal.SIG_IGN:  # as it is under nohup
+        numbers.append(_HANG_UP)
+    return numbers
 
 
 class Progress(NamedTuple):

@@ -1,92 +1,139 @@
-"""A run's best individual in other formats."""
+"""A run's answer in other formats. Reading a run executes no code that the run names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from gpsfs.config.errors import InputError, refuse
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.sources import add_file, add_values
+from gpsfs.config.sources import add_values
 from gpsfs.drawing import to_dot, to_svg
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
-from gpsfs.gp.sexpr import diagram_of, read_individual, show_individual
+from gpsfs.gp.sexpr import Listing, diagram_of, listing_of, read_individual
 from gpsfs.problems.regression.exports import FORMATS, export_formula
 from gpsfs.problems.regression.formula import FORMULA_FILE, Formula, read_formulas
+from gpsfs.problems.table import is_built_in
+from gpsfs.runs.answer import answer_of
+from gpsfs.runs.checkpoint import Checkpoint
 from gpsfs.runs.config import configure
-from gpsfs.runs.control import Observer
-from gpsfs.runs.folder import PARAMS, RESULT, RunFolder
-from gpsfs.runs.recovery import choose_checkpoint
-from gpsfs.runs.result import read_result
-from gpsfs.runs.resuming import Amend, edited_inputs, moved_inputs
+from gpsfs.runs.folder import FRONT, RESULT, RunFolder
+from gpsfs.runs.front_csv import read_front
+from gpsfs.runs.recovery import newest_checkpoint
+from gpsfs.runs.result import StopReason, read_result
+from gpsfs.runs.resuming import Amend
+from gpsfs.runs.sameness import edited_inputs, moved_inputs, saved_parameters
 
 Item = TypeVar("Item")
 
-
-def formats(problem: Problem) -> dict[str, Callable[[Population], str]]:
-    """A problem's own formats come in place of those of the same name."""
-    language = problem.language
-    of_trees: dict[str, Callable[[Population], str]] = {
-        "sexpr": lambda individual: "\n".join([*show_individual(language, individual), ""]),
-        "tree-dot": lambda individual: to_dot(diagram_of(language, individual)),
-        "tree-svg": lambda individual: to_svg(diagram_of(language, individual)),
-    }
-    return of_trees | {"dot": of_trees["tree-dot"], "svg": of_trees["tree-svg"]} | problem.exports()
+# These need only the text of the trees. A problem may have its own `dot` and `svg`.
+TREE_FORMATS: dict[str, Callable[[Listing], str]] = {
+    "sexpr": lambda listing: "\n".join([*listing.trees, ""]),
+    "tree-dot": lambda listing: to_dot(diagram_of(listing)),
+    "tree-svg": lambda listing: to_svg(diagram_of(listing)),
+    "dot": lambda listing: to_dot(diagram_of(listing)),
+    "svg": lambda listing: to_svg(diagram_of(listing)),
+}
 
 
-def problem_of(path: Path, amend: Amend | None = None) -> Problem:
-    """The problem of the run in a folder, whose files may have moved. Unless the user amends
-    it, they must not have changed."""
-    parameters = Parameters()
-    if not RunFolder(path).has_parameters():
-        hint = "; name one of its seed folders" * any(path.glob("seed-*"))
-        raise InputError(f"{path} is no run folder{hint}")
-    add_file(parameters, path / PARAMS)
-    checkpoint = None
-    with suppress(InputError):
-        checkpoint = choose_checkpoint(RunFolder(path), path, Observer())
-    if checkpoint:
-        add_values(parameters, dict(moved_inputs(checkpoint.provenance, path)), "the checkpoint")
-    if amend:
-        amend(parameters)
-    config = configure(parameters)
-    if not amend:
-        refuse(edited_inputs(config, path))
-    return config.make_problem()
+class SavedRun:
+    """A run as its folder has it, whether it is finished, stopped or under way."""
+
+    def __init__(self, path: Path, amend: Amend | None = None) -> None:
+        """`amend` lays the reader's own settings over the run's."""
+        self._path, self._folder, self._amend = path, RunFolder(path), amend
+        self._result = read_result(path) if (path / RESULT).exists() else None
+        self._checkpoint: Checkpoint | None = None  # if it is newer than the result
+        if self._result is None:
+            self._require_run_folder()
+            self._checkpoint = newest_checkpoint(self._folder)
+        elif self._result.stop_reason == StopReason.INTERRUPTED:
+            with suppress(InputError):
+                newest = newest_checkpoint(self._folder)
+                if newest and newest.generation.number > self._result.generations:
+                    self._result, self._checkpoint = None, newest
+        if not (self._result or self._checkpoint):
+            raise InputError(f"{path} has no result and no checkpoint yet")
+
+    def _require_run_folder(self) -> None:
+        if not self._folder.has_parameters():
+            hint = "; name one of its seed folders" if any(self._path.glob("seed-*")) else ""
+            raise InputError(f"{self._path} is no run folder{hint}")
+
+    def export(self, name: str, size: int | None = None) -> str:
+        """The answer, or the front's entry of a size."""
+        if name in FORMATS and (formula := self.saved_formula(size)):
+            return export_formula(name, formula)
+        if name in TREE_FORMATS and name not in ("dot", "svg") and self._has_text():
+            return TREE_FORMATS[name](self._listing(size))
+        if problem := self.problem():
+            return self.export_with(problem, name, size)
+        if name in TREE_FORMATS and self._has_text():
+            return TREE_FORMATS[name](self._listing(size))
+        cause = f"to give {name!r}, the problem's code would have to run"
+        if self._has_text():
+            cause = f"this run's formats are {', '.join(sorted(TREE_FORMATS))}; {cause}"
+        raise InputError(f"{cause}. If you trust it, name it yourself, as with -p problem=FILE")
+
+    def export_with(self, problem: Problem, name: str, size: int | None = None) -> str:
+        own = problem.exports()
+        if name not in own | TREE_FORMATS:
+            known = ", ".join(sorted(own | TREE_FORMATS))
+            raise InputError(f"this run's formats are {known}; not {name!r}")
+        individual = self.individual(problem, size)
+        if name in own:
+            return own[name](individual)
+        return TREE_FORMATS[name](listing_of(problem.language, individual))
+
+    def problem(self) -> Problem | None:
+        """None if it is code that only the run names. Its input files may have moved."""
+        self._require_run_folder()
+        parameters, own = saved_parameters(self._folder), Parameters()
+        with suppress(InputError):
+            if checkpoint := self._checkpoint or newest_checkpoint(self._folder):
+                moved = dict(moved_inputs(checkpoint.provenance, self._path))
+                add_values(parameters, moved, "the checkpoint")
+        if self._amend:
+            self._amend(parameters)
+            self._amend(own)
+        if own.get("problem") is None and not is_built_in(parameters.get("problem")):
+            return None
+        config = configure(parameters)
+        edits = edited_inputs(config, self._path)
+        refuse(edit for edit in edits if own.get(edit.key or "") is None)
+        return config.make_problem()
+
+    def individual(self, problem: Problem, size: int | None = None) -> Population:
+        if self._checkpoint is None:
+            return read_individual(problem.language, self._listing(size).trees)
+        generation = self._checkpoint.generation
+        if size is None:
+            return answer_of(generation, problem).individual
+        return _entry(dict(generation.tuning.front), size).individual
+
+    def saved_formula(self, size: int | None) -> Formula | None:
+        """A regression's, which needs none of the data that it was found on."""
+        if not (self._result and (self._path / FORMULA_FILE).exists()):
+            return None
+        answer, front = read_formulas(self._path / FORMULA_FILE)
+        return answer if size is None else _entry(front, size)
+
+    def _has_text(self) -> bool:
+        return self._checkpoint is None or self._checkpoint.texts is not None
+
+    def _listing(self, size: int | None) -> Listing:
+        if self._checkpoint and self._checkpoint.texts:
+            names, answer, front = self._checkpoint.texts
+            return Listing(names, answer if size is None else _entry(dict(front), size))
+        assert self._result
+        if size is None:
+            return Listing(self._result.tree_names, self._result.best.trees)
+        return Listing(self._result.tree_names, _entry(read_front(self._path / FRONT), size))
 
 
-def export(path: Path, name: str, amend: Amend, size: int | None) -> str:
-    if name.lower() in FORMATS and (formula := saved_formula(path, size)):
-        return export_formula(name.lower(), formula)
-    problem = problem_of(path, amend)
-    if name.lower() not in (writers := formats(problem)):
-        raise InputError(f"this run's formats are {', '.join(sorted(writers))}; not {name!r}")
-    return writers[name.lower()](individual_of(path, problem, size))
-
-
-def individual_of(path: Path, problem: Problem, size: int | None = None) -> Population:
-    """From the result or, if the run is not finished, from its newest checkpoint."""
-    if (path / RESULT).exists() and size is None:
-        return read_individual(problem.language, read_result(path).best.trees)
-    if checkpoint := choose_checkpoint(RunFolder(path), path, Observer()):
-        generation = checkpoint.generation
-        return _pick(generation.best, dict(generation.tuning.front), size).individual
-    raise InputError(f"{path} has no result and no checkpoint yet")
-
-
-def saved_formula(path: Path, size: int | None) -> Formula | None:
-    """A finished regression's, which needs none of the data that it was found on."""
-    is_saved = (path / RESULT).exists() and (path / FORMULA_FILE).exists()
-    return _pick(*read_formulas(path / FORMULA_FILE), size) if is_saved else None
-
-
-def _pick(best: Item, front: dict[int, Item], size: int | None) -> Item:
-    if size is None:
-        return best
+def _entry(front: Mapping[int, Item], size: int) -> Item:
     if size not in front:
-        sizes = (
-            f"its sizes are {', '.join(map(str, front))}" if front else "only tuned runs keep one"
-        )
+        sizes = f"its sizes are {', '.join(map(str, front))}" if front else "this run keeps none"
         raise InputError(f"the front has no entry of size {size}; {sizes}")
     return front[size]

@@ -51,7 +51,8 @@ def run_jobs(jobs: Sequence[Job], context: Context, apart: bool = False) -> dict
             thread.start()
         work_through(own)
         for thread in threads:
-            thread.join()
+            while thread.is_alive():
+                thread.join(_POLL_SECONDS)  # on Windows, a wait with no limit holds back Ctrl-C
     finally:
         for worker in workers:
             worker.close()

@@ -8,10 +8,10 @@ import numpy as np
 
 from gpsfs.config.errors import InputError
 from gpsfs.jit.policy import Array
-from gpsfs.problems.regression.datafile import Wanted, read_columns
+from gpsfs.problems.regression.datafile import Wanted, places_of, read_columns
 from gpsfs.problems.regression.formula import Formula
 from gpsfs.problems.regression.problem import Regression
-from gpsfs.runs.export import individual_of, problem_of, saved_formula
+from gpsfs.runs.export import SavedRun
 
 
 class Predictions(NamedTuple):
@@ -25,11 +25,12 @@ class Predictions(NamedTuple):
 
 
 def formula_of(path: Path, size: int | None) -> Formula:
-    if formula := saved_formula(path, size):
+    run = SavedRun(path)
+    if formula := run.saved_formula(size):
         return formula.trimmed()
-    if not isinstance(problem := problem_of(path), Regression):
+    if not isinstance(problem := run.problem(), Regression):
         raise InputError(f"{path} is no run of the regression problem, so it has no formula")
-    return problem.formula(individual_of(path, problem, size)).trimmed()
+    return problem.formula(run.individual(problem, size)).trimmed()
 
 
 def predict_file(formula: Formula, data: Path, decimal: str | None) -> Predictions:
@@ -47,7 +48,7 @@ def predict_table(formula: Formula, table: Any) -> Array:
     columns = []
     for name, *_ in formula.inputs:
         try:
-            column = np.ravel(table[name])
+            column = np.ravel(table[_label(table, name)])
             if column.dtype.kind in "mMc":
                 raise TypeError("it holds dates, times or complex numbers")
             columns.append(column.astype(float))
@@ -58,3 +59,12 @@ def predict_table(formula: Formula, table: Any) -> Array:
     if len(set(map(len, columns))) > 1:
         raise InputError("the table's columns differ in length")
     return formula.predict(np.array(columns))
+
+
+def _label(table: Any, name: str) -> Any:
+    """The table's own label for a column, matched as in a file's header."""
+    labels = list(table.keys()) if hasattr(table, "keys") else []
+    places = places_of(name, [str(label) for label in labels])
+    if len(places) > 1:
+        raise InputError(f"the table has {len(places)} columns named {name!r}")
+    return labels[places[0]] if places else name

@@ -3,17 +3,21 @@
 import time
 from typing import Self
 
+from gpsfs.engine.champions import Champion
 from gpsfs.engine.evolution import Generation
-from gpsfs.gp.problem import FrontEntry, Problem, adjusted
-from gpsfs.gp.sexpr import show_individual
-from gpsfs.runs.checkpoint import Checkpoint, Provenance
+from gpsfs.gp.problem import Problem, adjusted
+from gpsfs.gp.sexpr import listing_of, show_individual
+from gpsfs.problems.table import is_built_in
+from gpsfs.runs.answer import answer_of, front_of
+from gpsfs.runs.checkpoint import Checkpoint, Provenance, Texts
 from gpsfs.runs.config import RunConfig
-from gpsfs.runs.files import Log, Mark
+from gpsfs.runs.files import Mark
 from gpsfs.runs.folder import FRONT, RESULT, STATS, RunFolder, file_name
 from gpsfs.runs.front_csv import front_csv
 from gpsfs.runs.keeper import Keeper
 from gpsfs.runs.lilgp_files import LOGS, LilgpText
-from gpsfs.runs.result import Best, Result, StopReason
+from gpsfs.runs.protection import Log, SafeWriter
+from gpsfs.runs.result import Best, Result, StopReason, saved_result
 from gpsfs.runs.stats_csv import HEADER, stats_rows, summaries
 from gpsfs.version import __version__
 
@@ -24,19 +28,25 @@ def primitive_names(problem: Problem) -> list[str]:
 
 class Recorder:
     def __init__(
-        self, config: RunConfig, problem: Problem, folder: RunFolder, resumed: Checkpoint | None
+        self,
+        config: RunConfig,
+        problem: Problem,
+        folder: RunFolder,
+        writer: SafeWriter,
+        resumed: Checkpoint | None,
     ) -> None:
-        self._config, self._problem, self._folder = config, problem, folder
+        self._config, self._problem = config, problem
+        self._folder, self._writer = folder, writer
         settings, marks = config.settings, resumed.marks if resumed else {}
         self._base = settings.output.basename
         self._lilgp = LilgpText(settings, problem) if settings.output.lilgp_files else None
         self._logs = {
-            name: Log(folder.path / file_name(self._base, name), marks.get(name, Mark()))
+            name: Log(folder.path / file_name(self._base, name), marks.get(name, Mark()), writer)
             for name in (STATS, *(LOGS if self._lilgp else ()))
         }
         if not self._logs[STATS].mark.length:
             self._logs[STATS].append(HEADER)
-        self._keeper = Keeper(folder, settings.checkpoint, self._sync_logs)
+        self._keeper = Keeper(folder, writer, settings.checkpoint, self._sync_logs)
         files = resumed.provenance.parameter_files if resumed else config.parameters.files
         self._provenance = Provenance(
             config.resolved(),
@@ -61,33 +71,27 @@ class Recorder:
             for log in self._logs.values():
                 log.flush()
             marks = {name: log.mark for name, log in self._logs.items()}
-            self._keeper.save(Checkpoint(generation, seconds, marks, self._provenance), is_urgent)
+            texts = None if is_built_in(self._config.settings.problem) else self._texts(generation)
+            checkpoint = Checkpoint(generation, seconds, marks, self._provenance, texts)
+            self._keeper.save(checkpoint, is_urgent)
+
+    def _texts(self, generation: Generation) -> Texts:
+        language = self._problem.language
+        answer = listing_of(language, answer_of(generation, self._problem).individual)
+        front = [
+            (entry.size, show_individual(language, entry.individual))
+            for entry in front_of(generation)
+        ]
+        return Texts(answer.names, answer.trees, front)
 
     def finish(self, generation: Generation, seconds: float, reason: StopReason) -> Result:
-        """`result.json` comes last: a folder that has one is complete."""
+        """`result.json` comes last: a folder that has a finished one is complete."""
         self.checkpoint(generation, seconds, is_urgent=True)
-        problem, champion, solved_at = self._problem, generation.best, generation.solved_at
-        standardized, hits, found_in, _, individual = champion
-        description = problem.describe(individual)
-        front = generation.tuning.front
-        closing = problem.describe_front(
-            individual,
-            [FrontEntry(size, each.standardized, each.individual) for size, each in front],
-        )
-        files = {**description.files, **closing.files}
-        if self._lilgp:
-            listed = [
-                champion,
-                *(each for each in generation.champions if each[:4] != champion[:4]),
-            ]
-            files[".bst"] = self._lilgp.best(
-                listed[: len(generation.champions)], list(description.tables)
-            )
-        if front:
-            files[FRONT] = front_csv(problem, front)
-        for name, text in files.items():
-            self._folder.write(file_name(self._base, name), text)
-        solved = bool(problem.solved(standardized, hits))
+        problem, answer = self._problem, answer_of(generation, self._problem)
+        description = problem.describe(answer.individual)
+        closing = problem.describe_front(answer.individual, front_of(generation))
+        solved = bool(problem.solved(answer.standardized, answer.hits))
+        solved_at = generation.solved_at if solved else None
         result = Result(
             problem=self._config.settings.problem,
             seed=self._config.settings.random_seed,
@@ -99,29 +103,48 @@ class Recorder:
             solved_generation=solved_at.generation if solved_at else None,
             solved_evaluations=solved_at.evaluations if solved_at else None,
             seconds=round(seconds, 3),
-            best=Best(
-                *(
-                    standardized,
-                    adjusted(standardized),
-                    problem.raw(standardized, hits),
-                    hits,
-                    found_in,
-                ),
-                *(int(individual.sizes()[0]), int(individual.depths()[0])),
-                show_individual(problem.language, individual),
-            ),
+            best=self._best(answer),
             details=dict(description.details),
             inputs=self._provenance.parameter_files | dict(self._config.inputs.values()),
             folder=self._folder.path,
             tables=[*description.tables, *closing.tables],
-            advice=[] if solved else list(description.advice),
+            tree_names=[tree.name for tree in problem.language.trees],
+            advice=[] if solved or reason is StopReason.INTERRUPTED else list(description.advice),
         )
         self._note(
             f"stopped ({reason}) after generation {result.generations}, {result.evaluations} "
-            f"evaluations and {result.seconds} s; best standardized fitness {standardized!r}\n"
+            f"evaluations and {result.seconds} s; best standardized fitness "
+            f"{answer.standardized!r}\n"
         )
-        self._folder.write(RESULT, result.to_json())
+        saved = saved_result(self._folder.path)
+        if reason is not StopReason.INTERRUPTED:
+            for log in self._logs.values():
+                log.end_here()
+        elif saved and saved.generations > generation.number:
+            return result  # it had not yet caught up with that one
+
+        files = {**description.files, **closing.files}
+        if self._lilgp:
+            others = (each for each in generation.champions if each[:4] != answer[:4])
+            listed = [answer, *others][: len(generation.champions)]
+            files[".bst"] = self._lilgp.best(listed, list(description.tables))
+        if generation.tuning.front:
+            files[FRONT] = front_csv(problem, generation.tuning.front)
+        files[RESULT] = result.to_json()
+        self._writer.write({file_name(self._base, name): files[name].encode() for name in files})
         return result
+
+    def _best(self, answer: Champion) -> Best:
+        return Best(
+            standardized=answer.standardized,
+            adjusted=adjusted(answer.standardized),
+            raw=self._problem.raw(answer.standardized, answer.hits),
+            hits=answer.hits,
+            generation=answer.generation,
+            nodes=int(answer.individual.sizes()[0]),
+            depth=int(answer.individual.depths()[0]),
+            trees=show_individual(self._problem.language, answer.individual),
+        )
 
     def _note(self, text: str) -> None:
         if self._lilgp:

@@ -1,55 +1,75 @@
 """What can be trusted in a folder after a kill, a full disk or a power cut."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from gpsfs.config.errors import InputError
 from gpsfs.runs.checkpoint import Checkpoint, DamagedCheckpointError, read_checkpoint
 from gpsfs.runs.control import Observer
-from gpsfs.runs.files import Mark, set_aside
 from gpsfs.runs.folder import RunFolder, file_name
 
-
-def usable_marks(folder: RunFolder, checkpoint: Checkpoint, observer: Observer) -> dict[str, Mark]:
-    """Where each log goes on. One that is not as the checkpoint left it starts anew."""
-    marks = dict(checkpoint.marks)
-    for name, mark in marks.items():
-        if not mark.begins(path := log_path(folder, checkpoint, name)):
-            number = checkpoint.generation.number
-            observer.notice(f"{path} starts anew after generation {number}{_why(path)}")
-            marks[name] = Mark()
-    return marks
+_MOST_LOOKS = 1000  # at a folder whose checkpoints keep changing
 
 
 def log_path(folder: RunFolder, checkpoint: Checkpoint, name: str) -> Path:
     return folder.path / file_name(checkpoint.provenance.settings["output"]["basename"], name)
 
 
-def _why(path: Path) -> str:
-    if not path.exists():
-        return ", since its earlier lines are missing"
-    return f", since it was altered; the old file is {set_aside(path)}"
+def has_whole_logs(folder: RunFolder, checkpoint: Checkpoint) -> bool:
+    """Whether the folder's logs lead up to the checkpoint."""
+    marks = checkpoint.marks.items()
+    return all(mark.begins(log_path(folder, checkpoint, name)) for name, mark in marks)
 
 
-def choose_checkpoint(folder: RunFolder, path: Path, observer: Observer) -> Checkpoint | None:
-    """The named checkpoint, or the newest sound one, by preference one whose logs are whole."""
-    fallback, damaged = None, []
-    for file in folder.checkpoints() if path.is_dir() else [path]:
-        try:
-            checkpoint = read_checkpoint(file)
-        except (DamagedCheckpointError, OSError) as error:
-            damaged.append(f"{file} can't be used: {getattr(error, 'strerror', error)}")
-            continue
-        is_whole = all(
-            mark.begins(log_path(folder, checkpoint, name))
-            for name, mark in checkpoint.marks.items()
-        )
-        fallback = checkpoint if is_whole else fallback or checkpoint
-        if is_whole:
+def choose_checkpoint(folder: RunFolder, observer: Observer) -> Checkpoint | None:
+    """To go on from: the newest sound one, by preference one whose logs are whole."""
+    chosen, damaged = None, list[str]()
+    for _, checkpoint in _sound(list(folder.checkpoints()), damaged):
+        if has_whole_logs(folder, checkpoint):
+            chosen = checkpoint
             break
-    if damaged and not fallback:
-        raise InputError(
-            *damaged, "no sound checkpoint is left; `gpsfs run --overwrite` starts again"
-        )
+        chosen = chosen or checkpoint
+    if damaged and not chosen:
+        raise _none_left(damaged)
     for text in damaged:
         observer.notice(text)
-    return fallback
+    return chosen
+
+
+def named_checkpoint(path: Path, folder: RunFolder) -> Checkpoint:
+    """If it is damaged, the error names a sound one of the folder."""
+    damaged = list[str]()
+    for _, checkpoint in _sound([path], damaged):
+        return checkpoint
+    for other, _ in _sound(list(folder.checkpoints()), []):
+        raise InputError(*damaged, f"the newest sound checkpoint is {other}; resume that one")
+    raise InputError(*damaged)
+
+
+def newest_checkpoint(folder: RunFolder) -> Checkpoint | None:
+    """For a reader. A run under way removes its checkpoints, even while they are being read."""
+    files, damaged = None, list[str]()
+    for _ in range(_MOST_LOOKS):
+        before, files = files, list(folder.checkpoints())
+        if files == before:
+            break
+        damaged.clear()
+        for _, checkpoint in _sound(files, damaged):
+            return checkpoint
+    if damaged:
+        raise InputError(*damaged)
+    return None
+
+
+def _sound(files: list[Path], damaged: list[str]) -> Iterator[tuple[Path, Checkpoint]]:
+    """What is wrong with each of the others is added to `damaged`."""
+    for file in files:
+        try:
+            yield file, read_checkpoint(file)
+        except (DamagedCheckpointError, OSError) as error:
+            damaged.append(f"{file} can't be used: {getattr(error, 'strerror', error)}")
+
+
+def _none_left(damaged: list[str]) -> InputError:
+    advice = "`gpsfs run` starts again, in another folder with --out or here with --overwrite"
+    return InputError(*damaged, f"no sound checkpoint is left; {advice}")

@@ -54,11 +54,12 @@ class Result:
     solved_generation: int | None  # when the best was first a solution
     solved_evaluations: int | None
     seconds: float
-    best: Best
-    details: dict[str, Any]  # the problem's own, on the best individual
+    best: Best  # the run's answer
+    details: dict[str, Any]  # the problem's own, on the answer
     inputs: dict[str, str]  # each file read, with its SHA-256
     folder: Path
     tables: list[Table] = field(repr=False)
+    tree_names: list[str] = field(repr=False)
     advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
     versions: dict[str, str] = field(
         default_factory=lambda: {
@@ -111,7 +112,8 @@ def read_result(folder: Path) -> Result:
             name: math.inf if value is None else value for name, value in document["best"].items()
         }
         tables = [Table(*table) for table in document["tables"]]
-        document.setdefault("advice", [])
+        numbered = [f"tree {number}" for number in range(len(best["trees"]))]
+        document = {"advice": [], "tree_names": numbered} | document  # which older files lack
         document |= {"best": Best(**best), "folder": folder, "tables": tables}
         return Result(**{each.name: document[each.name] for each in fields(Result)})
     except OSError as error:
@@ -120,9 +122,13 @@ def read_result(folder: Path) -> Result:
         raise InputError(f"{folder / RESULT} is damaged; `gpsfs resume` writes it anew") from None
 
 
-def finished_result(folder: Path) -> Result | None:
+def saved_result(folder: Path) -> Result | None:
     """None also for a damaged one, which going on from the checkpoint writes anew."""
     with suppress(InputError):
-        if (result := read_result(folder)).stop_reason != StopReason.INTERRUPTED:
-            return result
+        return read_result(folder)
     return None
+
+
+def finished_result(folder: Path) -> Result | None:
+    result = saved_result(folder)
+    return result if result and result.stop_reason != StopReason.INTERRUPTED else None

@@ -1,16 +1,18 @@
-"""Going on with a run: which checkpoint, under which settings."""
+"""Going on with a run: which checkpoint, in which folder."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.sources import add_file, add_values
-from gpsfs.runs.checkpoint import Checkpoint, Provenance
-from gpsfs.runs.config import RunConfig, configure, differences, resolve
+from gpsfs.config.sources import add_values
+from gpsfs.engine.rescoring import rescored
+from gpsfs.runs import protection
+from gpsfs.runs.checkpoint import FORMAT, Checkpoint
+from gpsfs.runs.config import RunConfig, configure
 from gpsfs.runs.control import Context, Observer
 from gpsfs.runs.folder import (
     CHECKPOINTS,
@@ -18,16 +20,23 @@ from gpsfs.runs.folder import (
     RESULT,
     RunFolder,
     default_folder,
-    input_hashes,
+    file_names,
+    parameters_text,
     seed_folder,
 )
+from gpsfs.runs.protection import SafeWriter
 from gpsfs.runs.recorder import primitive_names
-from gpsfs.runs.recovery import choose_checkpoint, log_path, usable_marks
-from gpsfs.runs.result import Result, finished_result
-from gpsfs.runs.session import Session, open_session, start
-from gpsfs.runs.settings import ADJUSTABLE
+from gpsfs.runs.recovery import choose_checkpoint, log_path, named_checkpoint
+from gpsfs.runs.result import Result, StopReason, finished_result, saved_result
+from gpsfs.runs.sameness import (
+    check_unchanged,
+    has_edited_inputs,
+    moved_inputs,
+    require_same_run,
+    saved_parameters,
+)
+from gpsfs.runs.session import Session, open_session, spent_budget, start
 
-_ACCEPT = "`gpsfs resume --accept-edits` goes on all the same"
 # Lays the user's options over the run's own parameters.
 Amend: TypeAlias = Callable[[Parameters], None]
 
@@ -35,6 +44,7 @@ Amend: TypeAlias = Callable[[Parameters], None]
 class Changes(NamedTuple):
     amend: Amend
     accept_edits: bool = False  # go on although an input file has changed
+    overwrite: bool = False  # replace the results that are in the way
 
 
 def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> Result:
@@ -47,67 +57,13 @@ def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> 
     )
     if path.is_dir() and not home.holds_run():
         hint = "; resume one of its seed folders, or repeat `gpsfs run` with --continue"
-        raise InputError(f"{path} holds no run{hint * any(path.glob('seed-*'))}")
+        raise InputError(f"{path} holds no run{hint if any(path.glob('seed-*')) else ''}")
     if path.is_dir() and not (is_in_folder or out):
         raise InputError(f"{path} has no {PARAMS} as gpsfs wrote it; go on elsewhere with --out")
     if is_in_folder and (out is None or out.resolve() == home.path.resolve()):
         with home.locked():
             return _resume_in_place(home, path, changes, context)
-    checkpoint = choose_checkpoint(home, path, context.observer)
-    if checkpoint is None:
-        raise InputError(f"{path} has no checkpoint to go on from")
-    config = _reconfigure(None, checkpoint, changes, home.path)
-    folder = RunFolder(out or seed_folder(default_folder(config), config.settings.random_seed))
-    folder.check_free(config, overwrite=False)
-    with open_session(config, context) as session, folder.locked():
-        folder.check_free(config, overwrite=False)
-        folder.write_parameters(config)
-        for name, mark in checkpoint.marks.items():
-            if mark.begins(source := log_path(home, checkpoint, name)) and mark.length:
-                (folder.path / source.name).write_bytes(source.read_bytes()[: mark.length])
-        return _go_on(session, folder, checkpoint, context.observer)
-
-
-def check_unchanged(config: RunConfig, path: Path) -> None:
-    """Refuse to continue a folder's run under other settings, or with edited input files."""
-    folder = RunFolder(path)
-    if not folder.has_parameters():
-        folder.check_free(config, overwrite=False)
-        return
-    parameters = Parameters()
-    add_file(parameters, path / PARAMS)
-    faults = [
-        Fault(f"changed since the run in {path}, where it is {value}", key)
-        for key, value in _changes(parameters, config).items()
-    ]
-    if faults := faults or edited_inputs(config, path):
-        raise config.parameters.locate(faults)
-
-
-def edited_inputs(config: RunConfig, path: Path) -> list[Fault]:
-    known = input_hashes((path / PARAMS).read_text("utf-8", errors="replace"))
-    return [
-        _edited(key, file) for key, (file, digest) in config.inputs.items() if digest not in known
-    ]
-
-
-def _changes(old: Parameters, config: RunConfig) -> dict[str, str]:
-    """The keys that differ, with their old values. An input file may have moved, and a key that
-    an older version lacked has its default."""
-    problem = str(old.get("problem"))
-    if problem != config.settings.problem and not (
-        problem.lower().endswith(".py") and "problem" in config.inputs
-    ):
-        return {"problem": problem}
-    files = {
-        key: file for key, (file, _) in config.inputs.items() if "/" not in key and old.get(key)
-    }
-    add_values(old, files | {"problem": config.as_values()["problem"]}, "inputs")
-    try:
-        resolved = resolve(old).resolved()
-    except InputError:
-        resolved = old.get()  # as text, which still shows what differs
-    return differences(resolved, config.resolved())
+    return _resume_elsewhere(home, path, changes, out, context)
 
 
 def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
@@ -117,97 +73,129 @@ def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
         return start(config, path, False, context)
     with folder.locked():
         check_unchanged(config, path)
-        if result := finished_result(path):
+        if result := _final_result(folder, config):
             return result
-        checkpoint = choose_checkpoint(folder, path, context.observer)
+        checkpoint = choose_checkpoint(folder, context.observer)
         if checkpoint:
-            _require_same_run(checkpoint.provenance, config)
-        return _resume_locked(config, folder, checkpoint, context)
+            require_same_run(config, folder, checkpoint)
+        reached = protection.generation_reached(folder, checkpoint, config.settings.max_generations)
+        with open_session(config, context) as session:
+            return _go_on(session, folder, checkpoint, reached, context.observer)
 
 
 def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: Context) -> Result:
-    checkpoint = choose_checkpoint(folder, path, context.observer)
-    config = _reconfigure(folder, checkpoint, changes, folder.path)
-    newest = checkpoint if path.is_dir() else choose_checkpoint(folder, folder.path, Observer())
-    if newest and config.settings.max_generations < newest.generation.number:
-        cause = f"the run has already reached generation {newest.generation.number}"
-        raise config.parameters.locate([Fault(cause, "max_generations")])
-    return _resume_locked(config, folder, checkpoint, context)
-
-
-def _resume_locked(
-    config: RunConfig, folder: RunFolder, checkpoint: Checkpoint | None, context: Context
-) -> Result:
-    with open_session(config, context) as session:
-        if checkpoint:
-            return _go_on(session, folder, checkpoint, context.observer)
-        context.observer.notice(f"{folder.path} has no checkpoint, so the run starts again")
-        first = session.evolution.first()
-        folder.clear()
-        folder.write_parameters(config)
-        return session.drive(folder, first)
-
-
-def _go_on(
-    session: Session, folder: RunFolder, checkpoint: Checkpoint, observer: Observer
-) -> Result:
-    if primitive_names(session.problem) != checkpoint.provenance.primitives:
-        raise InputError("the problem's primitives have changed since the checkpoint was written")
-    number = checkpoint.generation.number
-    if session.stop_reason(checkpoint.generation, checkpoint.seconds):
-        observer.notice(f"{folder.path} is finished; to extend it, raise a budget with -p")
+    if path.is_dir():
+        checkpoint = choose_checkpoint(folder, context.observer)
     else:
-        observer.notice(f"resuming {folder.path} after generation {number}")
-    marks = usable_marks(folder, checkpoint, observer)
-    (folder.path / RESULT).unlink(missing_ok=True)
-    folder.write_parameters(session.config)
-    return session.drive(folder, checkpoint._replace(marks=marks))
+        checkpoint = named_checkpoint(path, folder)
+        if not changes.overwrite:
+            protection.check_not_earlier(folder, checkpoint)
+    config = _reconfigure(saved_parameters(folder), folder, checkpoint, changes)
+    if changes.overwrite:
+        reached = checkpoint.generation.number if checkpoint else 0
+    else:
+        reached = protection.generation_reached(folder, checkpoint, _planned_generations(folder))
+    if config.settings.max_generations < reached:
+        cause = f"the run has already reached generation {reached}"
+        raise config.parameters.locate([Fault(cause, "max_generations")])
+    result = None if changes.overwrite else _final_result(folder, config)
+    if result and result.generations == reached:
+        context.observer.notice(f"{folder.path} is finished; to extend it, raise a budget with -p")
+        return result
+    with open_session(config, context) as session:
+        if changes.overwrite and checkpoint:
+            _require_same_primitives(session, checkpoint)
+            protection.rewind(folder, config, checkpoint)
+        elif changes.overwrite:
+            protection.clear(folder)
+        return _go_on(session, folder, checkpoint, reached, context.observer)
+
+
+def _resume_elsewhere(
+    home: RunFolder, path: Path, changes: Changes, out: Path | None, context: Context
+) -> Result:
+    if path.is_dir():
+        checkpoint = choose_checkpoint(home, context.observer)
+    else:
+        checkpoint = named_checkpoint(path, home)
+    if checkpoint is None:
+        raise InputError(f"{path} has no checkpoint to go on from")
+    parameters = Parameters()
+    add_values(parameters, checkpoint.provenance.settings, "the checkpoint")
+    config = _reconfigure(parameters, home, checkpoint, changes)
+    folder = RunFolder(out or seed_folder(default_folder(config), config.settings.random_seed))
+    protection.check_new_run(folder, config, changes.overwrite)
+    with open_session(config, context) as session, folder.locked():
+        _require_same_primitives(session, checkpoint)
+        protection.check_new_run(folder, config, changes.overwrite)
+        files = {PARAMS: parameters_text(config).encode()}
+        for name, mark in checkpoint.marks.items():
+            if mark.length and mark.begins(log := log_path(home, checkpoint, name)):
+                files[log.name] = log.read_bytes()[: mark.length]
+        protection.clear(folder)
+        SafeWriter(folder.path, context.observer.notice).write(files)
+        return _go_on(session, folder, checkpoint, 0, context.observer)
 
 
 def _reconfigure(
-    folder: RunFolder | None, checkpoint: Checkpoint | None, changes: Changes, home: Path
+    parameters: Parameters, home: RunFolder, checkpoint: Checkpoint | None, changes: Changes
 ) -> RunConfig:
-    """params.yaml has the latest budgets; the checkpoint knows what must not have changed."""
-    parameters = Parameters()
-    if folder and folder.has_parameters():
-        add_file(parameters, folder.path / PARAMS)
-    elif checkpoint:
-        add_values(parameters, checkpoint.provenance.settings, "the checkpoint")
     if checkpoint:
-        add_values(parameters, dict(moved_inputs(checkpoint.provenance, home)), "the checkpoint")
+        moved = dict(moved_inputs(checkpoint.provenance, home.path))
+        add_values(parameters, moved, "the checkpoint")
     changes.amend(parameters)
     config = configure(parameters)
-    if checkpoint:
-        _require_same_run(checkpoint.provenance, config, changes.accept_edits)
+    require_same_run(config, home, checkpoint, changes.accept_edits)
     return config
 
 
-def moved_inputs(provenance: Provenance, home: Path) -> Iterator[tuple[str, str]]:
-    """Input files that have moved along with the run folder."""
-    for key, (file, _) in provenance.inputs.items():
-        if "/" not in key and not Path(file).exists():
-            with suppress(ValueError):  # on Windows, between two drives
-                moved = os.path.normpath(home.absolute() / os.path.relpath(file, provenance.folder))
-                if Path(moved).exists():
-                    yield key, moved
+def _planned_generations(folder: RunFolder) -> int:
+    written = str(saved_parameters(folder).get("max_generations"))
+    return int(written) if written.isdecimal() else 0
 
 
-def _require_same_run(
-    provenance: Provenance, config: RunConfig, accept_edits: bool = False
-) -> None:
-    old = Parameters()
-    add_values(old, provenance.settings, "the checkpoint")
-    faults = [
-        Fault(f"can't be changed in a resumed run, where it is {value}; start a new one", key)
-        for key, value in _changes(old, config).items()
-        if key not in ADJUSTABLE
-    ]
-    for key, (file, digest) in config.inputs.items():
-        if key in provenance.inputs and provenance.inputs[key][1] != digest and not accept_edits:
-            faults += [_edited(key, file), Fault(_ACCEPT)]
-    if faults:
-        raise config.parameters.locate(faults)
+def _final_result(folder: RunFolder, config: RunConfig) -> Result | None:
+    """The folder's result, if the settings leave the run nothing to add to it."""
+    result, settings = finished_result(folder.path), config.settings
+    if result is None:
+        return None
+    if result.stop_reason == StopReason.SOLVED and settings.stop_on_solution:
+        return result
+    is_spent = spent_budget(settings, result.generations, result.evaluations, result.seconds)
+    return result if is_spent else None
 
 
-def _edited(key: str, file: str) -> Fault:
-    return Fault(f"{file} has changed since the run started", key.partition("/")[0])
+def _go_on(
+    session: Session,
+    folder: RunFolder,
+    checkpoint: Checkpoint | None,
+    reached: int,
+    observer: Observer,
+) -> Result:
+    """In a locked folder, at least as far as the generation that it has `reached`."""
+    config, writer = session.config, SafeWriter(folder.path, observer.notice)
+    if checkpoint is None:
+        protection.check_restart(folder, config)
+        observer.notice(f"{folder.path} has no checkpoint, so the run starts again")
+        first = session.evolution.first()
+        writer.write({PARAMS: parameters_text(config).encode()})
+        return session.drive(folder, first, reached)
+
+    _require_same_primitives(session, checkpoint)
+    observer.notice(f"resuming {folder.path} after generation {checkpoint.generation.number}")
+    scores_may_differ = checkpoint.format < FORMAT or has_edited_inputs(config, checkpoint)
+    if scores_may_differ:
+        generation = rescored(checkpoint.generation, session.problem, session.evolution)
+        checkpoint = checkpoint._replace(generation=generation)
+    writer.write({PARAMS: parameters_text(config).encode()})
+    if result := saved_result(folder.path):
+        if scores_may_differ or result.generations > checkpoint.generation.number:
+            writer.disown(file_names(config))  # what follows need not improve on that result
+        unfinished = replace(result, stop_reason=StopReason.INTERRUPTED)
+        writer.write({RESULT: unfinished.to_json().encode()})
+    return session.drive(folder, checkpoint, reached)
+
+
+def _require_same_primitives(session: Session, checkpoint: Checkpoint) -> None:
+    if primitive_names(session.problem) != checkpoint.provenance.primitives:
+        raise InputError("the problem's primitives have changed since the checkpoint was written")

@@ -13,9 +13,11 @@ from gpsfs.markup import command_line
 from gpsfs.runs.checkpoint import Checkpoint
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.control import Context, Progress
-from gpsfs.runs.folder import RunFolder
+from gpsfs.runs.folder import PARAMS, RunFolder, parameters_text
+from gpsfs.runs.protection import SafeWriter, check_new_run, clear
 from gpsfs.runs.recorder import Recorder
 from gpsfs.runs.result import Result, StopReason
+from gpsfs.runs.settings import RunSettings
 
 
 class Session:
@@ -30,20 +32,27 @@ class Session:
         self.config, self.problem, self.evolution = config, problem, evolution
         self._context, self._clock = context, clock
 
-    def drive(self, folder: RunFolder, start: Generation | Checkpoint) -> Result:
-        """Run to the end in a locked folder, from the first generation or from a checkpoint."""
+    def drive(self, folder: RunFolder, start: Generation | Checkpoint, reached: int = 0) -> Result:
+        """Run to the end in a locked folder, from the first generation or from a checkpoint.
+
+        No budget ends it before the generation that the folder has `reached`.
+        """
         resumed = start if isinstance(start, Checkpoint) else None
         generation = start.generation if isinstance(start, Checkpoint) else start
         earlier = resumed.seconds if resumed else 0
         requests, answered = self._context.requests, 0
-        with Recorder(self.config, self.problem, folder, resumed) as recorder:
+        writer = SafeWriter(folder.path, self._context.observer.notice)
+        with Recorder(self.config, self.problem, folder, writer, resumed) as recorder:
             if not resumed:
                 recorder.record(generation)
             while True:
                 self._context.observer.progress(self._progress(folder.path, generation))
                 seconds = earlier + self._clock()
-                if reason := self.stop_reason(generation, seconds):
+                reason = self._stop_reason(generation, seconds)
+                if reason and generation.number >= reached:
                     return recorder.finish(generation, seconds, reason)
+                if requests.stop_signal:
+                    return recorder.finish(generation, seconds, StopReason.INTERRUPTED)
                 asked = requests.checkpoints
                 recorder.checkpoint(generation, seconds, is_urgent=asked > answered)
                 answered = asked
@@ -55,24 +64,14 @@ class Session:
                     raise
                 recorder.record(generation)
 
-    def stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
+    def _stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
         settings, tune = self.config.settings, self.config.settings.tune
+        evaluations = int(generation.statistics.evaluations[0])
         if settings.stop_on_solution and generation.solved_at:
-            since = generation.statistics.evaluations[0] - generation.solved_at.evaluations
-            if since >= tune.shrink_evaluations * tune.enabled:
+            shrinking = tune.shrink_evaluations if tune.enabled else 0
+            if evaluations - generation.solved_at.evaluations >= shrinking:
                 return StopReason.SOLVED
-        for reason, used, budget in (
-            (StopReason.MAX_GENERATIONS, generation.number, settings.max_generations),
-            (
-                StopReason.MAX_EVALUATIONS,
-                generation.statistics.evaluations[0],
-                settings.max_evaluations,
-            ),
-            (StopReason.MAX_SECONDS, seconds, settings.max_seconds),
-        ):
-            if budget is not None and used >= budget:
-                return reason
-        return StopReason.INTERRUPTED if self._context.requests.stop_signal else None
+        return spent_budget(settings, generation.number, evaluations, seconds)
 
     def _progress(self, folder: Path, generation: Generation) -> Progress:
         whole, best = generation.statistics.now[0], generation.best
@@ -81,6 +80,19 @@ class Session:
             *(int(generation.statistics.evaluations[0]), best.standardized, best.hits),
             *(float(whole["total_nodes"] / whole["count"]), int(whole["structures"])),
         )
+
+
+def spent_budget(
+    settings: RunSettings, generation: int, evaluations: int, seconds: float
+) -> StopReason | None:
+    for reason, used, budget in (
+        (StopReason.MAX_GENERATIONS, generation, settings.max_generations),
+        (StopReason.MAX_EVALUATIONS, evaluations, settings.max_evaluations),
+        (StopReason.MAX_SECONDS, seconds, settings.max_seconds),
+    ):
+        if budget is not None and used >= budget:
+            return reason
+    return None
 
 
 @contextmanager
@@ -113,13 +125,14 @@ def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
 def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> Result:
     """Nothing is written until the first generation has been made and scored."""
     folder = RunFolder(path)
-    folder.check_free(config, overwrite)
+    check_new_run(folder, config, overwrite)
     with open_session(config, context) as session:
         first = session.evolution.first()
         with folder.locked():
-            folder.check_free(config, overwrite)
-            folder.clear()
-            folder.write_parameters(config)
+            check_new_run(folder, config, overwrite)
+            clear(folder)
+            writer = SafeWriter(path, context.observer.notice)
+            writer.write({PARAMS: parameters_text(config).encode()})
             return session.drive(folder, first)
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gpsfs.config.errors import Fault, InputError, quoted
-from gpsfs.runs.files import write_atomically
+from gpsfs.runs.control import Observer
 from gpsfs.runs.folder import PARAMS, RunFolder, parameters_text
-from gpsfs.runs.resuming import check_unchanged
+from gpsfs.runs.protection import SafeWriter, clear
+from gpsfs.runs.sameness import check_unchanged
 from gpsfs.study.cells import Cell, default_comparison
 from gpsfs.study.collection import FORMAT, MANIFEST, Collection, from_manifest, read_manifest
 from gpsfs.study.grid import Grid
@@ -56,17 +57,17 @@ class Plan:
     def collection(self) -> Collection:
         return from_manifest(self._root, self._manifest)
 
-    def settle(self, overwrite: bool) -> None:
+    def settle(self, overwrite: bool, observer: Observer) -> None:
         if self._stale and not overwrite:
             count = f"{len(self._stale):,} run(s) in {self._root} have other settings"
             raise InputError(*self._faults.values(), f"{count}; {_CHANGED}")
         for path in self._stale:
             with RunFolder(path).locked():
-                RunFolder(path).clear()
+                clear(RunFolder(path))
                 for name in (FAILURE, PARAMS):
                     (path / name).unlink(missing_ok=True)
         text = json.dumps(self._manifest, ensure_ascii=False, indent=1)
-        write_atomically(self._root / MANIFEST, [text.encode()])
+        SafeWriter(self._root, observer.notice).write({MANIFEST: text.encode()})
 
     def _survey(self, cell: Cell) -> dict[str, Any]:
         """Also the runs of seeds that are not asked for now, so that a folder is of one kind."""

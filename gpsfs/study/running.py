@@ -10,8 +10,9 @@ from typing import NamedTuple, TypeAlias
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.control import Context, Observer, Progress
 from gpsfs.runs.failures import failure_text
-from gpsfs.runs.folder import BusyError, locked
+from gpsfs.runs.locking import BusyError, locked
 from gpsfs.runs.pool import Job, Outcome, run_jobs
+from gpsfs.runs.protection import SafeWriter
 from gpsfs.runs.result import Result
 from gpsfs.runs.resuming import Amend, continue_run
 from gpsfs.study.cells import Cell, make_cells, warnings_of
@@ -53,9 +54,9 @@ class Study(NamedTuple):
             self._executor(scheduler, context) as execute,
             locked(self.root, f"shard-{shard.number}-of-{shard.total}"),
         ):
-            with locked(self.root, "study", wait=True):
+            with locked(self.root, "study", on_wait=context.observer.notice):
                 plan = Plan(self.grid, self.cells, self.root)
-                plan.settle(overwrite)
+                plan.settle(overwrite, context.observer)
             jobs = [
                 Job(
                     record.folder,
@@ -98,7 +99,7 @@ class Study(NamedTuple):
         else:
             from gpsfs.study.cluster import connect
 
-            inputs = {file for cell in self.cells for file, _ in cell.config.inputs.values()}
+            inputs = {file for cell in self.cells for file in cell.config.input_files()}
             with connect(scheduler, self.root, sorted(inputs), context) as cluster:
                 yield cluster.run_jobs
 
@@ -108,12 +109,12 @@ def _see_through(config: RunConfig, seed: int, folder: Path, context: Context) -
     while True:
         try:
             with suppress(OSError):
-                (folder / FAILURE).unlink()
+                SafeWriter(folder, context.observer.notice).remove(FAILURE)
             return continue_run(config.with_seed(seed), folder, context)
-        except BusyError:
+        except BusyError as error:
             if context.requests.stop_signal:
                 raise
-            context.observer.notice(f"waiting for the process that is writing to {folder}")
+            context.observer.notice(f"waiting, since {error}")
             time.sleep(1)
 
 
@@ -133,7 +134,8 @@ class _FailureLog(Observer):
         if isinstance(outcome, Exception) and not isinstance(outcome, BusyError):
             try:
                 folder.mkdir(parents=True, exist_ok=True)
-                (folder / FAILURE).write_bytes(failure_text(outcome).encode(errors="replace"))
+                text = failure_text(outcome).encode(errors="replace")
+                SafeWriter(folder, self.notice).write({FAILURE: text}, sync=False)
             except OSError:
                 self.notice(f"{folder} failed: {failure_text(outcome)}")
         self._observer.finished(folder, outcome)

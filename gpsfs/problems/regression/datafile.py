@@ -52,6 +52,12 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def places_of(name: str, header: Sequence[str]) -> list[int]:
+    """Letter case and spacing matter only where they tell two columns apart."""
+    exact = [place for place, other in enumerate(header) if " ".join(other.split()) == name]
+    return exact or [place for place, other in enumerate(header) if _plain(other) == _plain(name)]
+
+
 def _is_number(cell: str) -> bool:
     try:
         return (
@@ -190,11 +196,7 @@ class _Reader:
         return places
 
     def _place(self, name: str) -> int:
-        """Letter case matters only where it tells two columns apart."""
-        places = [place for place, other in enumerate(self._header) if other == name]
-        places = places or [
-            place for place, other in enumerate(self._header) if _plain(other) == _plain(name)
-        ]
+        places = places_of(name, self._header)
         if len(places) > 1:
             raise self._fault(
                 f"columns {places[0] + 1} and {places[1] + 1} are both named {quoted(name)}",
@@ -279,17 +281,23 @@ class _Reader:
                 )
 
     def _check_marks(self) -> None:
-        """A semicolon suggests decimal commas, and any other separator points."""
+        """A semicolon suggests decimal commas, and any other separator points.
+
+        A comma that could separate thousands needs proof, whatever the separator. So does a point
+        between semicolons, but not elsewhere, where 1.234 is how programs write a decimal.
+        """
         stated = _MARKS.get(self._wanted.decimal or "")
         usual = stated or ("," if self._separator == ";" else ".")
-        if first := self._first_with.get(".,".replace(usual, "")):
-            row, place, cell = first
-            if stated or len(self._first_with) > 1:
-                cause = f"{quoted(cell)} lacks the file's decimal mark, {usual!r}; use one mark"
-                raise self._fault(f"{cause}, and no thousands separators", row, place)
-            if not self._is_mark_proven:
-                cause = f"{quoted(cell)} may have a decimal mark or a thousands separator"
-                fix = f"set {self._wanted.decimal_key} to {'point' if usual == ',' else 'comma'}"
-                raise self._fault(
-                    f"{cause}; if it is a decimal mark, {fix}; if not, remove it", row, place
-                )
+        other = self._first_with.get(".,".replace(usual, ""))
+        if other and (stated or len(self._first_with) > 1):
+            row, place, cell = other
+            cause = f"{quoted(cell)} lacks the file's decimal mark, {usual!r}; use one mark"
+            raise self._fault(f"{cause}, and no thousands separators", row, place)
+        doubtful = other or self._first_with.get(",")
+        if doubtful and not (stated or self._is_mark_proven):
+            row, place, cell = doubtful
+            cause = f"{quoted(cell)} may have a decimal mark or a thousands separator"
+            fix = f"set {self._wanted.decimal_key} to {'comma' if ',' in cell else 'point'}"
+            raise self._fault(
+                f"{cause}; if it is a decimal mark, {fix}; if not, remove it", row, place
+            )

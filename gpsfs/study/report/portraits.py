@@ -1,13 +1,12 @@
-"""The best individual of a group of runs, drawn."""
+"""The answer of a group's best run, drawn."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gpsfs.config.errors import InputError, UserCodeError
-from gpsfs.gp.problem import Table
-from gpsfs.gp.sexpr import show_individual
-from gpsfs.runs.export import formats, individual_of, problem_of
+from gpsfs.config.errors import InputError
+from gpsfs.gp.problem import Problem, Table
+from gpsfs.runs.export import SavedRun
+from gpsfs.study.history import History
 from gpsfs.study.records import Record
 from gpsfs.study.report.front import front_svg
 from gpsfs.study.statistics import Sample
@@ -26,22 +25,31 @@ class Portrait(NamedTuple):
 
 
 def portrait_of(sample: Sample) -> Portrait:
-    """Without its problem, which may have been edited or moved, there is only the text."""
-    best = min(sample.histories, key=lambda each: each.columns["best_of_run"][-1]).record
+    """Without its input files, which may have been edited or moved, there is only the text."""
+    best = min(sample.histories, key=_standing).record
     trees, tables = (best.result.best.trees, best.result.tables) if best.result else ([], [])
     try:
-        problem = problem_of(best.folder)
-        individual = individual_of(best.folder, problem)
-    except (InputError, UserCodeError) as error:
+        run = SavedRun(best.folder)
+        trees = run.export("sexpr").splitlines()
+        pictures = _pictures(run, best)
+    except InputError as error:
         return Portrait(sample.group.levels, best, trees, tables, [], str(error))
+    drawn = [picture for picture in pictures if len(picture) <= _LARGEST_DRAWING]
+    return Portrait(sample.group.levels, best, trees, tables, drawn)
 
-    def pictures() -> Iterator[str]:
-        for name in problem.pictures:
-            with suppress(InputError):  # not every design has a schematic
-                yield formats(problem)[name](individual)
-        yield from front_svg(best.folder, problem.size_name)
 
-    drawn = [picture for picture in pictures() if len(picture) <= _LARGEST_DRAWING]
-    return Portrait(
-        sample.group.levels, best, show_individual(problem.language, individual), tables, drawn
-    )
+def _standing(history: History) -> tuple[bool, float]:
+    if result := history.record.result:
+        return not result.solved, result.best.standardized
+    return True, history.columns["best_of_run"][-1]
+
+
+def _pictures(run: SavedRun, record: Record) -> list[str]:
+    problem = run.problem()
+    if problem is None:
+        return [run.export("tree-svg"), *front_svg(record.folder, Problem.size_name)]
+    pictures = []
+    for name in problem.pictures:
+        with suppress(InputError):  # not every design has a schematic
+            pictures.append(run.export_with(problem, name))
+    return [*pictures, *front_svg(record.folder, problem.size_name)]

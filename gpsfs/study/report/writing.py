@@ -1,16 +1,14 @@
 """The report's files. The plotting and statistics libraries are imported on use."""
 
 import base64
-import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpsfs.config.errors import InputError
-from gpsfs.config.sources import file_hash
 from gpsfs.gp.problem import Table
 from gpsfs.runs.control import Observer
-from gpsfs.runs.files import set_aside, write_atomically
-from gpsfs.runs.folder import locked
+from gpsfs.runs.locking import locked
+from gpsfs.runs.protection import LEDGER, SafeWriter
 from gpsfs.study.cells import label
 from gpsfs.study.collection import Collection
 from gpsfs.study.columns import RUN_COLUMNS
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
 
 REPORT, RESULTS, PARTS = "report.html", "results.csv", "report-files"
 _SIGNS = {REPORT: '<meta name="generator" content="gpsfs', RESULTS: ",".join(RUN_COLUMNS[:4])}
-_MOST_ROWS, _REMEMBERED = 500, 200
+_MOST_ROWS = 500
 
 
 class Report(NamedTuple):
@@ -46,17 +44,18 @@ def write_report(collection: Collection, observer: Observer) -> Report:
 
     root = collection.root
     check_replaceable(root)
-    with locked(root, "study", wait=True):
+    with locked(root, "study", on_wait=observer.notice):
         (root / PARTS).mkdir(exist_ok=True)
-        _replace(root, {RESULTS: results_sheet(collection).csv().encode()}, observer)
+        writer = SafeWriter(root, observer.notice, ledger=f"{PARTS}/{LEDGER}")
+        writer.write({RESULTS: results_sheet(collection).csv().encode()}, sync=False)
         panels = panels_of(collection)
         sheets = list(statistics_sheets(collection, panels))
         page, parts = _compose(collection, panels, sheets)
-        _replace(
-            root,
-            {f"{PARTS}/{name}": part for name, part in parts.items()} | {REPORT: page.encode()},
-            observer,
-        )
+        files = {f"{PARTS}/{name}": part for name, part in parts.items() if part}
+        writer.write(files | {REPORT: page.encode()}, sync=False)
+        for name, part in parts.items():
+            if not part:
+                writer.remove(f"{PARTS}/{name}")
     for clock, asked in collection.at:
         reached = [row[clock] for sheet in sheets[1:] for row in sheet.rows if clock in row]
         if asked and min(reached, default=asked) < asked:
@@ -65,21 +64,6 @@ def write_report(collection: Collection, observer: Observer) -> Report:
             )
     headings, *rows = sheets[0].shown()
     return Report(root / REPORT, Table(sheets[0].title, headings, rows))
-
-
-def _replace(root: Path, files: dict[str, bytes], observer: Observer) -> None:
-    """Write or, if empty, remove each file. One that was edited is kept under another name."""
-    ledger = root / PARTS / ".gpsfs-written"
-    known = ledger.read_text("ascii", errors="replace").split() if ledger.exists() else []
-    fresh = [hashlib.sha256(content).hexdigest() for content in files.values()]
-    write_atomically(ledger, [" ".join(dict.fromkeys(fresh + known[:_REMEMBERED])).encode()])
-    for name, content in files.items():
-        if (path := root / name).exists() and file_hash(path) not in known + fresh:
-            observer.notice(f"{path} was edited, and is kept as {set_aside(path)}")
-        if content:
-            write_atomically(path, [content], sync=False)
-        else:
-            path.unlink(missing_ok=True)
 
 
 def _compose(
