@@ -14,6 +14,8 @@ from gpsfs.gp.population import Population
 from gpsfs.gp.shapes import tree_shapes
 from gpsfs.jit.policy import Array, inlined
 
+FRONT_FILE = "front.csv"  # a problem that `needs_front` lists it in its `files`
+
 
 class Scores(NamedTuple):
     """By individual. Standardized fitness is 0 at best; NaN or infinity marks it as invalid."""

@@ -4,13 +4,14 @@ import re
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from gpsfs.gp.problem import FRONT_FILE
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.lilgp_files import SUFFIXES
 from gpsfs.runs.locking import locked
 from gpsfs.runs.settings import NUMBER_FORMAT, CheckpointSettings
 
 PARAMS, STATS, RESULT, CHECKPOINTS = "params.yaml", "stats.csv", "result.json", "checkpoints"
-FRONT = "front.csv"
+FRONT = FRONT_FILE
 # The first lines of params.yaml mark the folder as a run's, and say what it writes and reads.
 _HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats the run.\n"
 _LISTING, _HASHES = "# Files of this run: ", "# SHA-256 of its inputs:"

@@ -78,6 +78,8 @@ def test_a_damaged_checkpoint_is_passed_over_and_only_damaged_ones_are_an_error(
 
 def test_a_run_killed_before_its_first_checkpoint_starts_again_and_says_so(half_done):
     shutil.rmtree("out/checkpoints")
+    for name in ("result.json", "design.json", "eig10-islands.bst"):
+        Path("out", name).unlink()
     assert "starts again" in extend().stderr
     assert contents("out") == contents("straight")
 
@@ -217,6 +219,7 @@ def test_budgets_are_summed_over_resumes():
         ("max_evaluations", 4),
         ("max_evaluations", 6),
     ]
+    (first.folder / "result.json").unlink()
     third = gpsfs.resume(
         first.folder, {"max_evaluations": "none", "max_seconds": second.seconds / 2}
     )

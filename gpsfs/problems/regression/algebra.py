@@ -9,7 +9,7 @@ import sympy
 from sympy.printing.str import StrPrinter
 
 from gpsfs.config.errors import InputError
-from gpsfs.markup import latex_text
+from gpsfs.markup import can_typeset, latex_symbol
 from gpsfs.problems.regression.formula import Formula, Input
 
 MOST_NODES, _MOST_TO_EXPAND = 1000, 60
@@ -34,16 +34,19 @@ def to_sympy(formula: Formula) -> str:
 
 
 def to_latex(formula: Formula) -> str:
-    def name(text: str) -> str:
-        """SymPy knows letters, Greek names and subscripts; anything else is set as text."""
-        symbol = sympy.latex(sympy.Symbol(text)) if text.isascii() and text.isalnum() else ""
-        is_known = symbol and (symbol != text or len(text) == 1) and len(text) <= 7
-        return symbol if is_known else rf"\text{{{latex_text(text)}}}"
-
+    """A name in a script that LaTeX lacks becomes a numbered letter, which a comment explains."""
     expression = _expression(formula, formula.digits)
-    names = {symbol: name(symbol.name) for symbol in expression.free_symbols}
+    symbols = sorted(expression.free_symbols, key=lambda symbol: symbol.name)
+    shown, comments = dict[str, str](), [_LABEL]
+    for name in (formula.target, *(symbol.name for symbol in symbols)):
+        shown[name] = latex_symbol(name)
+        if not can_typeset(name):
+            shown[name] = rf"\mathsf{{v}}_{{{len(comments)}}}"
+            comments.append(f"{shown[name]} is {name!r}")
+    names = {symbol: shown[symbol.name] for symbol in symbols}
     body = sympy.latex(expression, symbol_names=names, mul_symbol="dot")
-    return f"% {_LABEL}\n{name(formula.target)} = {body}\n"
+    heading = "".join(f"% {comment}\n" for comment in comments)
+    return f"{heading}{shown[formula.target]} = {body}\n"
 
 
 def _expression(formula: Formula, digits: int) -> Any:

@@ -4,7 +4,13 @@ import pkgutil
 
 from gpsfs.problems.regression.formula import Formula
 
-FORMATS = {"python": "notation:to_python", "sympy": "algebra:to_sympy", "latex": "algebra:to_latex"}
+FORMATS = {
+    "python": "notation:to_python",
+    "sympy": "algebra:to_sympy",
+    "latex": "algebra:to_latex",
+    "dot": "notation:to_dot",
+    "svg": "notation:to_svg",
+}
 
 
 def export_formula(name: str, formula: Formula) -> str:

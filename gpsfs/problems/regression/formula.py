@@ -17,6 +17,7 @@ from gpsfs.problems.regression.interpreter import FUNCTIONS, Sheet, in_lanes, ta
 
 FORMULA_FILE, FORMAT = "formula.json", 1
 FEWEST_DIGITS = 6
+_OWN_FIELDS: dict[str, Any] = {"tree": str, "offset": float, "slope": float, "digits": int}
 Node = TypeVar("Node")
 
 
@@ -46,6 +47,8 @@ class Formula(NamedTuple):
 
     def trimmed(self) -> "Formula":
         """With only the inputs that it uses, or the first if it uses none."""
+        if self.slope == 0:
+            return self._replace(inputs=self.inputs[:1], tree="0.0")
         words = set(self.tree.replace(")", " ").split())
         return self._replace(
             inputs=[each for each in self.inputs if each.symbol in words] or self.inputs[:1]
@@ -61,6 +64,8 @@ class Formula(NamedTuple):
 
     def fold(self, leaf: Callable[[Input | float], Node], apply: Callable[..., Node]) -> Node:
         """Build something from the leaves up; `apply` gets a function's name and its arguments."""
+        if self.slope == 0:
+            return leaf(self.offset)
         (names, _, genes), stack = self._parsed(), list[Node]()
         inputs, constants = {each.symbol: each for each in self.inputs}, genes.constants.tolist()
         for name in (names[opcode] for opcode in reversed(genes.opcodes.tolist())):
@@ -97,7 +102,7 @@ class Formula(NamedTuple):
 
 def formulas_json(best: Formula, front: dict[int, Formula]) -> str:
     def own(formula: Formula) -> dict[str, Any]:
-        return {name: getattr(formula, name) for name in ("tree", "offset", "slope", "digits")}
+        return {name: getattr(formula, name) for name in _OWN_FIELDS}
 
     inputs = [each._asdict() for each in best.inputs]
     document = {"format": FORMAT, "target": best.target, "scale": best.scale, "inputs": inputs}
@@ -110,7 +115,14 @@ def read_formulas(path: Path) -> tuple[Formula, dict[int, Formula]]:
         document = json.loads(path.read_bytes())
         common = {name: document[name] for name in ("target", "scale")}
         common["inputs"] = [Input(**each) for each in document["inputs"]]
-        front = {int(size): Formula(**common, **each) for size, each in document["front"].items()}
-        return Formula(**common, **document["best"]), front
+        if not all(each.symbol.isidentifier() for each in common["inputs"]):
+            raise ValueError("a symbol would be code in the exported Python")
+
+        def formula(own: dict[str, Any]) -> Formula:
+            checked = {name: kind(own[name]) for name, kind in _OWN_FIELDS.items()}
+            return Formula(**common, **checked)
+
+        front = {int(size): formula(own) for size, own in document["front"].items()}
+        return formula(document["best"]), front
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{path} is damaged; `gpsfs resume` writes it anew") from None
+        raise InputError(f"{path} is damaged; `gpsfs resume --overwrite` writes it anew") from None

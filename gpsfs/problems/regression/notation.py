@@ -1,8 +1,10 @@
-"""A formula in infix notation: for people, or as Python that gives the engine's values."""
+"""A formula written out: as text or a tree for people, or as Python with the engine's values."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gpsfs import drawing
+from gpsfs.gp.sexpr import Listing, diagram_of
 from gpsfs.problems.regression.formula import Formula, Input
 
 _SUM, _PRODUCT, _ATOM = range(3)
@@ -65,6 +67,24 @@ def to_text(formula: Formula) -> str:
         .text
     )
     return text.replace("+ -", "- ").replace("- -", "+ ")
+
+
+def to_dot(formula: Formula) -> str:
+    return drawing.to_dot(_diagram(formula))
+
+
+def to_svg(formula: Formula) -> str:
+    return drawing.to_svg(_diagram(formula))
+
+
+def _diagram(formula: Formula) -> drawing.Diagram:
+    """Of the whole formula, with its offset and slope."""
+
+    def leaf(value: Input | float) -> str:
+        return value.symbol if isinstance(value, Input) else repr(value)
+
+    tree = formula.for_reading().fold(leaf, lambda *words: f"({' '.join(words)})")
+    return diagram_of(Listing([formula.target], [tree]))
 
 
 def to_python(formula: Formula) -> str:

@@ -8,33 +8,47 @@ from typing import Any
 
 import numpy as np
 
+from gpsfs.config.errors import Fault, InputError, quoted
 from gpsfs.drawing import plot_svg
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Description, Evaluator, FrontEntry, Problem, Table, with_workspace
-from gpsfs.gp.sexpr import show_individual
+from gpsfs.gp.problem import (
+    FRONT_FILE,
+    Description,
+    Evaluator,
+    FrontEntry,
+    Problem,
+    Table,
+    with_workspace,
+)
+from gpsfs.gp.sexpr import read_individual, show_individual
 from gpsfs.jit.lanes import aligned
 from gpsfs.jit.policy import Array
 from gpsfs.problems.regression.cases import Cases, load_data, symbols_for
+from gpsfs.problems.regression.description_length import ROUNDING, DescriptionLength
 from gpsfs.problems.regression.exports import FORMATS, export_formula
 from gpsfs.problems.regression.fitting import ConstantFitting
 from gpsfs.problems.regression.formula import FORMULA_FILE, Formula, Input, formulas_json
 from gpsfs.problems.regression.interpreter import Sheet, tabulate, vocabulary
 from gpsfs.problems.regression.loss import Loss, best_line, evaluate, spread_of
 from gpsfs.problems.regression.notation import to_text
-from gpsfs.problems.regression.quality import measures, plot_predictions, simplest_good
+from gpsfs.problems.regression.quality import measures, plot_predictions
 from gpsfs.problems.regression.settings import RegressionSettings
 
 MOST_CASES = 1024
 _BATCH_VALUES = 1 << 20
-_EXACT, _FEW_ROWS = 1e-15, 20
+_LEAST_SPREAD, _LARGEST_TARGET = 1e-300, 1e300  # beyond them, errors can't be scaled
+_ADVICE = (
+    "A run is solved only by a formula that meets the rows to within app.tolerance, as none does",
+    "on noisy data. The formula at the top is the one that the data supports best.",
+)
 
 
 class Regression(Problem):
     settings_model = RegressionSettings
     settings: RegressionSettings
-    files = (".fn", FORMULA_FILE)
+    files = (".fn", FORMULA_FILE, FRONT_FILE)
     pictures = ("plot", "svg")
 
     def __init__(self, settings: RegressionSettings, seed: int) -> None:
@@ -47,6 +61,8 @@ class Regression(Problem):
         self.fitness_cases = min(self.cases.rows, MOST_CASES)
         is_squared = settings.loss == "squared"
         self._spread = spread_of(self.cases.targets[: self.cases.rows], is_squared)
+        self._check_size_of_targets()
+        self.needs_front = settings.data is not None
         units = (
             (True, 1 / self._spread, math.inf)
             if settings.data
@@ -54,10 +70,19 @@ class Regression(Problem):
         )
         self._loss = Loss(is_squared, settings.linear_scaling, *units)
 
+    def _check_size_of_targets(self) -> None:
+        largest = float(abs(self.cases.targets).max())
+        if self._spread < _LEAST_SPREAD:
+            cause = f"vary by only {self._spread:.1g}, too little to compute with"
+        elif largest > _LARGEST_TARGET:
+            cause = f"reach {largest:.1g}, too much to compute with"
+        else:
+            return
+        cause = f"the values of {quoted(self.data.names[0])} {cause}; give them in another unit"
+        raise InputError(Fault(cause, "app.target"))
+
     def notices(self) -> list[str]:
-        is_few = self.settings.data and self.cases.rows < _FEW_ROWS
-        few = f"a formula can meet {self.cases.rows} row(s) by chance; trust only the smallest"
-        return self.data.remarks + [few] * bool(is_few)
+        return self.data.remarks
 
     def evaluator(self) -> Evaluator:
         rows = len(self.cases.targets)
@@ -79,7 +104,7 @@ class Regression(Problem):
 
     def merit(self, standardized: Array) -> Array:
         """Errors span many decades, so a node has to earn a share of the error, not an amount."""
-        floor = max(self.tolerance(), _EXACT)
+        floor = max(self.tolerance(), ROUNDING)
         return np.asarray(np.log(np.maximum(standardized, floor)) - math.log(floor))
 
     def raw(self, standardized: float, hits: int) -> float:
@@ -88,6 +113,30 @@ class Regression(Problem):
     def fitting(self) -> Fitting:
         sample = self.cases.first(self.settings.fit_rows)
         return ConstantFitting(self.language, self._operations, sample, self._loss)
+
+    def choose_answer(self, front: Sequence[FrontEntry]) -> Population:
+        """The smallest solution, or else the formula with the least description length."""
+        if not self.settings.data or self._is_true_solution(front[-1]):
+            return front[-1].individual
+        length = DescriptionLength(self._operations, self.cases, self._loss)
+        candidates = [*front, *self._best_constant()]
+        chosen = min(
+            candidates, key=lambda entry: length.of(entry.individual.tree(0, 0), entry.standardized)
+        )
+        return chosen.individual
+
+    def _is_true_solution(self, entry: FrontEntry) -> bool:
+        """A formula with a constant for each row can meet any rows."""
+        constants = len(entry.individual.genes.constants) + (2 if self._loss.is_scaled else 0)
+        return entry.standardized <= self.tolerance() and constants < self.cases.rows
+
+    def _best_constant(self) -> list[FrontEntry]:
+        """The front lacks it, since with scaling any input does a little better at that size."""
+        targets = self.cases.targets[: self.cases.rows]
+        if not self.settings.use_ercs or targets.min() == targets.max():
+            return []
+        value = targets.mean() if self._loss.is_squared else np.median(targets)
+        return [FrontEntry(1, 1.0, read_individual(self.language, [repr(float(value))]))]
 
     @cached_property
     def _inputs(self) -> list[Input]:
@@ -144,34 +193,27 @@ class Regression(Problem):
             for part, each in scores.items()
         ]
         tables = [
-            _written_out("The formula with the least error", formula),
+            _written_out("Formula", formula),
             Table("Scores", ["", "rows", "RMSE", "MAE", "R2"], rows),
         ]
-        return Description(details, tables)
+        return Description(details, tables, advice=_ADVICE)
 
-    def describe_front(self, best: Population, front: Sequence[FrontEntry]) -> Description:
+    def describe_front(self, answer: Population, front: Sequence[FrontEntry]) -> Description:
         formulas = {size: self.formula(individual) for size, _, individual in front}
-        errors = {size: standardized for size, standardized, _ in front}
-        marked, rows = simplest_good(errors, self.cases.rows), []
-        for size, formula in formulas.items():
-            scores = [f"{measures(*each)['rmse']:.3g}" for each in self._outcomes(formula).values()]
-            text = textwrap.shorten(to_text(formula), 70, placeholder=" ...")
-            rows.append([f"{size}{' *' * (size == marked)}", *scores, text])
-        columns = ["nodes", "RMSE", *["held out"] * bool(self.data.held_out), "formula"]
-        table = Table(
-            "The front. Past *, gains may be chance; --size N picks an entry to predict or export",
-            columns,
-            rows,
-        )
-        saved = formulas_json(self.formula(best), formulas)
-        tables = [table] * bool(rows)
-        if marked and marked != max(formulas):
-            tables.append(
-                _written_out(
-                    f"The simplest that is about as good: --size {marked}", formulas[marked]
-                )
-            )
-        return Description(tables=tables, files={FORMULA_FILE: saved})
+        files = {FORMULA_FILE: formulas_json(self.formula(answer), formulas)}
+        if not front:
+            return Description(files=files)
+        rows = []
+        for size, _, individual in front:
+            outcomes = self._outcomes(formulas[size]).values()
+            scores = [f"{measures(*outcome)['rmse']:.3g}" for outcome in outcomes]
+            text = textwrap.shorten(to_text(formulas[size]), 70, placeholder=" ...")
+            rows.append([f"{size} *" if individual is answer else str(size), *scores, text])
+        parts = ["RMSE", "held out"] if self.data.held_out else ["RMSE"]
+        title = "The front, with * at that formula; --size N picks another to predict or export"
+        if not any(entry.individual is answer for entry in front):
+            title = "The front, of which the data supports none; --size N picks one all the same"
+        return Description(tables=[Table(title, ["nodes", *parts, "formula"], rows)], files=files)
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
         writers = {name: partial(export_formula, name) for name in FORMATS} | {"plot": self._plot}

@@ -26,15 +26,6 @@ def measures(actual: Array, predicted: Array) -> dict[str, Any]:
     }
 
 
-def simplest_good(errors: dict[int, float], rows: int) -> int | None:
-    """The size with the least Bayesian information criterion, each node taken as a parameter."""
-
-    def criterion(size: int) -> float:
-        return 2 * rows * math.log(max(errors[size], 1e-300)) + size * math.log(rows)
-
-    return min(errors, key=criterion, default=None)
-
-
 def plot_predictions(target: str, outcomes: dict[str, tuple[Array, Array]], figure: Any) -> None:
     """The rows are in random order, so the first ones are a fair sample."""
     axes = figure.add_subplot(title="Predicted against actual")

@@ -62,6 +62,7 @@ def test_a_file_as_people_save_it(text):
         ("x,y\n1,5,2,5\n", "row 2: more cells than the 2 that the header names; decimal commas"),
         ("x;y\n1.234,5;2\n", "without thousands separators"),
         ("x;y\n1,5;2\n1.234;2\n", "row 3, column 'x': '1.234' lacks the file's decimal mark"),
+        ("x;y\n8;984\n9;1,107\n", "row 3, column 'y': '1,107' may have a decimal mark or a thous"),
         ("x;y\n1.234;2\n", "row 2, column 'x': '1.234' may have a decimal mark or a thousands"),
         ('x,y\n"1,234",2\n', "set app.decimal to comma"),
         ("1,2\n3,4\n", "there is no column 'y'; row 1 has '1', '2'; the first row must name"),
@@ -103,6 +104,8 @@ def test_one_column_is_never_two_inputs():
 
 def test_options_and_remarks():
     assert read('x,y,note\n1,2,"two\nlines"\n3,4,\n', ignored=("note",)).rows.tolist() == [2, 3]
+    assert read("x;y\n1,234;2\n", decimal="comma").values.tolist() == [[2], [1.234]]
+    assert read("x;y\n1,234;0,125\n").values.tolist() == [[0.125], [1.234]]
     assert read("x;y\n1.234;2\n", decimal="point").values.tolist() == [[2], [1.234]]
     assert read("name,x,y\nAda,1,2\n", ignored=("Name",)).names == ["y", "x"]
     assert read("t,T,y\n1,2,3\n").names == ["y", "t", "T"]
