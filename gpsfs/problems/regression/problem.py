@@ -26,12 +26,13 @@ from gpsfs.gp.sexpr import read_individual, show_individual
 from gpsfs.jit.lanes import aligned
 from gpsfs.jit.policy import Array
 from gpsfs.problems.regression.cases import Cases, load_data, symbols_for
-from gpsfs.problems.regression.description_length import ROUNDING, DescriptionLength
+from gpsfs.problems.regression.description_length import DescriptionLength
 from gpsfs.problems.regression.exports import FORMATS, export_formula
 from gpsfs.problems.regression.fitting import ConstantFitting
 from gpsfs.problems.regression.formula import FORMULA_FILE, Formula, Input, formulas_json
 from gpsfs.problems.regression.interpreter import Sheet, tabulate, vocabulary
 from gpsfs.problems.regression.loss import Loss, best_line, evaluate, spread_of
+from gpsfs.problems.regression.noise import ROUNDING
 from gpsfs.problems.regression.notation import to_text
 from gpsfs.problems.regression.quality import measures, plot_predictions
 from gpsfs.problems.regression.settings import RegressionSettings
@@ -119,24 +120,21 @@ class Regression(Problem):
         if not self.settings.data or self._is_true_solution(front[-1]):
             return front[-1].individual
         length = DescriptionLength(self._operations, self.cases, self._loss)
-        candidates = [*front, *self._best_constant()]
-        chosen = min(
-            candidates, key=lambda entry: length.of(entry.individual.tree(0, 0), entry.standardized)
-        )
-        return chosen.individual
+        candidates = [*(entry.individual for entry in front), *self._best_constant()]
+        return min(candidates, key=lambda individual: length.of(individual.tree(0, 0)))
 
     def _is_true_solution(self, entry: FrontEntry) -> bool:
         """A formula with a constant for each row can meet any rows."""
         constants = len(entry.individual.genes.constants) + (2 if self._loss.is_scaled else 0)
         return entry.standardized <= self.tolerance() and constants < self.cases.rows
 
-    def _best_constant(self) -> list[FrontEntry]:
+    def _best_constant(self) -> list[Population]:
         """The front lacks it, since with scaling any input does a little better at that size."""
         targets = self.cases.targets[: self.cases.rows]
         if not self.settings.use_ercs or targets.min() == targets.max():
             return []
         value = targets.mean() if self._loss.is_squared else np.median(targets)
-        return [FrontEntry(1, 1.0, read_individual(self.language, [repr(float(value))]))]
+        return [read_individual(self.language, [repr(float(value))])]
 
     @cached_property
     def _inputs(self) -> list[Input]:

@@ -11,9 +11,11 @@ import numpy as np
 import pandas
 import pytest
 import sympy
+from scipy import stats
 
 import gpsfs
 from gpsfs.markup import can_typeset, latex_symbol
+from gpsfs.problems.regression.noise import noise_level
 from tests.problems.regression.test_formulas import FORMULA, data, module
 from tests.support import ROOT, cli, refusal, write
 
@@ -64,6 +66,24 @@ def test_a_noisy_line_is_a_line(seed):
     x, y = noisy(line, seed, rows=24 + 2 * seed)
     loss = {"app.loss": "absolute" if seed % 4 == 0 else "squared"}
     assert gpsfs.run(FORMULA, data(x=x, y=y), SHORT, loss).best.trees == ["x"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_outlier_gets_no_pole_of_its_own(seed):
+    x, y = noisy(line, seed, noise=0.05)
+    y[0] += 8
+    assert gpsfs.run(FORMULA, data(x=x, y=y), SHORT, {"app.holdout": 0}).best.trees == ["x"]
+
+
+@pytest.mark.parametrize("power", [0, 1])
+@pytest.mark.parametrize("noise", [stats.norm(), stats.t(3)], ids=["normal", "outliers"])
+def test_the_noise_level_is_that_of_normal_noise_with_the_same_entropy(noise, power):
+    rng = np.random.default_rng(0)
+    predictions = rng.uniform(1, 100, 50_000)
+    sizes = 0.01 * predictions**power
+    entropy = noise.entropy() + np.log(sizes).mean()
+    level = noise_level(sizes * noise.rvs(len(sizes), random_state=rng), predictions)
+    assert stats.norm(scale=level).entropy() == pytest.approx(entropy, abs=0.02)
 
 
 @pytest.mark.parametrize(
