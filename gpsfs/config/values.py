@@ -16,7 +16,32 @@ from gpsfs.config.errors import quoted
 
 Item = TypeVar("Item")
 _TRUE, _FALSE = ("true", "t", "on", "yes", "y", "1"), ("false", "f", "off", "no", "n", "0")
-_PREFIXES = dict(zip("fpnuµ\u03bcmkKMG", (-15, -12, -9, -6, -6, -6, -3, 3, 3, 6, 9), strict=True))
+# Powers of ten. Only `m` and `M` differ by their case; `R` stands for ohms, and `meg` is SPICE's.
+_PREFIXES = {
+    "f": -15,
+    "p": -12,
+    "P": -12,
+    "n": -9,
+    "N": -9,
+    "u": -6,
+    "U": -6,
+    "\u00b5": -6,  # the micro sign
+    "\u03bc": -6,  # the Greek letter
+    "m": -3,
+    "r": 0,
+    "R": 0,
+    "k": 3,
+    "K": 3,
+    "M": 6,
+    "meg": 6,
+    "Meg": 6,
+    "MEG": 6,
+    "G": 9,
+}
+_PREFIX = f"(?P<prefix>{'|'.join(_PREFIXES)})"
+_PREFIX_AT_END = re.compile(rf"(?P<number>.*\d)\s*{_PREFIX}")
+_PREFIX_AS_POINT = re.compile(rf"(?P<whole>[0-9]*){_PREFIX}(?P<decimals>[0-9]+)")
+_QUANTITY = "a number such as 0.5, 4.7k, 4k7 or 100n"
 
 
 @dataclass(frozen=True)
@@ -45,11 +70,16 @@ def parse_whole(value: object) -> int:
 
 
 def parse_quantity(value: object) -> float:
-    """A number that may end in an SI prefix, as in `4.7k`."""
+    """A number with an SI prefix at its end (`4.7k`), or in place of its point (`4k7`)."""
     text = str(value).strip()
-    if text[-1:] in _PREFIXES and text[:-1].rstrip()[-1:].isdigit():
-        return float(parse_decimal(text[:-1]).scaleb(_PREFIXES[text[-1]]))
-    return float(parse_decimal(text, "a number such as 0.5, 4.7k or 100n"))
+    if match := _PREFIX_AT_END.fullmatch(text):
+        digits = match["number"]
+    elif match := _PREFIX_AS_POINT.fullmatch(text):
+        digits = f"{match['whole']}.{match['decimals']}"
+    else:
+        return float(parse_decimal(text, _QUANTITY))
+    number = parse_decimal(digits, _QUANTITY).scaleb(_PREFIXES[match["prefix"]])
+    return float(parse_decimal(number, _QUANTITY))  # the prefix may have made it too large
 
 
 def parse_fraction(value: object) -> float:
