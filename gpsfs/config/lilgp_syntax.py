@@ -1,62 +1,85 @@
 """lil-gp's parameter files as entries."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gpsfs.config.entries import Entry, parse_key, text_entry
 from gpsfs.config.errors import Fault, InputError, Origin, quoted, refuse
 
-_DIRECTIVE = re.compile(r"%(?:(define|undefine|ifdef|ifndef)\s+(\S+)|endif)", re.IGNORECASE)
+# lil-gp looks only at how a directive starts, so anything may follow %endif.
+_CONDITION = re.compile(r"%(?:(ifdef|ifndef)\s*(\S.*)|endif.*)", re.IGNORECASE)
+_DEFINITION = re.compile(r"%(define|undefine)\s*(\S.*)", re.IGNORECASE)
+# In the values of these keys, the end of a continued line parts two options as a comma does.
+_METHOD_STEPS = {"operator", "toselect", "fromselect", "fromselect.tree"}
 
 
 def read_lilgp(text: str, source: str, symbols: set[str]) -> list[Entry]:
     """`symbols` are those of `%ifdef`; the file's own `%define` and `%undefine` change them."""
     entries: list[Entry] = []
     faults: list[Fault] = []
-    is_skipping = False
-    for number, line in _logical_lines(text):
-        origin = Origin(source, number)
+    for origin, line in _joined(_active_lines(text, source, symbols, faults)):
         try:
-            if line.startswith("%"):
-                is_skipping = _obey(line, origin, symbols, is_skipping)
-            elif not is_skipping:
-                entries.append(_assignment(line, origin))
+            entries.append(_assignment(line, origin))
         except InputError as error:
             faults += error.faults
     refuse(faults)
     return entries
 
 
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Lines without comments, joined where they end in a backslash, by their first number."""
-    parts: list[str] = []
-    first = 0
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        line = re.split(r"[#;]", line, maxsplit=1)[0].rstrip()
-        if not line:
+def _active_lines(
+    text: str, source: str, symbols: set[str], faults: list[Fault]
+) -> Iterator[tuple[Origin, str]]:
+    """The lines that the directives leave in, without comments.
+
+    As in lil-gp, a directive may stand between the lines of one continued setting.
+    """
+    is_skipping = False
+    for number, whole_line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        origin = Origin(source, number)
+        line = re.split(r"[#;]", whole_line, maxsplit=1)[0].rstrip()
+        if condition := _CONDITION.fullmatch(line):
+            is_skipping = not _holds(condition, symbols)
+        elif is_skipping or not line:
             continue
-        first = first if parts else number
+        elif definition := _DEFINITION.fullmatch(line):
+            _define(definition, symbols)
+        elif line.startswith("%"):
+            known = "%define, %undefine, %ifdef or %ifndef with a symbol, or %endif"
+            faults.append(Fault(f"expected {known}, not {quoted(line)}", origin=origin))
+        else:
+            yield origin, line
+
+
+def _holds(condition: re.Match[str], symbols: set[str]) -> bool:
+    directive, symbol = condition.groups()
+    if directive is None:  # %endif
+        return True
+    if directive.lower() == "ifdef":
+        return symbol in symbols
+    return symbol not in symbols
+
+
+def _define(definition: re.Match[str], symbols: set[str]) -> None:
+    directive, symbol = definition.groups()
+    if directive.lower() == "define":
+        symbols.add(symbol)
+    else:
+        symbols.discard(symbol)
+
+
+def _joined(lines: Iterable[tuple[Origin, str]]) -> Iterator[tuple[Origin, str]]:
+    """Each setting and where it starts, with a line break for each backslash that continues it."""
+    origins: list[Origin] = []
+    parts: list[str] = []
+    for origin, line in lines:
+        origins.append(origin)
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
-            yield first, "".join(parts)
-            parts = []
+            yield origins[0], "\n".join(parts)
+            origins.clear()
+            parts.clear()
     if parts:
-        yield first, "".join(parts)
-
-
-def _obey(line: str, origin: Origin, symbols: set[str], is_skipping: bool) -> bool:
-    """Follow a directive, and return whether the lines after it are skipped."""
-    match = _DIRECTIVE.fullmatch(line)
-    if not match:
-        known = "%define, %undefine, %ifdef or %ifndef with a symbol, or %endif"
-        cause = f"expected {known}, not {quoted(line)}"
-        raise InputError(Fault(cause, origin=origin))
-    directive, symbol = (match[1] or "endif").lower(), match[2]
-    if directive not in ("define", "undefine"):
-        return directive != "endif" and (symbol in symbols) != (directive == "ifdef")
-    if not is_skipping:
-        (symbols.add if directive == "define" else symbols.discard)(symbol)
-    return is_skipping
+        yield origins[0], "\n".join(parts)
 
 
 def _assignment(line: str, origin: Origin) -> Entry:
@@ -68,4 +91,7 @@ def _assignment(line: str, origin: Origin) -> Entry:
         elif ":" in name:
             cause += "; the name of a YAML file ends in .yaml"
         raise InputError(Fault(cause, origin=origin))
-    return text_entry(parse_key(name, origin), value, origin)._replace(may_be_foreign=True)
+    path = parse_key(name.replace("\n", ""), origin)
+    if _METHOD_STEPS.isdisjoint(path):
+        value = value.replace("\n", "")
+    return text_entry(path, value, origin)._replace(may_be_foreign=True)

@@ -1,6 +1,5 @@
 """Named methods with options, such as `crossover, select=(tournament, size=7)`."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -67,30 +66,30 @@ class OneOf:
 
 def parse_method(text: str) -> tuple[str, dict[str, str]]:
     """A method's name and options. A nested method stays text, without its parentheses."""
-    name, *parts = _split(_unwrap(re.sub(r"\s", "", text).lower())) or [""]
-    options = {}
-    for part in parts:
-        option, equals, value = part.partition("=")
-        if not equals or not option:
-            raise ValueError(f"expected option=value, not {quoted(part)}")
-        options[option] = _unwrap(value)
-    return name, options
+    fields = _fields(text.lower())
+    if len(fields) == 1:  # the whole may be in parentheses
+        fields = _fields(fields[0])
+    name, *rest = fields or [""]
+    if len(rest) % 2:
+        raise ValueError(f"expected a name and then ', option=value' for each, not {quoted(text)}")
+    return name, dict(zip(rest[::2], rest[1::2], strict=True))
 
 
-def _unwrap(text: str) -> str:
-    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
-
-
-def _split(text: str) -> list[str]:
-    """Split at the commas outside parentheses."""
-    parts, depth, start = [], 0, 0
-    for position, character in enumerate(text):
-        depth += (character == "(") - (character == ")")
+def _fields(text: str) -> list[str]:
+    """As in lil-gp, a comma, `=` or a line break ends a field, and parentheses enclose one."""
+    fields = [""]
+    depth = 0
+    for character in text:
+        if character == ")":
+            depth -= 1
         if not 0 <= depth <= MAX_NESTING:
             break
-        if character == "," and depth == 0:
-            parts.append(text[start:position])
-            start = position + 1
+        if depth == 0 and character in ",=\n()":
+            fields.append("")
+        elif not character.isspace():
+            fields[-1] += character
+        if character == "(":
+            depth += 1
     if depth:
         raise ValueError(f"the parentheses in {quoted(text)} don't match")
-    return [part for part in (*parts, text[start:]) if part]
+    return [field for field in fields if field]

@@ -3,8 +3,18 @@
 from collections.abc import Iterable, Set
 from typing import Any
 
-from gpsfs.config.entries import Entry, KeyPath, Marker, Written, is_item, item, parse_key
+from gpsfs.config.entries import (
+    Entry,
+    KeyPath,
+    Marker,
+    Written,
+    format_key,
+    is_item,
+    item,
+    parse_key,
+)
 from gpsfs.config.errors import Fault, InputError, Origin
+from gpsfs.config.values import parse_whole
 
 # An operator or selection method is a name with options under it.
 NAME = "name"
@@ -23,6 +33,8 @@ class Parameters:
         self._root = _Branch()
         self._written: dict[KeyPath, tuple[int, Origin]] = {}
         self._layers: list[list[Entry]] = []
+        self._not_lilgps: set[KeyPath] = set()
+        self.warnings: list[Fault] = []  # of keys that were ignored, or read as something else
         self.symbols: set[str] = set()  # for lil-gp's %ifdef
         self.files: dict[str, str] = {}  # each file read, with its SHA-256
         self.main_file: str | None = None  # the last one named by the user
@@ -43,19 +55,22 @@ class Parameters:
     def without(self, dropped: Set[Entry]) -> "Parameters":
         """A copy, as if some entries had never been written."""
         copy = Parameters()
-        copy.files, copy.main_file, copy.symbols = (
-            dict(self.files),
-            self.main_file,
-            set(self.symbols),
-        )
+        copy.files = dict(self.files)
+        copy.main_file = self.main_file
+        copy.symbols = set(self.symbols)
+        copy.warnings = list(self.warnings)
         for layer in self._layers:
             copy.apply(entry for entry in layer if entry not in dropped)
         return copy
 
     def _set(self, entry: Entry) -> None:
-        path, value, origin, _ = entry
+        path, value, origin, is_lilgps = entry
         for length in range(1, len(path)):
             self._written.setdefault(path[:length], (len(self._layers), origin))
+        if is_lilgps:
+            self._not_lilgps.discard(path)
+        elif value is not Marker.DEFAULT:
+            self._not_lilgps.update(path[:length] for length in range(1, len(path) + 1))
         self._written[path] = (len(self._layers), origin)
         if value is Marker.DEFAULT:
             self.remove(path)
@@ -74,6 +89,42 @@ class Parameters:
     def remove(self, path: KeyPath) -> None:
         if isinstance(branch := self._find(path[:-1]), _Branch):
             branch.pop(path[-1], None)
+
+    def warn(self, key: str, cause: str) -> None:
+        path = parse_key(key)
+        self.warnings.append(Fault(cause, format_key(path), self.origin(path)))
+
+    def ignore(self, key: str, reason: str) -> None:
+        """Unset a key and all under it, with a warning."""
+        self._overrule(key, Marker.DEFAULT, f"ignored, since {reason}")
+
+    def read_as(self, key: str, text: str, reason: str) -> None:
+        """Give a key another value, with a warning."""
+        self._overrule(key, text, f"read as {text}, since {reason}")
+
+    def _overrule(self, key: str, value: str | Marker, cause: str) -> None:
+        path = parse_key(key)
+        self.warn(key, cause)
+        _, origin = self._written[path]
+        self.apply([Entry(path, value, origin)])
+
+    def is_from_lilgp(self, key: str) -> bool:
+        """Whether the key, or all under it, was set in lil-gp's syntax."""
+        path = parse_key(key)
+        return self._find(path) is not None and path not in self._not_lilgps
+
+    def numbers(self, key: str) -> list[int]:
+        """The numbers in brackets that follow a key."""
+        branch = self._find(parse_key(key))
+        steps = branch if isinstance(branch, _Branch) else {}
+        return [int(step[1:-1]) for step in steps if is_item(step)]
+
+    def whole(self, key: str) -> int | None:
+        """None where the key is not set or is no whole number; validation reports the second."""
+        try:
+            return parse_whole(self.get(key))
+        except ValueError:
+            return None
 
     def _find(self, path: KeyPath) -> Any:
         found: Any = self._root

@@ -126,6 +126,18 @@ def _none_if_named(value: Any) -> Any:
     return None if _lower_case(value) == "none" else value
 
 
+def is_negative(value: object) -> bool:
+    """lil-gp switches a limit or an interval off with a negative whole number."""
+    try:
+        return parse_whole(value) < 0
+    except ValueError:
+        return False
+
+
+def _none_if_negative(value: Any) -> Any:
+    return None if is_negative(value) else value
+
+
 def _parse_index(step: object) -> int:
     if not is_item(str(step)):
         raise ValueError("expected a number in brackets here")
@@ -174,6 +186,7 @@ File = Annotated[Path, PlainValidator(existing_file), Shown("file")]
 Index = Annotated[int, BeforeValidator(_parse_index), PlainSerializer(item)]
 Choice = Annotated[Item, BeforeValidator(_lower_case)]
 OrNone = Annotated[Item | None, BeforeValidator(_none_if_named)]
+Limit = Annotated[OrNone[Item], BeforeValidator(_none_if_negative)]
 Numbered = Annotated[
     dict[Index, Item], BeforeValidator(_count_from_one), WrapSerializer(_as_list_if_whole)
 ]

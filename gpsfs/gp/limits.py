@@ -7,7 +7,7 @@ import numpy as np
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Count, Index, OrNone, Positive, Real
+from gpsfs.config.values import Count, Index, Limit, Positive, Real
 from gpsfs.gp.language import Language
 from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, Population
 from gpsfs.jit.policy import Array
@@ -26,15 +26,15 @@ class Limits(NamedTuple):
 
 
 class TreeLimits(Settings):
-    max_nodes: OrNone[Positive] = key(None, "The most nodes in tree N, counted from 0.")
-    max_depth: OrNone[Count] = key(None, "The greatest depth of tree N.")
+    max_nodes: Limit[Positive] = key(None, "The most nodes in tree N, counted from 0.")
+    max_depth: Limit[Count] = key(None, "The greatest depth of tree N.")
 
 
 class LimitSettings(Settings):
-    max_nodes: OrNone[Positive] = key(
+    max_nodes: Limit[Positive] = key(
         None, f"The most nodes in an individual; never more than {MAX_NODES:,}.", le=MAX_NODES
     )
-    max_depth: OrNone[Count] = key(
+    max_depth: Limit[Count] = key(
         None,
         f"The greatest depth of a tree, where one node has 0; never more than {MAX_DEPTH:,}.",
         le=MAX_DEPTH,

@@ -1,6 +1,5 @@
 """Keys that stand for other keys, or that switch them off, settled before validation."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from gpsfs.config.entries import Entry, item, parse_key
 from gpsfs.config.errors import Fault, Origin
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.reference import KeyHelp
-from gpsfs.config.values import parse_whole
+from gpsfs.runs.lilgp_keys import settle_lilgp_keys
 from gpsfs.runs.settings import check_file_name
 
 POPSIZE = KeyHelp(
@@ -22,29 +21,22 @@ POPSIZE = KeyHelp(
 
 def settle_aliases(parameters: Parameters) -> list[Fault]:
     _default_basename(parameters)
-    subpops = parameters.get("subpop")
     own_counts = [
-        count
-        for own in (subpops.values() if isinstance(subpops, dict) else subpops or [])
-        if isinstance(own, dict) and (count := _whole(own.get("breed_phases")))
+        parameters.whole(f"subpop[{number}].breed_phases") or 0
+        for number in parameters.numbers("subpop")
     ]
     _drop_unused(parameters, "breed", "breed_phases", max(own_counts, default=0))
     _drop_unused(parameters, "exch", "multiple.exchanges", 0)
+    settle_lilgp_keys(parameters)
     return [*_divide_popsize(parameters), *_missing_exchanges(parameters)]
 
 
 def _missing_exchanges(parameters: Parameters) -> Iterator[Fault]:
-    count, given = _whole(parameters.get("multiple.exchanges")) or 0, parameters.get("exch") or ()
-    if count > len(given):
-        cause = f"{count} are declared, but {len(given)} set; each exch[N] needs from, to and count"
+    count = parameters.whole("multiple.exchanges") or 0
+    given = len(parameters.numbers("exch"))
+    if count > given:
+        cause = f"{count} are declared, but {given} set; each exch[N] needs from, to and count"
         yield Fault(cause, "multiple.exchanges")
-
-
-def _whole(value: object) -> int | None:
-    """None where it is not set or not a number; validation reports the second."""
-    with suppress(ValueError):
-        return parse_whole(value)
-    return None
 
 
 def _default_basename(parameters: Parameters) -> None:
@@ -56,27 +48,33 @@ def _default_basename(parameters: Parameters) -> None:
 
 def _drop_unused(parameters: Parameters, name: str, counter: str, also_used: int) -> None:
     """Items past the count are ignored, as in lil-gp, but a later list counts for itself."""
-    items, count = parameters.get(name), _whole(parameters.get(counter))
-    if isinstance(items, list) and parameters.layer(name) > parameters.layer(counter):
+    count = parameters.whole(counter)
+    counted_in = parameters.layer(counter)
+    if isinstance(parameters.get(name), list) and parameters.layer(name) > counted_in:
         parameters.remove(parse_key(counter))
-    elif count is not None and count >= 0 and isinstance(items, list | dict):
-        for step in items if isinstance(items, dict) else map(item, range(1, len(items) + 1)):
-            if re.fullmatch(r"\[\d+\]", step) and int(step[1:-1]) > max(count, also_used):
-                parameters.remove((name, step))
+    elif count is not None and count >= 0:
+        for number in parameters.numbers(name):
+            if number <= max(count, also_used):
+                continue
+            # To lower the count later is the way to leave items out, and needs no warning.
+            if parameters.layer(f"{name}[{number}]") >= counted_in:
+                parameters.warn(f"{name}[{number}]", f"ignored, since {counter} is {count}")
+            parameters.remove((name, item(number)))
 
 
 def _divide_popsize(parameters: Parameters) -> Iterator[Fault]:
     written, layer = parameters.get("popsize"), parameters.layer("popsize")
+    total = parameters.whole("popsize")
     parameters.remove(("popsize",))
     if written is None or layer < parameters.layer("pop_size"):
         return
-    total, subpops = _whole(written), max(_whole(parameters.get("multiple.subpops")) or 1, 1)
+    subpops = max(parameters.whole("multiple.subpops") or 1, 1)
     size = max((total or 1) // subpops, 1)
     if total is None or total < 1:
         yield Fault(f"expected a whole number of at least 1, not {written!r}", "popsize")
     elif total % subpops:
         yield Fault(f"{total} can't be divided evenly among {subpops} subpopulations", "popsize")
-    elif layer == parameters.layer("pop_size") and _whole(parameters.get("pop_size")) != size:
+    elif layer == parameters.layer("pop_size") and parameters.whole("pop_size") != size:
         yield Fault(f"means a pop_size of {size}, but this file sets another", "popsize")
     origin = parameters.origin(("popsize",)) or Origin("popsize")
     parameters.apply([Entry(("pop_size",), str(size), origin)])

@@ -3,11 +3,21 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, model_validator
 
 from gpsfs.config.errors import quoted
 from gpsfs.config.settings import Settings, group, key, required
-from gpsfs.config.values import Count, Flag, OrNone, Positive, Shown, Text, Weight, parse_whole
+from gpsfs.config.values import (
+    Count,
+    Flag,
+    OrNone,
+    Positive,
+    Shown,
+    Text,
+    Weight,
+    is_negative,
+    parse_whole,
+)
 from gpsfs.engine.settings import SearchSettings
 
 # What a resume may change: none of it alters the generations that a run goes through.
@@ -42,8 +52,15 @@ def _parse_keep(value: object) -> int | str:
     return count
 
 
+def _zero_if_negative(value: Any) -> Any:
+    """lil-gp then writes no checkpoint, but a run here needs its last one to be exported."""
+    return 0 if is_negative(value) else value
+
+
 class CheckpointSettings(Settings):
-    interval: Count = key(1, "The generations between checkpoints; 0: only at the end.")
+    interval: Annotated[Count, BeforeValidator(_zero_if_negative)] = key(
+        1, "The generations between checkpoints; 0: only at the end."
+    )
     keep: Annotated[int | Literal["all"], PlainValidator(_parse_keep), Shown("integer, or all")] = (
         key(2, "How many are kept; all, as in lil-gp, if the interval is given and this is not.")
     )
