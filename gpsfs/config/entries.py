@@ -62,6 +62,11 @@ def format_key(path: KeyPath) -> str:
     return ".".join(path).replace(".[", "[")
 
 
+def prefixes(path: KeyPath) -> list[KeyPath]:
+    """The keys above a key, from the top, and the key itself."""
+    return [path[:length] for length in range(1, len(path) + 1)]
+
+
 def item(number: int) -> str:
     return f"[{number}]"
 

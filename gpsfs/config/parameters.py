@@ -12,6 +12,7 @@ from gpsfs.config.entries import (
     is_item,
     item,
     parse_key,
+    prefixes,
 )
 from gpsfs.config.errors import Fault, InputError, Origin
 from gpsfs.config.values import parse_whole
@@ -65,12 +66,12 @@ class Parameters:
 
     def _set(self, entry: Entry) -> None:
         path, value, origin, is_lilgps = entry
-        for length in range(1, len(path)):
-            self._written.setdefault(path[:length], (len(self._layers), origin))
+        for prefix in prefixes(path[:-1]):
+            self._written.setdefault(prefix, (len(self._layers), origin))
         if is_lilgps:
             self._not_lilgps.discard(path)
         elif value is not Marker.DEFAULT:
-            self._not_lilgps.update(path[:length] for length in range(1, len(path) + 1))
+            self._not_lilgps.update(prefixes(path))
         self._written[path] = (len(self._layers), origin)
         if value is Marker.DEFAULT:
             self.remove(path)

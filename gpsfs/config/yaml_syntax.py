@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
+from typing import TypeAlias
 
 import yaml
 
@@ -13,11 +15,15 @@ from gpsfs.config.entries import (
     format_key,
     item,
     parse_key,
+    prefixes,
     text_entry,
 )
 from gpsfs.config.errors import Fault, InputError, Origin, refuse
 
+Pairs: TypeAlias = list[tuple[yaml.Node, yaml.Node]]
+
 MAX_VALUES = 200_000
+MAX_MERGED = 1000
 NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
 _HINTS = {
@@ -39,7 +45,7 @@ def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> l
         return []
     if not under and not isinstance(root, yaml.MappingNode):
         cause = "expected lines of 'key: value'"
-        raise InputError(Fault(cause, origin=Origin(source, root.start_mark.line + 1)))
+        raise InputError(Fault(cause, origin=_origin(root, source)))
     entries = list(_Walk(source).entries(root, under, root, 0))
     refuse(_repeats(entries))
     return entries
@@ -73,6 +79,32 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: bytes | str, source: str) -
     return Fault(cause, origin=Origin(source, marks[0] + 1))
 
 
+def merged_layers(node: yaml.MappingNode, source: str) -> list[Pairs]:
+    """The pairs of each mapping that `<<` brings in, and last the node's own. A later key wins."""
+    layers = list(islice(_layers(node, source, 0), MAX_MERGED + 1))
+    if len(layers) > MAX_MERGED:
+        cause = f"more than {MAX_MERGED:,} mappings are merged"
+        raise InputError(Fault(cause, origin=_origin(node, source)))
+    return layers
+
+
+def _layers(node: yaml.MappingNode, source: str, depth: int) -> Iterator[Pairs]:
+    if depth > MAX_NESTING:
+        raise InputError(Fault(_TOO_DEEP, origin=_origin(node, source)))
+    for key, value in node.value:
+        if key.tag == _MERGE:
+            bases = value.value if isinstance(value, yaml.SequenceNode) else [value]
+            for base in reversed(bases):  # in YAML, the first of a list wins
+                if not isinstance(base, yaml.MappingNode):
+                    raise InputError(Fault("expected keys after <<", origin=_origin(key, source)))
+                yield from _layers(base, source, depth + 1)
+    yield [(key, value) for key, value in node.value if key.tag != _MERGE]
+
+
+def _origin(node: yaml.Node, source: str) -> Origin:
+    return Origin(source, node.start_mark.line + 1)
+
+
 class _Walk:
     """Counts the values it visits, since aliases can multiply a small file without end."""
 
@@ -80,16 +112,16 @@ class _Walk:
         self._source = source
         self._visited = 0
 
-    def _origin(self, node: yaml.Node) -> Origin:
-        return Origin(self._source, node.start_mark.line + 1)
+    def _count(self, values: int, origin: Origin) -> None:
+        self._visited += values
+        if self._visited > MAX_VALUES:
+            raise InputError(Fault(f"more than {MAX_VALUES:,} values", origin=origin))
 
     def entries(
         self, node: yaml.Node, path: KeyPath, key: yaml.Node, depth: int
     ) -> Iterator[Entry]:
-        origin = self._origin(key)
-        self._visited += 1
-        if self._visited > MAX_VALUES:
-            raise InputError(Fault(f"more than {MAX_VALUES:,} values", origin=origin))
+        origin = _origin(key, self._source)
+        self._count(1, origin)
         if depth > MAX_NESTING:
             raise InputError(Fault(_TOO_DEEP, origin=origin))
         if isinstance(node, yaml.MappingNode):
@@ -102,24 +134,31 @@ class _Walk:
         else:
             yield text_entry(path, "" if node.tag == NULL else node.value, origin)
 
-    def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> Iterator[Entry]:
-        own: list[Entry] = []
-        merged: list[Entry] = []
-        for key, value in node.value:
-            if key.tag == _MERGE:
-                for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
-                    if not isinstance(base, yaml.MappingNode):
-                        raise InputError(Fault("expected keys after <<", origin=self._origin(key)))
-                    merged += self.entries(base, path, key, depth)
-            elif isinstance(key, yaml.ScalarNode):
-                own += self.entries(
-                    value, parse_key(key.value, self._origin(key), path), key, depth
-                )
-            else:
-                raise InputError(Fault("a key must be plain text", origin=self._origin(key)))
-        overridden = {entry.path[: len(path) + 1] for entry in own}
-        yield from (entry for entry in merged if entry.path[: len(path) + 1] not in overridden)
-        yield from own
+    def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> list[Entry]:
+        """A merged key gives way to a stronger one of its name, or of another spelling of it."""
+        entries: list[Entry] = []
+        names: set[str] = set()
+        paths: set[KeyPath] = set()
+        layers = merged_layers(node, self._source)
+        self._count(sum(len(pairs) + 1 for pairs in layers[:-1]), _origin(node, self._source))
+        for pairs in reversed(layers):
+            layer = [
+                entry
+                for entry in self._pairs(pairs, names, path, depth)
+                if paths.isdisjoint(prefixes(entry.path))
+            ]
+            names.update(key.value for key, _ in pairs)
+            paths.update(entry.path for entry in layer)
+            entries[:0] = layer
+        return entries
+
+    def _pairs(self, pairs: Pairs, taken: set[str], path: KeyPath, depth: int) -> Iterator[Entry]:
+        for key, value in pairs:
+            origin = _origin(key, self._source)
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(Fault("a key must be plain text", origin=origin))
+            if key.value not in taken:
+                yield from self.entries(value, parse_key(key.value, origin, path), key, depth)
 
 
 def _repeats(entries: list[Entry]) -> Iterator[Fault]:
@@ -131,4 +170,4 @@ def _repeats(entries: list[Entry]) -> Iterator[Fault]:
         if earlier and not (value is Marker.LIST and earlier == origin):
             yield Fault(f"given twice (also on line {earlier.line})", format_key(path), origin)
         first[path] = origin
-        above.update((path[:length], origin) for length in range(1, len(path)))
+        above.update((prefix, origin) for prefix in prefixes(path[:-1]))

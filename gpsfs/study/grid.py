@@ -14,7 +14,7 @@ from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.sources import MAX_FILE_BYTES, read_bytes
 from gpsfs.config.validation import validate
 from gpsfs.config.values import Count, Positive, Text, words
-from gpsfs.config.yaml_syntax import NULL, compose, entries_under
+from gpsfs.config.yaml_syntax import NULL, Pairs, compose, entries_under, merged_layers
 from gpsfs.runs.batch import parse_seeds
 from gpsfs.study.columns import is_column
 
@@ -50,8 +50,10 @@ def read_grid(path: Path, seeds: str | None = None) -> Grid:
     for name, node in reader.named(root, "keys such as base, seeds and factors").items():
         if name.lower() == "factors":
             factors = reader.factors(node)
-        elif name.lower() in ("base", "set"):
-            common += reader.overrides(node, ("include",) * (name.lower() == "base"))
+        elif name.lower() == "base":
+            common += reader.overrides(node, ("include",))
+        elif name.lower() == "set":
+            common += reader.overrides(node, ())
         else:
             options.apply(entries_under(node, str(path), parse_key(name, reader.origin(node))))
     values = options.get()
@@ -103,21 +105,29 @@ class _Reader:
     def named(self, node: yaml.Node | None, expected: str) -> dict[str, yaml.Node]:
         if not isinstance(node, yaml.MappingNode):
             raise self._refuse(node, f"expected {expected}")
-        return self._distinct(node.value)
+        return self._distinct(merged_layers(node, self._source))
 
-    def _distinct(self, pairs: list[tuple[yaml.Node, yaml.Node]]) -> dict[str, yaml.Node]:
+    def _distinct(self, layers: list[Pairs]) -> dict[str, yaml.Node]:
         """Names become folders, and some systems take A and a for the same one."""
-        found: dict[str, tuple[str, yaml.Node]] = {}
-        for label, node in pairs:
-            if not isinstance(label, yaml.ScalarNode):
-                raise self._refuse(label, "give this level a name, as in 'name: {key: value}'")
-            name = " ".join(label.value.split())
-            if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
-                raise self._refuse(label, f"a name needs 1 to {LONGEST_NAME} printable characters")
-            if name.casefold() in found:
-                self.faults.append(Fault("given twice", name, self.origin(label)))
-            found[name.casefold()] = name, node
-        return dict(found.values())
+        found: dict[str, yaml.Node] = {}
+        spellings: dict[str, str] = {}
+        for pairs in layers:
+            own: dict[str, yaml.Node] = {}
+            for label, node in pairs:
+                name = self._name(label)
+                if name in own or spellings.setdefault(name.casefold(), name) != name:
+                    self.faults.append(Fault("given twice", name, self.origin(label)))
+                own[name] = node
+            found |= own
+        return found
+
+    def _name(self, label: yaml.Node) -> str:
+        if not isinstance(label, yaml.ScalarNode):
+            raise self._refuse(label, "give this level a name, as in 'name: {key: value}'")
+        name = " ".join(label.value.split())
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+            raise self._refuse(label, f"a name needs 1 to {LONGEST_NAME} printable characters")
+        return name
 
     def factors(self, node: yaml.Node) -> dict[str, dict[str, list[Entry]]]:
         factors = {}
@@ -125,7 +135,8 @@ class _Reader:
             if is_column(name):
                 raise self._refuse(inner, f"the results have a column {name}; rename the factor")
             if isinstance(inner, yaml.SequenceNode):
-                levels = self._distinct([(each, each) for each in inner.value if each.tag != NULL])
+                pairs = [(each, each) for each in inner.value if each.tag != NULL]
+                levels = self._distinct([pairs])
                 under = parse_key(name, self.origin(inner))
             else:
                 levels, under = self.named(inner, f"named levels of {name}, or a list"), ()
