@@ -12,6 +12,7 @@ from gpsfs.jit.policy import Array
 from gpsfs.runs.result import Result
 from gpsfs.study.collection import Collection, Group
 from gpsfs.study.history import History, common_reach, histories_of, quartiles
+from gpsfs.study.significance import p_value
 
 Row: TypeAlias = dict[str, Any]
 MOST_PAIRED = 12  # with more levels, each is tested against the first alone
@@ -137,14 +138,14 @@ def _standing(history: History, clock: str, time: int) -> tuple[bool, float, flo
 
 def _test(first: Array, second: Array) -> Row:
     """Solutions differ only in how soon they came, and rank before all that are unsolved."""
-    ranks = np.unique(np.concatenate([first, second])[:, :2], axis=0, return_inverse=True)[
-        1
-    ].ravel()
-    test = stats.mannwhitneyu(ranks[: len(first)], ranks[len(first) :])
+    standings = np.concatenate([first, second])[:, :2]
+    _, ranks = np.unique(standings, axis=0, return_inverse=True)
+    first_ranks, second_ranks = np.split(ranks.ravel(), [len(first)])
+    u = float(stats.rankdata(ranks.ravel())[: len(first)].sum()) - math.comb(len(first) + 1, 2)
     return {
-        "a12": 1 - float(test.statistic) / (len(first) * len(second)),
-        "u": float(test.statistic),
-        "p": float(test.pvalue) if ranks.any() else 1.0,
+        "a12": 1 - u / (len(first) * len(second)),
+        "u": u,
+        "p": p_value(first_ranks, second_ranks),
     }
 
 
@@ -152,4 +153,5 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return list(np.minimum(adjusted, 1).tolist())
+    # An exact test can give just 0.05, which rounding errors must not make significant.
+    return [float(f"{p:.12g}") for p in np.minimum(adjusted, 1)]

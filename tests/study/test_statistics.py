@@ -41,6 +41,12 @@ def test_quartiles_with_invalid_runs():
     assert quartiles(np.array([1, np.inf])).tolist() == [np.inf] * 3
 
 
+def p_by_scipy(first, second):
+    """Over every split, and within the error of resampling."""
+    p = stats.mannwhitneyu(first, second, method=stats.PermutationMethod(np.inf)).pvalue
+    return pytest.approx(p, abs=4 * np.sqrt(2 * p / 9999))
+
+
 def best_at(folder, clock, time):
     return min(
         float(row["best"])
@@ -77,7 +83,7 @@ def test_tables_against_scipy_on_the_runs_own_files():
                 for side in ("first", "second")
             )
             assert int(line[clock]) == time
-            assert float(line["p"]) == pytest.approx(stats.mannwhitneyu(first, second).pvalue)
+            assert float(line["p"]) == p_by_scipy(first, second)
             assert float(line["a12"]) == pytest.approx(
                 np.mean([(a < b) + (a == b) / 2 for a, b in product(first, second)])
             )
@@ -103,4 +109,4 @@ factors: {{stop_on_solution: [on, off], pop_size: [30, 300]}}
     assert summary[1]["effort"] == summary[3]["effort"] == str(effort(moments[8:], 300))
     keys = [row["solved_generation"] - 100 if row["solved"] else row["best"] for row in stopping]
     line = table("out/report-files/comparison-generation.csv")[0]
-    assert float(line["p"]) == pytest.approx(stats.mannwhitneyu(keys[:8], keys[8:]).pvalue)
+    assert float(line["p"]) == p_by_scipy(keys[:8], keys[8:])

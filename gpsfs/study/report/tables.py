@@ -8,6 +8,7 @@ from gpsfs.study.collection import Collection
 from gpsfs.study.columns import RUN_COLUMNS
 from gpsfs.study.history import read_history
 from gpsfs.study.records import Record, Status
+from gpsfs.study.report.digits import show_p, show_share, told_apart
 from gpsfs.study.statistics import Panel, Row, compare, summarise
 
 _HEADINGS = {
@@ -27,6 +28,14 @@ _HEADINGS = {
     "u": "U",
     "p_holm": "p (Holm)",
 }
+_FORMATS = {"a12": ".2f", "u": ".12g"}
+# A reader compares the numbers within each of these groups of columns.
+_COMPARED = (
+    ("best_median", "best_q1", "best_q3"),
+    ("first_median", "second_median"),
+    ("parts_median",),
+    ("holdout_rmse_median",),
+)
 
 
 class Sheet(NamedTuple):
@@ -41,8 +50,20 @@ class Sheet(NamedTuple):
     def shown(self) -> list[list[str]]:
         """The headings, and the rows with their numbers rounded."""
         columns = self.columns
-        cells = ([_show(name, row.get(name)) for name in columns] for row in self.rows)
+        texts = self._compared_texts()
+        cells = (
+            [_show(name, row.get(name), texts.get(name, {})) for name in columns]
+            for row in self.rows
+        )
         return [[_HEADINGS.get(name, name) for name in columns], *cells]
+
+    def _compared_texts(self) -> dict[str, dict[float, str]]:
+        texts: dict[str, dict[float, str]] = {}
+        for names in _COMPARED:
+            values = (row.get(name) for row in self.rows for name in names)
+            shared = told_apart(value for value in values if isinstance(value, float))
+            texts.update(dict.fromkeys(names, shared))
+        return texts
 
     def is_text(self) -> list[bool]:
         return [any(isinstance(row.get(name), str) for row in self.rows) for name in self.columns]
@@ -61,12 +82,18 @@ class Sheet(NamedTuple):
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _show(column: str, value: object) -> str:
-    if isinstance(value, float):
-        if column.startswith("success_"):
-            return f"{value:.0%}"
-        return f"{value:.2f}" if column == "a12" else f"{value:.{6 if column == 'u' else 3}g}"
-    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+def _show(column: str, value: object, texts: dict[float, str]) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        return str(value)
+    if column.startswith("success_"):
+        return show_share(value)
+    if column in ("p", "p_holm"):
+        return show_p(value)
+    return texts.get(value) or format(value, _FORMATS.get(column, ".3g"))
 
 
 def statistics_sheets(collection: Collection, panels: list[Panel]) -> Iterator[Sheet]:
