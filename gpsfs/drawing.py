@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -82,14 +83,28 @@ def _lay_out(widths: list[float], parents: Sequence[int]) -> tuple[list[float], 
     return centres, tops[:-1], below[ROOT]
 
 
+@contextmanager
+def plot_style(style: Mapping[str, Any]) -> Iterator[None]:
+    """Matplotlib's own defaults and `style`, whatever the user's matplotlibrc or session has set.
+
+    A figure reads them both when it is made and when it is saved, so do both in here.
+    """
+    import matplotlib.style
+
+    repeatable = {"svg.hashsalt": "gpsfs"}  # without it, an SVG's ids are random
+    with matplotlib.style.context(["default", repeatable, dict(style)]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
 def plot_svg(draw: Callable[[Any], None]) -> str:
     from matplotlib.figure import Figure
 
-    figure, text = Figure(figsize=(7, 5.5), layout="constrained"), io.StringIO()
-    draw(figure)
-    for axes in figure.axes:
-        axes.grid(color="#dddddd", linewidth=0.5)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    text = io.StringIO()
+    with plot_style({}):
+        figure = Figure(figsize=(7, 5.5), layout="constrained")
+        draw(figure)
+        for axes in figure.axes:
+            axes.grid(color="#dddddd", linewidth=0.5)
         figure.savefig(text, format="svg", metadata={"Date": None})
     return text.getvalue()

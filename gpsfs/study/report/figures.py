@@ -3,14 +3,13 @@
 import io
 import math
 import textwrap
-import warnings
 from typing import Any, NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
 
+from gpsfs.drawing import plot_style
 from gpsfs.study.history import band
 from gpsfs.study.statistics import Panel, Sample
 
@@ -23,7 +22,6 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "svg.hashsalt": "gpsfs",
 }
 # In inches. Fixed margins draw several times faster than a fitted layout.
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _BELOW, _ABOVE = 3.6, 2.8, 0.8, 0.15, 0.5, 0.42
@@ -67,8 +65,7 @@ def draw(chart: Chart, panels: list[Panel]) -> dict[str, bytes]:
     columns = 2 if len(panels) == 4 else min(len(panels), _MOST_COLUMNS)
     rows, scale = math.ceil(len(panels) / columns), 1.3 if columns == 1 else 1
     width, height = _WIDTH * scale**2, _HEIGHT * scale
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with plot_style(_STYLE):
         figure = Figure(figsize=(width * columns, height * rows))
         for number, panel in enumerate(panels):
             left = (number % columns * width + _LEFT) / (width * columns)
