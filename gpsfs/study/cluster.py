@@ -1,8 +1,9 @@
 """A study's runs on a dask.distributed cluster whose workers share the output folder."""
 
+import json
 import os
 import queue
-import signal
+import re
 import time
 import uuid
 from collections.abc import Iterator, Sequence
@@ -14,48 +15,33 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from gpsfs.config.errors import Fault, InputError, refuse
-from gpsfs.runs.control import Context, Observer, Progress, Requests
-from gpsfs.runs.pool import Job, Outcome, attempt
+from gpsfs.runs.control import Context
+from gpsfs.runs.pool import Job, Outcome
 from gpsfs.version import __version__
 
 try:
     import distributed
+
+    from gpsfs.study.cluster_worker import Needs, work
 except ImportError:
     raise InputError('--scheduler needs Dask; in the clone, run pip install ".[dask]"') from None
 
 _QUEUED = 1000  # enough of a backlog for an adaptive cluster to grow
 _CONNECT_SECONDS = 15
-
-
-class _Needs(NamedTuple):
-    """What a worker has to have."""
-
-    version: str
-    token: Path  # a file that the client has just written
-    inputs: list[str]
-
-    def lack(self) -> str | None:
-        if self.version != __version__:
-            return f"it has gpsfs {__version__}, not {self.version}"
-        with suppress(OSError):
-            os.listdir(self.token.parent)  # noqa: PTH208 (refreshes what NFS has cached)
-        if not (self.token.exists() and os.access(self.token.parent, os.W_OK)):
-            return f"it does not share {self.token.parent}, or can't write there"
-        return next(
-            (f"it can't read {file}" for file in self.inputs if not os.access(file, os.R_OK)), None
-        )
+_FILE_SECONDS = 60  # a scheduler may start beside the study, and NFS shows new files late
 
 
 class Cluster(NamedTuple):
     client: Any
-    needs: _Needs
+    needs: Needs
 
     def run_jobs(self, jobs: Sequence[Job], context: Context) -> None:
         """Dask gives the job of a lost worker to another, which goes on from the checkpoint."""
         waiting, under_way, done = iter(jobs), dict[Any, Path](), queue.SimpleQueue[Any]()
         while not context.requests.stop_signal:
             for job in islice(waiting, _QUEUED - len(under_way)):
-                future = self.client.submit(_work, cloudpickle.dumps(job), self.needs, pure=False)
+                packed = cloudpickle.dumps(job)
+                future = self.client.submit(work, job.folder, packed, self.needs, pure=False)
                 under_way[future] = job.folder
                 future.add_done_callback(done.put)
             if not under_way:
@@ -81,24 +67,50 @@ def _outcome(future: Any) -> Outcome:
 
 
 @contextmanager
-def connect(address: str, root: Path, inputs: list[str], context: Context) -> Iterator[Cluster]:
-    """`address` may also be the scheduler file that `dask scheduler` writes."""
-    where = {"scheduler_file" if os.path.isfile(address) else "address": address}  # noqa: PTH113
+def connect(scheduler: str, root: Path, inputs: list[str], context: Context) -> Iterator[Cluster]:
+    """`scheduler` is an address, or the scheduler file that `dask scheduler` writes."""
+    address = scheduler if _is_address(scheduler) else _wait_for_address(Path(scheduler), context)
     try:
-        client = distributed.Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, KeyError) as error:
         raise InputError(Fault(f"can't reach {address}: {error}", "scheduler")) from None
     with client, _token(root) as token:
-        while not client.nthreads() and not context.requests.stop_signal:
+        if not client.nthreads():
             context.observer.notice(f"waiting for the first worker at {address}")
+        while not client.nthreads() and not context.requests.stop_signal:
             time.sleep(0.5)
-        needs = _Needs(__version__, token, inputs)
+        needs = Needs(__version__, token, inputs)
         try:
             lacks = client.run(needs.lack)
         except Exception as error:
             raise InputError(f"each worker needs gpsfs {__version__} installed: {error}") from None
         refuse(Fault(lack, f"worker {worker}") for worker, lack in lacks.items() if lack)
         yield Cluster(client, needs)
+
+
+def _is_address(scheduler: str) -> bool:
+    """Dask's addresses have a protocol or a port."""
+    is_file = os.path.isfile(scheduler)  # noqa: PTH113 (Path's raises on long names)
+    return not is_file and re.search(r"://|:[0-9]+$", scheduler) is not None
+
+
+def _wait_for_address(file: Path, context: Context) -> str:
+    """Dask's own client would wait for ever for the file, but only 0.1 s for its content."""
+    if not os.path.isfile(file):  # noqa: PTH113
+        context.observer.notice(f"waiting up to {_FILE_SECONDS} s for the scheduler file {file}")
+    deadline = time.monotonic() + _FILE_SECONDS
+    while True:
+        try:
+            return str(json.loads(file.read_bytes())["address"])
+        except FileNotFoundError:
+            cause = f"there is no scheduler file {file}; an address is such as tcp://HOST:8786"
+        except OSError as error:
+            raise InputError(Fault(f"can't read {file}: {error.strerror}", "scheduler")) from None
+        except (ValueError, KeyError, TypeError):
+            cause = f"{file} holds no address; `dask scheduler --scheduler-file` writes one"
+        if time.monotonic() >= deadline or context.requests.stop_signal:
+            raise InputError(Fault(cause, "scheduler"))
+        time.sleep(0.5)
 
 
 @contextmanager
@@ -118,29 +130,3 @@ def _token(root: Path) -> Iterator[Path]:
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
-
-
-def _work(job: bytes, needs: _Needs) -> Outcome:
-    """On a worker, which may have joined after the check at the start."""
-    worker, requests = distributed.get_worker(), Requests()
-    if lack := needs.lack():
-        return OSError(f"worker {worker.address}: {lack}")
-    task = worker.state.tasks[worker.get_current_task()]
-    return attempt(job, Context(1, requests, _StopIfCancelled(task, requests)))
-
-
-class _StopIfCancelled(Observer):
-    """Dask can't end a thread, so a run that nobody waits for checkpoints and stops by itself."""
-
-    def __init__(self, task: Any, requests: Requests) -> None:
-        self._task, self._requests = task, requests
-
-    def notice(self, text: str) -> None:
-        self._look()
-
-    def progress(self, progress: Progress) -> None:
-        self._look()
-
-    def _look(self) -> None:
-        if self._task.state == "cancelled":
-            self._requests.stop_signal = signal.SIGTERM

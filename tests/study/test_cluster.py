@@ -1,13 +1,18 @@
 """A real scheduler and real workers, in processes of their own on 127.0.0.1."""
 
 import json
+import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
+import distributed
 import pytest
 
-from gpsfs.study.cluster import _Needs
+from gpsfs.runs.control import Context, Observer, Requests
+from gpsfs.study.cluster import connect
+from gpsfs.study.cluster_worker import Needs
 from gpsfs.version import __version__
 from tests.study.helpers import results, study_file
 from tests.study.test_running import FRAGILE, FRAGILE_STUDY, LONGER, study
@@ -29,6 +34,10 @@ asyncio.run(serve())
 """
 
 
+# As `dask worker` starts one: in a daemon process, under a nanny.
+NANNY = WORKER.replace("distributed.Worker", "distributed.Nanny")
+
+
 class Cluster:
     def __init__(self):
         self.processes = []
@@ -42,8 +51,8 @@ class Cluster:
         self.processes.append(subprocess.Popen([sys.executable, "-c", *words], cwd=folder))
         return self.processes[-1]
 
-    def add_worker(self, threads=1):
-        return self._start(WORKER, self.address, str(threads))
+    def add_worker(self, threads=1, script=WORKER):
+        return self._start(script, self.address, str(threads))
 
 
 @pytest.fixture
@@ -113,6 +122,45 @@ def test_a_users_problem_fails_there_as_it_does_here(cluster):
     assert results("there") == results("here")
 
 
+@pytest.mark.parametrize(("threads", "script"), [(1, NANNY), (2, WORKER)], ids=["nanny", "threads"])
+def test_a_run_that_kills_its_process_fails_alone(cluster, threads, script):
+    write("fragile.py", FRAGILE)
+    file = study_file(("1-6", "1-3"), ("[none, raise]", "[crash]"), text=FRAGILE_STUDY)
+    worker = cluster.add_worker(threads, script)
+    for _ in range(2):
+        study(file, "--out", "out", "--scheduler", cluster.address, status=1)
+        assert [row["status"] for row in results("out")] == ["failed", "finished", "finished"]
+    assert "has crashed" in results("out")[0]["failure"]
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.shutdown()
+    assert worker.wait(60) == 0  # no idle child holds it back
+
+
+def test_a_scheduler_file_is_waited_for_until_it_is_whole(cluster):
+    class LateScheduler(Observer):
+        def notice(self, text):
+            if "scheduler file" in text:
+                write("late.json", '{"addr')
+                threading.Timer(0.2, shutil.copy, ("scheduler.json", "late.json")).start()
+
+    cluster.add_worker()
+    with connect("late.json", Path("out"), [], Context(1, Requests(), LateScheduler())) as reached:
+        assert reached.client.scheduler.address == cluster.address
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("gone.json", "there is no scheduler file gone.json"),
+        ("study.yaml", "holds no address"),
+        (".", "can't read ."),
+    ],
+)
+def test_a_scheduler_file_that_never_comes_is_named(monkeypatch, name, cause):
+    monkeypatch.setattr("gpsfs.study.cluster._FILE_SECONDS", 0)
+    assert cause in study(study_file(), "--scheduler", name, status=2)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_a_worker_without_the_folder_is_refused_at_the_start(cluster):
     """/proc/self/cwd is one path, but another folder for each process."""
@@ -126,6 +174,6 @@ def test_a_worker_without_the_folder_is_refused_at_the_start(cluster):
 
 def test_a_worker_needs_the_version_and_the_input_files():
     token = Path(write("token", "")).absolute()
-    assert _Needs(__version__, token, [str(token)]).lack() is None
-    assert "not 0.0.1" in _Needs("0.0.1", token, []).lack()
-    assert "can't read data.csv" in _Needs(__version__, token, ["data.csv"]).lack()
+    assert Needs(__version__, token, [str(token)]).lack() is None
+    assert "not 0.0.1" in Needs("0.0.1", token, []).lack()
+    assert "can't read data.csv" in Needs(__version__, token, ["data.csv"]).lack()
