@@ -1,7 +1,8 @@
 """Time examples/parity.yaml beside the same problem in DEAP (pip install deap), on one core.
 
-gpsfs is timed as a whole process, and DEAP's search alone. Both evaluate each changed individual on
-all cases, with the same primitives, limits and operators, for all generations.
+gpsfs is timed as a whole process under default settings, in a batch of ten, and DEAP's search
+alone. Both have the same primitives, limits and operators, and run all generations. Both evaluate a
+changed individual on all cases, unless it is in a cache of those that were seen lately.
 """
 
 import operator
@@ -18,6 +19,8 @@ FILE = ROOT / "examples" / "parity.yaml"
 SETTINGS = yaml.safe_load(FILE.read_text())
 BITS = SETTINGS["app"]["bits"]
 CASES = [(bits, sum(bits) % 2 == 0) for bits in product([False, True], repeat=BITS)]
+CACHE_SIZE = 1 << 16  # as in gpsfs/gp/memo.py
+GOAL = 50
 
 
 def primitive_set(name, inputs, adfs):
@@ -62,8 +65,19 @@ def vary(parents):
     ]
 
 
+def errors(individual, cache):
+    """As in gpsfs, an individual takes the place that its hash gives it, from whoever had it."""
+    digest = hash(tuple(tuple(node.name for node in tree) for tree in individual))
+    place = digest % CACHE_SIZE
+    if cache[place][0] != digest:
+        program = gp.compileADF(individual, SETS)
+        cache[place] = digest, sum(program(*bits) != even for bits, even in CASES)
+    return cache[place][1]
+
+
 def time_deap(seed):
     random.seed(seed)
+    cache = [(None, 0)] * CACHE_SIZE
     started, sizes, size = time.perf_counter(), [], SETTINGS["pop_size"]
     population = [creator.Individual(random_tree(each, 2, 6) for each in SETS) for _ in range(size)]
     for generation in range(SETTINGS["max_generations"] + 1):
@@ -74,14 +88,13 @@ def time_deap(seed):
             population = children[:size]
         for individual in population:
             if not individual.fitness.valid:
-                program = gp.compileADF(individual, SETS)
-                individual.fitness.values = (sum(program(*bits) != even for bits, even in CASES),)
+                individual.fitness.values = (errors(individual, cache),)
         sizes.append(statistics.fmean(sum(map(len, individual)) for individual in population))
     return time.perf_counter() - started, statistics.fmean(sizes)
 
 
 def deap():
-    options = (FILE, "-p", "stop_on_solution=off", "-p", "checkpoint.seconds=10")
+    options = (FILE, "-p", "stop_on_solution=off")
     time_run(*options, "-p", "max_generations=1")
     timing, results = time_run(*options, "--seeds", "1-10")
     ours, our_size = timing.seconds / 10, statistics.fmean(each["mean_nodes"] for each in results)
@@ -89,4 +102,4 @@ def deap():
     theirs, their_size = map(statistics.fmean, zip(*runs, strict=True))
     measured = f"{theirs / ours:.0f} x: {ours:.2f} s ({our_size:.0f} nodes), "
     measured += f"{theirs:.0f} s ({their_size:.0f})"
-    yield report("parity against DEAP", measured, "30 x", theirs / ours >= 30)
+    yield report("parity against DEAP with a cache", measured, f"{GOAL} x", theirs / ours >= GOAL)

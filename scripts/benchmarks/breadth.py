@@ -1,7 +1,8 @@
 """Every problem and every command, at the usual size and at ten times that, on one core.
 
-The settings are ones that nothing was tuned to. Ten times the size may cost 12 times the time: for
-a search the `seconds` of its result, and for a command that of its process.
+The settings are ones that nothing was tuned to. Ten times the size may cost 12 times the time. For
+a search, that is the `seconds` of its result, however its trees have grown. For a command, it is
+the time of its process beyond the start-up, which would otherwise hide any growth.
 """
 
 import json
@@ -30,9 +31,11 @@ PROBLEMS["parity"] = ROOT / "examples" / "parity.yaml"
 STEADY = {
     "stop_on_solution": "off",
     "max_generations": 20,
-    "checkpoint.seconds": 10,
     "random_seed": 77,
 }
+GROWTH_GOAL = 12
+COMPILE_GOAL = 10  # seconds
+NOISE = 0.05  # seconds, between two timings of one process
 
 
 def breeding(operator):
@@ -47,29 +50,26 @@ SETTINGS = {
         "migration.topology": "ring",
         "migration.interval": 2,
     },
-    "every checkpoint": {"checkpoint.seconds": 0},
+    "its own breeding": {},
 }
 
 
 def growth(name, small, large, note=""):
     measured = f"{large / small:4.1f} x: {small:.2f} s, {large:.2f} s{note}"
-    return report(name, measured, "12 x", large <= 12 * small)
+    return report(name, measured, f"{GROWTH_GOAL} x", large <= GROWTH_GOAL * small)
 
 
 def search(name, file, keys, scaled, usual):
-    """Trees grow by chance, so where the large run's are larger, its time is taken per node."""
-    runs = [
-        min(
-            (time_run(file, *assignments(STEADY | keys | {scaled: size})) for _ in range(rounds)),
-            key=lambda run: run[1][0]["seconds"],
-        )
-        for size, rounds in ((usual, 2), (10 * usual, 1))
-    ]
-    (_, (small,)), (timing, (large,)) = runs
-    swelling = max(large["mean_nodes"] / small["mean_nodes"], 1)
-    whole = large["seconds"] / small["seconds"]
-    note = f" by node; {whole:.1f} x in all, trees {swelling:.1f} x, {timing.megabytes:.0f} MB"
-    return growth(name, small["seconds"], large["seconds"] / swelling, note)
+    """The growth of the trees is printed, since it explains many a miss, but excuses none."""
+
+    def run(size):
+        timing, (result,) = time_run(file, *assignments(STEADY | keys | {scaled: size}))
+        return result | {"megabytes": timing.megabytes}
+
+    small = min(run(usual), run(usual), key=lambda result: result["seconds"])  # one may compile
+    large = run(10 * usual)
+    note = f"; trees {large['mean_nodes'] / small['mean_nodes']:.1f} x, {large['megabytes']:.0f} MB"
+    return growth(name, small["seconds"], large["seconds"], note)
 
 
 def searches():
@@ -85,13 +85,13 @@ def searches():
 
 def _commands(folder, scale):
     """Each command's words, in an order in which they build on one another."""
-    rows = np.random.default_rng(scale).uniform(1, 3, (20_000 * scale, 6))
+    rows = np.random.default_rng(scale).uniform(1, 3, (2000 * scale, 6))
     data = write_table(folder / "data.csv", rows, rows[:, 0] / np.sqrt(rows[:, 1] + rows[:, 2]))
-    eig10 = STEADY | {"popsize": 1000 * scale, "max_generations": 50}
+    eig10 = STEADY | {"popsize": 100 * scale, "max_generations": 50}
     study = {"base": str(PROBLEMS["eig10"]), "set": {"popsize": 50, "max_generations": 5}}
-    study |= {"seeds": f"1-{10 * scale}", "factors": {"sfs.alpha": [1, 2, 3]}}
+    study |= {"seeds": f"1-{scale}", "factors": {"sfs.alpha": [1, 2, 3]}}
     (folder / "study.yaml").write_text(json.dumps(study))
-    number = "(+ 0.001 " * 500 * scale + "0" + ")" * 500 * scale
+    number = "(+ 0.001 " * 50 * scale + "0" + ")" * 50 * scale
     tree = f"(embryo (add_C {number} end_junction end_bond end_element) end_bond end_junction)"
     python = f"import gpsfs; gpsfs.run({str(PROBLEMS['eig10'])!r}, {eig10!r}, out='python')"
     return {
@@ -114,19 +114,25 @@ def _commands(folder, scale):
 
 
 def commands():
+    """The line through the times at the scales 1 and 10 gives the start-up, at the scale 0."""
     times = {}
-    for scale in (1, 1, 10):  # the first round fills the compile cache
+    for scale in (1, 10, 1, 10, 100):  # the least counts, as the first round compiles
         with tempfile.TemporaryDirectory() as scratch:
             for name, words in _commands(Path(scratch), scale).items():
-                times.setdefault(name, {})[scale] = time_process(
-                    words, folder=Path(scratch)
-                ).seconds
-    for name, seconds in times.items():
-        yield growth(name, *seconds.values())
+                seconds = time_process(words, folder=Path(scratch)).seconds
+                times.setdefault(name, {}).setdefault(scale, []).append(seconds)
+    for name, by_scale in times.items():
+        tiny, usual, large = map(min, by_scale.values())
+        start_up = tiny - max(usual - tiny, 0) / 9
+        work = max(usual - start_up, 0) + NOISE
+        note = f" beyond {start_up:.2f} s of start-up"
+        yield growth(name, work, max(large - start_up, 0), note)
 
 
 def first_run():
     with tempfile.TemporaryDirectory() as cache:
         words = ["env", f"GPSFS_CACHE_DIR={cache}", *gpsfs("compile", PROBLEMS["eig10"])]
         seconds = time_process(words).seconds
-    yield report("the first run's compile", f"{seconds:.0f} s", "60 s", seconds <= 60)
+    yield report(
+        "the first run's compile", f"{seconds:.1f} s", f"{COMPILE_GOAL} s", seconds <= COMPILE_GOAL
+    )

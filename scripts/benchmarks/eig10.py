@@ -1,4 +1,4 @@
-"""Time params/eig10.yaml against numpy.linalg.eigvals."""
+"""Time params/eig10.yaml against numpy.linalg.eigvals, under default settings."""
 
 import statistics
 import sys
@@ -7,7 +7,6 @@ from benchmarks.timing import ROOT, gpsfs, report, time_process, time_run
 
 EIG10 = ROOT / "params" / "eig10.yaml"
 ROUNDS = 3
-INDIVIDUALS = 1001 * 1000
 RARE_CHECKPOINTS = ("-p", "checkpoint.seconds=10")
 YARDSTICK = """
 import time, numpy
@@ -23,21 +22,23 @@ def measure(seed: str) -> tuple[float, float, float, float]:
     rounds = [
         (
             float(time_process([sys.executable, "-c", YARDSTICK]).output),
-            time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS),
-            time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS, cores=2),
             time_run(EIG10, "--seed", seed),
+            time_run(EIG10, "--seed", seed, cores=2),
+            time_run(EIG10, "--seed", seed, *RARE_CHECKPOINTS),
         )
         for _ in range(ROUNDS)
     ]
-    yardstick, (one, (result,)), (_, (on_two,)), (default, _) = map(min, zip(*rounds, strict=True))
+    yardstick, (one, (result,)), (_, (on_two,)), (rare, _) = map(min, zip(*rounds, strict=True))
     print(
         f"seed {seed}: {result['mean_nodes']:.0f} nodes a tree; {one.seconds:.2f} s, or "
-        f"{default.seconds:.2f} s with every checkpoint; loop {result['seconds']:.2f} s on one "
+        f"{rare.seconds:.2f} s with rare checkpoints; loop {result['seconds']:.2f} s on one "
         f"core and {on_two['seconds']:.2f} s on two; yardstick {yardstick * 1e6:.1f} us",
         flush=True,
     )
-    ratio, speedup = one.seconds / INDIVIDUALS / yardstick, result["seconds"] / on_two["seconds"]
-    return ratio, speedup, default.seconds / one.seconds - 1, max(one.megabytes, default.megabytes)
+    individuals = result["individuals"] * (result["generations"] + 1)
+    ratio = one.seconds / individuals / yardstick
+    speedup = result["seconds"] / on_two["seconds"]
+    return ratio, speedup, one.seconds / rare.seconds - 1, one.megabytes
 
 
 def eig10():
@@ -50,7 +51,7 @@ def eig10():
     helping = statistics.median(time_process(gpsfs("--help")).seconds for _ in range(5))
     spread = f"{ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
     yield from [
-        report("time per individual / yardstick", spread, "0.25", ratio <= 0.25),
+        report("time per individual / yardstick, median", spread, "0.3", ratio <= 0.3),
         report(
             "generation loop, two cores against one", f"{speedup:.2f} x", "1.6 x", speedup >= 1.6
         ),

@@ -17,7 +17,7 @@ def paper_study():
             time_process(gpsfs("study", PAPER, "--out", Path(scratch, str(cores))), cores).seconds
             for cores in (2, 1)
         )
-    yield report("the paper's 120 runs on two cores", f"{two:.0f} s", "600 s", two <= 600)
+    yield report("the paper's study on two cores", f"{two:.0f} s", "600 s", two <= 600)
     yield report("a study, two cores against one", f"{one / two:.2f} x", "1.9 x", one >= 1.9 * two)
 
 
@@ -36,5 +36,7 @@ def tiny_runs():
             searches = [float(row["seconds"]) for row in csv.DictReader(file)]
     extra = (whole - sum(searches)) / len(searches)
     measured = f"{extra * 1000:.0f} ms of {whole / len(searches) * 1000:.0f}, the report included"
-    yield report(f"outside the search, in {len(searches):,} runs", measured, "50 ms", extra < 0.05)
+    yield report(
+        f"outside the search, for each of {len(searches):,} runs", measured, "50 ms", extra < 0.05
+    )
     yield report("their report", f"{page:.1f} s", "30 s", page < 30)

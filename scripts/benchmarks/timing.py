@@ -22,6 +22,8 @@ class Timing(NamedTuple):
 
 
 def time_process(command: list[Any], cores: int = 1, folder: Path | None = None) -> Timing:
+    if cores > len(CORES):
+        sys.exit(f"this part needs {cores} cores")
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(
