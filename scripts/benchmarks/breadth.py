@@ -35,7 +35,7 @@ STEADY = {
 }
 GROWTH_GOAL = 12
 COMPILE_GOAL = 10  # seconds
-NOISE = 0.05  # seconds, between two timings of one process
+NOISE = 0.1  # of the start-up; a command's work counts as at least this, since less can't be timed
 
 
 def breeding(operator):
@@ -124,7 +124,7 @@ def commands():
     for name, by_scale in times.items():
         tiny, usual, large = map(min, by_scale.values())
         start_up = tiny - max(usual - tiny, 0) / 9
-        work = max(usual - start_up, 0) + NOISE
+        work = max(usual - start_up, NOISE * start_up)
         note = f" beyond {start_up:.2f} s of start-up"
         yield growth(name, work, max(large - start_up, 0), note)
 
