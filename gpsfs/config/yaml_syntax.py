@@ -67,9 +67,12 @@ def compose(text: bytes | str, source: str) -> yaml.Node | None:
 def _syntax_fault(error: yaml.MarkedYAMLError, text: bytes | str, source: str) -> Fault:
     marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
     lines = (text.decode(errors="replace") if isinstance(text, bytes) else text).splitlines()
-    for number in marks:
+    suspects = list(marks)
+    if "mapping values" in str(error.problem):
+        suspects.append(marks[0] - 1)  # a key that is not seen as one is noticed a line later
+    for number in suspects:
         for pattern, hint in _HINTS.items():
-            if number < len(lines) and re.search(pattern, lines[number][:500]):
+            if 0 <= number < len(lines) and re.search(pattern, lines[number][:500]):
                 return Fault(f"not valid YAML: {hint}", origin=Origin(source, number + 1))
     cause = f"not valid YAML: {error.problem}"
     if marks[-1] != marks[0]:

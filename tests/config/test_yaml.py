@@ -158,5 +158,11 @@ def test_resolved_parameters_load_as_the_same_settings(sources):
     assert (again.settings, again.resolved()) == (config.settings, config.resolved())
 
 
+@pytest.mark.parametrize(("gap", "hint"), [("\xa0", "non-breaking"), ("", "a space after")])
+def test_a_slip_in_the_first_line_is_named_there(gap, hint):
+    message = refusal(write("a.yaml", f"pop_size:{gap}5\n{BASE}"))
+    assert message.startswith("a.yaml:1:") and hint in message
+
+
 def test_a_merge_needs_keys():
     assert "a.yaml:1: expected keys after <<" in refusal(write("a.yaml", "<<: 3\n"))
