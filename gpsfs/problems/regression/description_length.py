@@ -34,9 +34,8 @@ class DescriptionLength:
         outputs = self._outputs(tree)
         offset, slope = best_line(outputs, cases, loss)
         with np.errstate(all="ignore"):
-            predictions = (offset + slope * outputs[: cases.rows]) * loss.per_unit
-            residuals = predictions - cases.targets[: cases.rows] * loss.per_unit
-            noise = noise_level(residuals, predictions)
+            residuals = (offset + slope * outputs - cases.targets)[: cases.rows]
+            noise = noise_level(residuals * loss.per_unit)
             if not math.isfinite(noise):
                 return math.inf
             influences = self._influences(tree, outputs[: cases.rows], slope * loss.per_unit)

@@ -1,7 +1,7 @@
 """How large a formula's residuals are, as the kind of noise that explains them best.
 
-If all noise were taken as normal and of one size, a formula could gain much by bending to one
-outlier, or to the few largest values of a table whose errors are relative.
+If all noise were taken as normal, a formula could gain much by bending to one outlier, or to the
+few largest values of a table whose errors are relative.
 """
 
 import math
@@ -11,22 +11,17 @@ import numpy as np
 from gpsfs.jit.policy import Array
 
 ROUNDING = 1e-15  # no standardized error means less
-_POWERS = (0, 0.5, 1)  # of the prediction that noise grows with: fixed, as in counts, or relative
 _FREEDOM, _ROUNDS = 3, 15  # of Student's t, which stands for noise with outliers
 _STUDENT_PEAK = math.gamma((_FREEDOM + 1) / 2) / math.gamma(_FREEDOM / 2)
 _STUDENT_PEAK /= math.sqrt(_FREEDOM * math.pi)
 _NORMAL_WIDTH = math.sqrt(2 * math.pi * math.e)
 
 
-def noise_level(residuals: Array, predictions: Array) -> float:
-    """The standard deviation of plain normal noise that would take as long to state."""
-    levels = [math.inf]
-    for power in _POWERS:
-        sizes = abs(predictions) ** power
-        squares = (residuals / sizes) ** 2 + ROUNDING**2
-        usual_size = np.exp(np.log(sizes).mean())
-        levels += [usual_size * np.sqrt(squares.mean()), usual_size * _level_with_outliers(squares)]
-    return max(float(np.nanmin(levels)), ROUNDING)
+def noise_level(residuals: Array) -> float:
+    """The standard deviation of normal noise that would take as long to state."""
+    squares = residuals**2 + ROUNDING**2
+    levels = (math.sqrt(squares.mean()), _level_with_outliers(squares))
+    return min(levels) if np.isfinite(levels).all() else math.inf
 
 
 def _level_with_outliers(squares: Array) -> float:

@@ -75,15 +75,10 @@ def test_an_outlier_gets_no_pole_of_its_own(seed):
     assert gpsfs.run(FORMULA, data(x=x, y=y), SHORT, {"app.holdout": 0}).best.trees == ["x"]
 
 
-@pytest.mark.parametrize("power", [0, 1])
-@pytest.mark.parametrize("noise", [stats.norm(), stats.t(3)], ids=["normal", "outliers"])
-def test_the_noise_level_is_that_of_normal_noise_with_the_same_entropy(noise, power):
-    rng = np.random.default_rng(0)
-    predictions = rng.uniform(1, 100, 50_000)
-    sizes = 0.01 * predictions**power
-    entropy = noise.entropy() + np.log(sizes).mean()
-    level = noise_level(sizes * noise.rvs(len(sizes), random_state=rng), predictions)
-    assert stats.norm(scale=level).entropy() == pytest.approx(entropy, abs=0.02)
+@pytest.mark.parametrize("noise", [stats.norm(0, 0.1), stats.t(3, 0, 0.1)], ids=["normal", "t"])
+def test_the_noise_level_is_that_of_normal_noise_with_the_same_entropy(noise):
+    level = noise_level(noise.rvs(50_000, random_state=0))
+    assert stats.norm(scale=level).entropy() == pytest.approx(noise.entropy(), abs=0.02)
 
 
 @pytest.mark.parametrize(
