@@ -18,6 +18,7 @@ from gpsfs.config.validation import is_foreign, validate
 from gpsfs.gp.problem import Problem, ProblemKind
 from gpsfs.problems.table import find_problem
 from gpsfs.runs.aliases import POPSIZE, settle_aliases
+from gpsfs.runs.lilgp_keys import without_absent_trees
 from gpsfs.runs.settings import RunSettings
 
 
@@ -87,7 +88,10 @@ def configure(given: Parameters) -> RunConfig:
     """Check everything that can be checked without running, and report all faults at once."""
     config = resolve(given)
     try:
-        faults = list(config.settings.search_faults(config.make_problem()))
+        problem = config.make_problem()
+        if reduced := without_absent_trees(given, len(problem.language.trees)):
+            config = resolve(reduced)
+        faults = list(config.settings.search_faults(problem))
     except InputError as error:
         faults = error.faults
     if faults:
@@ -156,6 +160,7 @@ def _ignored(foreign: Iterable[Entry]) -> Iterator[str]:
 
 
 def _without_effect(parameters: Parameters, settings: RunSettings) -> Iterator[str]:
+    yield from map(str, parameters.warnings)
     if settings.checkpoint.compress:
         yield "checkpoint.compress is a shell command, which gpsfs never runs"
     if settings.migration.topology and settings.multiple.subpops == 1:

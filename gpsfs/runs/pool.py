@@ -42,7 +42,7 @@ def run_jobs(jobs: Sequence[Job], context: Context, apart: bool = False) -> dict
             outcomes[job.folder] = execute(job)
             context.observer.finished(job.folder, outcomes[job.folder])
 
-    workers = [_Worker(context) for _ in range(processes - (not apart))]
+    workers = [Worker(context) for _ in range(processes - (not apart))]
     here: list[Callable[[Job], Outcome]] = [] if apart else [partial(attempt, context=context)]
     own, *others = here + [each.execute for each in workers]
     threads = [threading.Thread(target=work_through, args=[each], daemon=True) for each in others]
@@ -69,7 +69,7 @@ def attempt(job: Job | bytes, context: Context) -> Outcome:
     return result
 
 
-class _Worker:
+class Worker:
     """The parent's end of a worker process, which starts with its first job."""
 
     def __init__(self, context: Context) -> None:

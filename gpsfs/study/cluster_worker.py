@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import distributed
 
 from gpsfs.runs.control import Context, Observer, Progress, Requests
-from gpsfs.runs.pool import Job, Outcome, _Worker, attempt
+from gpsfs.runs.pool import Job, Outcome, Worker, attempt
 from gpsfs.runs.result import Result, StopReason
 from gpsfs.version import __version__
 
@@ -51,7 +51,7 @@ class _Runner(Observer):
         # end with their parent.
         multiprocessing.current_process().daemon = False
         self.requests = Requests()
-        self._process = _Worker(Context(1, self.requests, self))
+        self._process = Worker(Context(1, self.requests, self))
         # Python waits for its children before it exits, and an idle one would wait for Python.
         self.close = multiprocessing.util.Finalize(None, self._process.close, exitpriority=0)
 
