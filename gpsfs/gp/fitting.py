@@ -35,6 +35,8 @@ class Fitting(ABC):
 
     residuals: int
     stages = 1  # a fit goes on to the next set of residuals when it has made one nearly 0
+    # A further set of residuals, on which each fit ends and is rounded, however far it has come.
+    final_stage: int | None = None
     has_jacobian = False  # if not, it comes from differences, at an evaluation for each constant
     longest_step = np.inf
     is_unscaled = False  # the constants may differ in their units, so each is damped on its own

@@ -14,14 +14,16 @@ from gpsfs.gp.population import Population, fetch_ahead, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import Blueprint, Womb, develop
-from gpsfs.problems.circuits.eigenvalue_error import Judge, error_and_hits, partners, score_network
-from gpsfs.problems.circuits.eigenvalue_fit import eigenvalue_fitting
+from gpsfs.problems.circuits.eigenvalue_error import Judge, error_and_hits, penalty, score_network
+from gpsfs.problems.circuits.eigenvalue_fit import EigenvalueFitting
+from gpsfs.problems.circuits.misses import Goal, outcomes
 from gpsfs.problems.circuits.pairing import FREE
 from gpsfs.problems.circuits.problem import CircuitProblem
 from gpsfs.problems.circuits.settings import CircuitSettings
 from gpsfs.problems.circuits.targets import Targets
 
 _EXACT = 1e-9
+_WITH_SERIES = 1e-2
 
 
 class EigenvalueSettings(CircuitSettings):
@@ -30,53 +32,48 @@ class EigenvalueSettings(CircuitSettings):
     )
     tolerance: Percentage | None = key(
         None,
-        "The error that counts as solved, as a fraction of the largest target's magnitude; "
-        "if not set, 1e-9, or 1e-2 with app.series.",
+        "How far each target's real and imaginary part may be missed, relative to its own size; "
+        "if not set, 1e-9, or 1% with app.series.",
     )
+
+    def allowed_miss(self) -> float:
+        if self.tolerance is not None:
+            return self.tolerance
+        return _WITH_SERIES if self.series else _EXACT
 
 
 class Eigenvalue(CircuitProblem):
+    """Scored by the paper's error, the mean distance from the targets."""
+
     settings_model = EigenvalueSettings
     settings: EigenvalueSettings
+    is_relative = False
+
+    def __init__(self, settings: EigenvalueSettings, seed: int) -> None:
+        super().__init__(settings, seed)
+        self._seed = seed
+        self.goal = Goal.of(settings.targets, settings.allowed_miss())
 
     def evaluator(self) -> Evaluator:
         blueprint = self.development.blueprint
 
         def workspace(tree_size: int) -> tuple[Blueprint, Womb, Judge]:
             womb = Womb.empty(blueprint, tree_size)
-            return blueprint, womb, Judge.of(self.settings.targets, len(womb.numbers), 1 << 14)
+            judge = Judge.of(self.goal, self.is_relative, len(womb.numbers), 1 << 14)
+            return blueprint, womb, judge
 
         return with_workspace(_evaluate, workspace)
 
-    def tolerance(self) -> float:
-        """A k-fold target can only be met to the k-th root of what counts as exact."""
-        targets, fraction = self.settings.targets, self.settings.tolerance
-        if fraction is None:
-            fraction = 1e-2 if self.settings.series else _EXACT
-        rounding, most = min(fraction, _EXACT), 1 / len(targets)  # half the cost of a missing one
-        roots = [
-            min(rounding ** (1 / targets.count(target)), most) if target else 0
-            for target in targets
-        ]
-        return float(
-            max(map(abs, targets)) * sum(max(fraction, root) for root in roots) / len(targets)
-        )
+    def solved(self, standardized: float, hits: int) -> bool:
+        """An extra eigenvalue costs no hit, and shows only in the error."""
+        targets = self.settings.targets
+        return hits == len(targets) and standardized < penalty(targets) / len(targets)
 
-    def notices(self) -> list[str]:
-        allowed, targets = self.tolerance() * len(self.settings.targets), self.settings.targets
-        if allowed < (slowest := min(map(abs, filter(None, targets)))):
-            return []
-        return [
-            f"a solved design may miss one target by {allowed:.3g}, and the slowest is only "
-            f"{slowest:.3g}; lower app.tolerance if that one matters"
-        ]
-
-    def error_unit(self) -> float:
-        """The cost of one missing eigenvalue."""
-        return 2 * max(map(abs, self.settings.targets)) / len(self.settings.targets)
+    def for_tuning(self) -> "TunedEigenvalue":
+        return TunedEigenvalue(self.settings, self._seed)
 
     def fitting(self) -> Fitting:
-        return eigenvalue_fitting(self.development, self.settings.targets)
+        return EigenvalueFitting(self.development, self.settings.targets, self.goal)
 
     def hertz(self) -> tuple[float, float]:
         sizes = [abs(target) / math.tau for target in self.settings.targets if target]
@@ -108,20 +105,54 @@ class Eigenvalue(CircuitProblem):
         axes.legend()
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        return score_network(graph.network(), Judge.of(self.settings.targets, len(graph.nodes)))
+        return score_network(
+            graph.network(), Judge.of(self.goal, self.is_relative, len(graph.nodes))
+        )
 
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
         order, values = eigenvalues(graph.network())
-        targets, rows = self.settings.targets, []
-        paired = partners(targets, values)
-        for target, index in zip(targets, paired, strict=True):
-            distance = "" if index == FREE else f"{abs(values[index] - target):.3g}"
-            rows.append(
-                [_show(target), "none" if index == FREE else _show(values[index]), distance]
-            )
-        rows += [["none", _show(value), ""] for i, value in enumerate(values) if i not in paired]
-        results = {"order": order, "eigenvalues": [[z.real, z.imag] for z in values.tolist()]}
-        return results, Table("Eigenvalues (rad/s)", ["target", "eigenvalue", "distance"], rows)
+        found = outcomes(self.goal, values)
+        rows = []
+        listed = []
+        for target, (partner, miss, is_met) in zip(self.settings.targets, found, strict=True):
+            verdict = "met" if is_met else "not met"
+            if partner == FREE:
+                rows.append([_show(target), "none", "", verdict])
+            else:
+                rows.append([_show(target), _show(values[partner]), _show_miss(miss), verdict])
+            finite_miss = miss if math.isfinite(miss) else None
+            listed.append({"target": _pair(target), "miss": finite_miss, "met": is_met})
+        paired = {outcome.partner for outcome in found}
+        for index, value in enumerate(values):
+            if index not in paired:
+                rows.append(["none", _show(value), "", "extra"])
+        results = {
+            "order": order,
+            "eigenvalues": [_pair(value) for value in values.tolist()],
+            "targets": listed,
+        }
+        title = f"Eigenvalues (rad/s), with a tolerance of {_show_miss(self.goal.tolerance)}"
+        return results, Table(title, ["target", "eigenvalue", "miss", ""], rows)
+
+
+class TunedEigenvalue(Eigenvalue):
+    """Scored by the relative error, so that the search aims at what counts as solved."""
+
+    is_relative = True
+
+    def tolerance(self) -> float:
+        return self.goal.tolerance
+
+    def solved(self, standardized: float, hits: int) -> bool:
+        return standardized <= self.tolerance()
+
+
+def _pair(value: complex) -> list[float]:
+    return [value.real, value.imag]
+
+
+def _show_miss(miss: float) -> str:
+    return f"{100 * miss:.3g}%" if 1e-4 <= miss < 10 else f"{miss:.3g}"
 
 
 def _show(value: complex) -> str:

@@ -10,6 +10,7 @@ from gpsfs.jit.policy import Array
 
 MAX_UNKNOWNS = 512  # an individual with more constants is not fitted
 _ROUNDS_AFTER_ROUNDING = 5
+_FINAL_ROUNDS = 20
 _MOST_STEPS = 20
 _DIFFERENCE = 2.0**-26
 
@@ -33,12 +34,20 @@ class Fitter:
 
     def fit(self, budget: int) -> Array:
         """Returns each individual's evaluations."""
-        used = self._converge(
-            np.flatnonzero((self._counts > 0) & (self._price <= budget)), budget // self._price
-        )
+        final_stage = self._fitting.final_stage
+        rounds = budget // self._price
+        reserved = 0 if final_stage is None else np.minimum(_FINAL_ROUNDS, rounds // 2)
+        used = self._converge(np.flatnonzero((self._counts > 0) & (rounds > 0)), rounds - reserved)
+        self._rules = self._rules._replace(stages=1)
+        self._trial.stages[:] = final_stage or 0
+        if final_stage is not None:
+            states = self._fits.states
+            active = np.flatnonzero(states["is_feasible"] & (reserved > 0))
+            used += self._converge(active, np.asarray(reserved))
+            states["is_feasible"] &= np.isfinite(
+                states["cost"]
+            )  # the declined are left as they are
         if len(self._fitting.grids):
-            self._trial.stages[:] = 0
-            self._rules = self._rules._replace(stages=1)
             used += self._round() + self._descend()
         return used
 

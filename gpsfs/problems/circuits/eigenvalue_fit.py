@@ -5,6 +5,8 @@ each target. Unlike the eigenvalues, that is smooth where two real ones become a
 stage the points are the targets' mirror images, from where all of them can be seen. In the last
 they lie next to the targets, and the residuals are the eigenvalues' own errors. A graph of too low
 an order is fitted to the slowest targets, which leads the search to the right order.
+
+Where the tolerance leaves room, the fit ends on the misses themselves; see `miss_fit.py`.
 """
 
 import math
@@ -15,8 +17,8 @@ import numpy as np
 from gpsfs.bondgraph.folding import fraction_rate, value_of
 from gpsfs.bondgraph.fraction import Shape, reduce
 from gpsfs.bondgraph.sensitivity import differentiate
-from gpsfs.gp.fitting import Fitting, Trial
-from gpsfs.gp.population import genes_of
+from gpsfs.gp.fitting import Trial, Unknowns
+from gpsfs.gp.population import Population, genes_of
 from gpsfs.jit.elementary import logarithm
 from gpsfs.jit.lanes import (
     WIDTH,
@@ -33,9 +35,13 @@ from gpsfs.jit.lanes import (
 )
 from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.problems.circuits.development import NONE, Development, develop
+from gpsfs.problems.circuits.eigenvalue_error import Judge
 from gpsfs.problems.circuits.fitting import Bench, CircuitFitting
+from gpsfs.problems.circuits.miss_fit import fill_misses
+from gpsfs.problems.circuits.misses import Goal
 
 _STAGES = 2
+_NEARLY_EXACT = 1e-6  # a tolerance below this leaves no room to trade one miss for another
 _RE, _IM, _LOG_SIZE, _PHASE = range(4)
 
 
@@ -46,9 +52,30 @@ class _Probes(NamedTuple):
     products: Array  # working memory
 
 
-def eigenvalue_fitting(development: Development, targets: tuple[complex, ...]) -> Fitting:
+class EigenvalueFitting(CircuitFitting):
+    def __init__(self, development: Development, targets: tuple[complex, ...], goal: Goal) -> None:
+        most = sum(target.imag >= 0 for target in targets if target) + 2
+        super().__init__(development, 2 * most, _STAGES, _fill, _probes(targets, most))
+        self._wanted = goal
+        if goal.tolerance > _NEARLY_EXACT:
+            self.final_stage = _STAGES
+
+    def unknowns(self, population: Population) -> Unknowns:
+        unknowns = super().unknowns(population)
+        graph_size = len(self._bench.womb.network)
+        self._judge = Judge.of(self._wanted, True, graph_size)
+        self._motions = np.zeros((self._judge.wanted, graph_size), complex)
+        return unknowns
+
+    def evaluate(self, trial: Trial) -> None:
+        if trial.stages[trial.active[0]] == self.final_stage:  # all fits enter it together
+            fill_misses(self._judge, self._motions, trial, self._bench)
+        else:
+            super().evaluate(trial)
+
+
+def _probes(targets: tuple[complex, ...], most: int) -> _Probes:
     moving = sorted(filter(None, targets), key=lambda target: abs(target))
-    most = sum(target.imag >= 0 for target in moving) + 2
     points = aligned(len(moving) + 1, _STAGES, 4, padded(most))
     points[:, :, _RE] = 1
     counts = np.zeros(len(points), np.int64)
@@ -59,8 +86,7 @@ def eigenvalue_fitting(development: Development, targets: tuple[complex, ...]) -
         for stage, z in enumerate(_stage_points(wanted)):
             log_q, counts[order] = np.log(z[:, None] - wanted).sum(axis=1), len(z)
             points[order, stage, :, : len(z)] = z.real, z.imag, log_q.real, log_q.imag
-    probes = _Probes(points, counts, len(targets) - len(moving), aligned(4, WIDTH))
-    return CircuitFitting(development, 2 * most, _STAGES, _fill, probes)
+    return _Probes(points, counts, len(targets) - len(moving), aligned(4, WIDTH))
 
 
 def _stage_points(wanted: Array) -> tuple[Array, Array]:
