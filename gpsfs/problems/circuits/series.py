@@ -28,10 +28,20 @@ _E24 = (
     82,
     91,
 )
+
+
+def _geometric(steps: int) -> tuple[int, ...]:
+    return tuple(round(100 * 10 ** (step / steps)) for step in range(steps))
+
+
 SERIES = {
+    "E6": _E24[::4],
     "E12": _E24[::2],
     "E24": _E24,
-    "E96": tuple(round(100 * 10 ** (step / 96)) for step in range(96)),
+    "E48": _geometric(48),
+    "E96": _geometric(96),
+    # The standard has 920 where its formula gives 919.
+    "E192": tuple(920 if digits == 919 else digits for digits in _geometric(192)),
 }
 
 

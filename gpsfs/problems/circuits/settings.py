@@ -65,7 +65,7 @@ def _parse_range(value: object) -> Range:
 
 def _parse_series(value: object) -> str:
     if str(value).upper() not in SERIES:
-        raise ValueError(f"expected {' or '.join(SERIES)}, not {quoted(value)}")
+        raise ValueError(f"expected one of {', '.join(SERIES)}, not {quoted(value)}")
     return str(value).upper()
 
 
@@ -201,7 +201,7 @@ class CircuitSettings(Settings):
         {},
         "The bounds of added values; where not set, 1e-6 to 1e6, or for a filter practical ones.",
     )
-    series: _Series = key({}, "Added values come from E12, E24 or E96.")
+    series: _Series = key({}, "Added values come from E6, E12, E24, E48, E96 or E192.")
     domain: Choice[Literal["electrical", "mechanical"]] = key(
         "electrical", "The units in a list of parts."
     )
