@@ -7,7 +7,7 @@ app:
   domain: mechanical
   targets: [-3+-6j, -25+-65j]     # the body's bounce and the wheel's hop, in rad/s
   # Each mode's decay rate and frequency. With this tyre and these masses, no passive suspension
-  # comes within 1.3% of all four; one spring and one damper come within 2.1%.
+  # comes within 1.5% of all four; one spring and one damper come within 2.1%.
   tolerance: 2.5%
   value_range:
     R: 100, 20k                   # N s/m

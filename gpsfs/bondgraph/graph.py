@@ -1,6 +1,7 @@
 """A bond graph with named nodes, as people read and write it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -60,6 +61,21 @@ class BondGraph:
         nodes = sorted(nodes, key=lambda node: index[node.id])
         return cls(tuple(nodes), tuple(index[parent_of[node.id]] for node in nodes), output)
 
+    @classmethod
+    def from_branches(
+        cls, nodes: Sequence[Node], branches: Sequence[Sequence[int]], output: str
+    ) -> "BondGraph":
+        """The nodes that the source, node 0, reaches by each node's branches, depth first."""
+        listed: list[Node] = []
+        parents: list[int] = []
+        waiting = [(0, 0)]
+        while waiting:
+            index, parent = waiting.pop()
+            waiting += [(branch, len(listed)) for branch in reversed(branches[index])]
+            listed.append(nodes[index])
+            parents.append(parent)
+        return cls(tuple(listed), tuple(parents), output)
+
     def output_index(self) -> int:
         return [node.id for node in self.nodes].index(self.output)
 
@@ -72,13 +88,18 @@ class BondGraph:
             children[parent].append(child)
         return children
 
+    def path_to_output(self) -> list[int]:
+        """From the source's neighbour to the output."""
+        path = [self.output_index()]
+        while parent := self.parents[path[-1]]:
+            path.append(parent)
+        return path[::-1]
+
     def branches_toward_output(self) -> list[list[int]]:
         """Each node's children, with the one that leads to the output last."""
-        children, index = self.children(), self.output_index()
-        while index:
-            parent = self.parents[index]
-            children[parent].sort(key=index.__eq__)
-            index = parent
+        children = self.children()
+        for index in self.path_to_output():
+            children[self.parents[index]].sort(key=index.__eq__)
         return children
 
     def network(self) -> Array:

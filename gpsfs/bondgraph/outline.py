@@ -1,5 +1,7 @@
 """A bond graph as indented text."""
 
+from itertools import groupby
+
 from gpsfs.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import Kind
 
@@ -11,20 +13,36 @@ _DEEPEST_INDENT = 30
 
 
 def outline(graph: BondGraph, domain: str) -> list[str]:
-    """A line for each junction and two-port, with its elements.
+    """A line for each junction and two-port, with its elements, in the order of the graph.
 
-    A junction that only passes power on is left out, and one on another of its kind joins it.
+    Elements that come after an inner junction get a line of their own. A junction that only passes
+    power on is left out, and one on another of its kind joins it.
     """
     children = graph.children()
-    lines, stack = [], [(0, 0)]
+    lines = []
+    stack = [([0], 0)]  # the nodes that start a line, and its depth
     while stack:
-        index, depth = stack.pop()
-        branches = _branches(graph, children, index)
-        elements = [_label(graph, each) for each in branches if graph.nodes[each].kind >= Kind.R]
-        heading = _JUNCTIONS[domain].get(graph.nodes[index].kind) or _label(graph, index)
-        lines.append("  " * min(depth, _DEEPEST_INDENT) + "  ".join([heading, *elements]))
-        stack += [(each, depth + 1) for each in branches[::-1] if graph.nodes[each].kind < Kind.R]
+        shown, depth = stack.pop()
+        if graph.nodes[shown[0]].kind < Kind.R:
+            rows = _rows(graph, _branches(graph, children, shown[0]))
+            if rows and graph.nodes[rows[0][0]].kind >= Kind.R:
+                shown = shown + rows.pop(0)
+            stack += [(row, depth + 1) for row in reversed(rows)]
+        labels = (
+            _JUNCTIONS[domain].get(graph.nodes[index].kind) or _label(graph, index)
+            for index in shown
+        )
+        lines.append("  " * min(depth, _DEEPEST_INDENT) + "  ".join(labels))
     return lines
+
+
+def _rows(graph: BondGraph, branches: list[int]) -> list[list[int]]:
+    """Neighbouring elements share a row, and any other branch has its own."""
+    rows = []
+    for are_elements, group in groupby(branches, lambda index: graph.nodes[index].kind >= Kind.R):
+        members = list(group)
+        rows += [members] if are_elements else [[index] for index in members]
+    return rows
 
 
 def _branches(graph: BondGraph, children: list[list[int]], index: int) -> list[int]:

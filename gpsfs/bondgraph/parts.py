@@ -33,10 +33,10 @@ def show_value(node: Node, domain: str) -> str:
 
 
 def parts_list(graph: BondGraph, embryo: BondGraph, domain: str) -> str:
-    """As CSV."""
+    """As CSV, in the order of the graph."""
     given = {node.id: node for node in embryo.nodes}
     rows: list[list[object]] = [["id", "kind", "part", "value", "unit", "rounded", "origin"]]
-    for node in sorted(graph.parts(), key=lambda node: (node.id in given, node.kind)):
+    for node in graph.parts():
         part, unit = _PARTS[domain][node.kind]
         origin = (
             "added" if node.id not in given else "embryo" if node == given[node.id] else "replaced"

@@ -14,13 +14,20 @@ from gpsfs.gp.population import Population, fetch_ahead, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import Blueprint, Womb, develop
+from gpsfs.problems.circuits.eigenvalue_advice import (
+    beyond_floats,
+    obstacle,
+    shortfall,
+    show_miss,
+    tuned_command,
+)
 from gpsfs.problems.circuits.eigenvalue_error import Judge, error_and_hits, penalty, score_network
 from gpsfs.problems.circuits.eigenvalue_fit import EigenvalueFitting
-from gpsfs.problems.circuits.misses import Goal, outcomes
+from gpsfs.problems.circuits.misses import Goal, Outcome, outcomes
 from gpsfs.problems.circuits.pairing import FREE
-from gpsfs.problems.circuits.problem import CircuitProblem
+from gpsfs.problems.circuits.problem import MORE_TIME, CircuitProblem
 from gpsfs.problems.circuits.settings import CircuitSettings
-from gpsfs.problems.circuits.targets import Targets
+from gpsfs.problems.circuits.targets import Targets, show_eigenvalue
 
 _EXACT = 1e-9
 _WITH_SERIES = 1e-2
@@ -47,6 +54,7 @@ class Eigenvalue(CircuitProblem):
 
     settings_model = EigenvalueSettings
     settings: EigenvalueSettings
+    counts_zeros = True
     is_relative = False
 
     def __init__(self, settings: EigenvalueSettings, seed: int) -> None:
@@ -93,7 +101,9 @@ class Eigenvalue(CircuitProblem):
             label="target",
         )
         axes.plot(shown.real, shown.imag, "x", color="#1f4e8c", label="eigenvalue")
-        beyond = f"; {len(values) - len(shown)} more far outside" * (len(shown) < len(values))
+        beyond = (
+            f"; {len(values) - len(shown)} more far outside" if len(shown) < len(values) else ""
+        )
         axes.set(
             xlabel="real part (rad/s)",
             ylabel="imaginary part (rad/s)",
@@ -117,22 +127,44 @@ class Eigenvalue(CircuitProblem):
         for target, (partner, miss, is_met) in zip(self.settings.targets, found, strict=True):
             verdict = "met" if is_met else "not met"
             if partner == FREE:
-                rows.append([_show(target), "none", "", verdict])
+                rows.append([show_eigenvalue(target), "none", "", verdict])
             else:
-                rows.append([_show(target), _show(values[partner]), _show_miss(miss), verdict])
+                rows.append(
+                    [
+                        show_eigenvalue(target),
+                        show_eigenvalue(values[partner]),
+                        show_miss(miss),
+                        verdict,
+                    ]
+                )
             finite_miss = miss if math.isfinite(miss) else None
             listed.append({"target": _pair(target), "miss": finite_miss, "met": is_met})
         paired = {outcome.partner for outcome in found}
         for index, value in enumerate(values):
             if index not in paired:
-                rows.append(["none", _show(value), "", "extra"])
+                rows.append(["none", show_eigenvalue(value), "", "extra"])
         results = {
             "order": order,
             "eigenvalues": [_pair(value) for value in values.tolist()],
             "targets": listed,
         }
-        title = f"Eigenvalues (rad/s), with a tolerance of {_show_miss(self.goal.tolerance)}"
+        title = f"Eigenvalues (rad/s), with a tolerance of {show_miss(self.goal.tolerance)}"
         return results, Table(title, ["target", "eigenvalue", "miss", ""], rows)
+
+    def advise(self, graph: BondGraph) -> list[str]:
+        order, values = eigenvalues(graph.network())
+        found = outcomes(self.goal, values)
+        cause = obstacle(self.settings, self.settings.targets)
+        remedies = [cause] if cause else self._remedies(graph, found)
+        return [shortfall(found, order, self.goal.tolerance), *remedies]
+
+    def _remedies(self, graph: BondGraph, found: list[Outcome]) -> list[str]:
+        aim = "exactly" if self.goal.tolerance <= _EXACT else "within the tolerance"
+        return [
+            "The paper's method only evolves the values, and stalls short of the targets.",
+            f"To fit them too, and meet the targets {aim} (`gpsfs init` writes params/):",
+            f"  {tuned_command(self.settings, self.settings.targets)}",
+        ]
 
 
 class TunedEigenvalue(Eigenvalue):
@@ -146,17 +178,20 @@ class TunedEigenvalue(Eigenvalue):
     def solved(self, standardized: float, hits: int) -> bool:
         return standardized <= self.tolerance()
 
+    def _remedies(self, graph: BondGraph, found: list[Outcome]) -> list[str]:
+        remedies = beyond_floats(self.settings.targets, found) + self.range_advice(graph)
+        if self.settings.series:
+            remedies.append("A finer app.series, or a wider app.tolerance, is easier to meet.")
+        elif self.settings.embryo and all(outcome.partner != FREE for outcome in found):
+            remedies.append(
+                "The embryo's given parts may allow no closer design; more sites, or a wider "
+                "app.tolerance, would leave more room."
+            )
+        return [*remedies, MORE_TIME]
+
 
 def _pair(value: complex) -> list[float]:
     return [value.real, value.imag]
-
-
-def _show_miss(miss: float) -> str:
-    return f"{100 * miss:.3g}%" if 1e-4 <= miss < 10 else f"{miss:.3g}"
-
-
-def _show(value: complex) -> str:
-    return f"{value.real:.6g}{value.imag:+.6g}j" if value.imag else f"{value.real:.6g}"
 
 
 @kernel

@@ -20,7 +20,7 @@ from gpsfs.jit.policy import Array, kernel
 from gpsfs.problems.circuits.development import NONE, develop
 from gpsfs.problems.circuits.fitting import Bench, CircuitFitting
 from gpsfs.problems.circuits.mask import BAND, Bands, check_mask
-from gpsfs.problems.circuits.problem import CircuitProblem
+from gpsfs.problems.circuits.problem import MORE_TIME, CircuitProblem
 from gpsfs.problems.circuits.settings import CircuitSettings, Range
 
 _POINTS = 3 * WIDTH  # in each band, for fitting
@@ -110,6 +110,24 @@ class Filter(CircuitProblem):
         return {"violations_db": violations}, Table(
             "Bands", ["Hz", "mask (dB)", "response (dB)", ""], rows
         )
+
+    def advise(self, graph: BondGraph) -> list[str]:
+        (worst, hits), violations = self._check(graph)
+        missed = len(self.bands) - hits
+        advice = [
+            f"The design misses {missed} of {len(self.bands)} bands, by up to {worst:.3g} dB."
+        ]
+        embryo = self.development.embryo
+        for start, end, floor, _ in self.bands[violations > 0].tolist():
+            hertz = np.geomspace(start, end, 100) / math.tau
+            passed = gains(embryo.network(), self._output, hertz).max()
+            if floor > passed > -math.inf:
+                advice.append(
+                    f"The mask asks for {floor:g} dB where the embryo alone passes {passed:.2f} "
+                    "dB. Gains are output over source, so the loss in the given parts counts."
+                )
+                break
+        return [*advice, *self.range_advice(graph), MORE_TIME]
 
     def hertz(self) -> tuple[float, float]:
         return self._shown_starts.min() / math.tau, self.bands["end"].max() / math.tau

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from itertools import count
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 
 from gpsfs.bondgraph.graph import KINDS, SYMBOLS, BondGraph, Node
 from gpsfs.bondgraph.network import NODE, Kind
+from gpsfs.bondgraph.placement import with_added_parts_between
 from gpsfs.gp.fitting import nearest
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.gp.population import Genes
@@ -22,6 +24,7 @@ from gpsfs.problems.circuits.settings import ADDABLE, CircuitSettings
 
 JUNCTION, BOND, ELEMENT, NUMBER = "junction", "bond", "element", "number"
 NONE = -1
+_UNNAMED = ""
 _DECADES = 32  # more than any range reaches from its centre
 _POWERS = np.array([float(f"1e{power}") for power in range(-_DECADES, _DECADES + 1)])
 
@@ -124,21 +127,39 @@ class Development:
         )
 
     def graph(self, tree: Genes) -> BondGraph:
-        """The embryo's nodes keep their names; added ones are numbered by kind."""
+        """All that the tree grows, with nothing merged."""
         womb = Womb.empty(self.blueprint, len(tree.opcodes))
-        grown = womb.network[: _develop_one(self.blueprint, tree, womb)].tolist()
-        given = dict(
-            zip(womb.placed.tolist(), (node.id for node in self.embryo.nodes), strict=True)
-        )
-        taken = {name.lower() for name in given.values()}
+        size = _develop_one(self.blueprint, tree, womb)
+        return self.graph_in(womb, womb.network["parent"][:size].tolist())
+
+    def graph_in(self, womb: Womb, parents: Sequence[int]) -> BondGraph:
+        """The womb's nodes under these parents; those with a negative one are left out."""
+        given = {
+            index: node.id
+            for index, node in zip(womb.placed.tolist(), self.embryo.nodes, strict=True)
+        }
+        nodes = [
+            Node(given.get(index, _UNNAMED), Kind(kind), value if kind >= Kind.TF else None)
+            for index, (value, _, kind) in enumerate(womb.network[: len(parents)].tolist())
+        ]
+        branches: list[list[int]] = [[] for _ in nodes]
+        for index, parent in enumerate(parents[1:], 1):
+            if parent >= 0:
+                branches[parent].append(index)
+        graph = BondGraph.from_branches(nodes, branches, self.embryo.output)
+        return self._numbered(with_added_parts_between(graph, self.embryo))
+
+    def _numbered(self, graph: BondGraph) -> BondGraph:
+        """The embryo's nodes keep their names; added ones are numbered by kind."""
+        taken = {node.id.lower() for node in self.embryo.nodes}
         numbers = defaultdict[str, Iterator[int]](lambda: count(1))
         nodes = []
-        for index, (value, _, kind) in enumerate(grown):
-            prefix = "J" if kind in (Kind.J0, Kind.J1) else self._prefixes[kind]
+        for node in graph.nodes:
+            prefix = "J" if node.kind in (Kind.J0, Kind.J1) else self._prefixes[node.kind]
             names = (f"{prefix}{number}" for number in numbers[prefix])
-            name = given.get(index) or next(name for name in names if name.lower() not in taken)
-            nodes.append(Node(name, Kind(kind), value if kind >= Kind.TF else None))
-        return BondGraph(tuple(nodes), tuple(parent for _, parent, _ in grown), self.embryo.output)
+            free = (name for name in names if name.lower() not in taken)
+            nodes.append(node._replace(id=next(free)) if node.id == _UNNAMED else node)
+        return replace(graph, nodes=tuple(nodes))
 
 
 def _meanings(kinds: list[Kind]) -> dict[Primitive, tuple[int, int, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from gpsfs.bondgraph.graph import BondGraph, GraphError
+from gpsfs.bondgraph.graph import BondGraph, GraphError, Node
 from gpsfs.bondgraph.outline import outline
 from gpsfs.bondgraph.parts import parts_list
 from gpsfs.bondgraph.spice import netlist
@@ -23,12 +23,17 @@ from gpsfs.problems.circuits.exports import (
 )
 from gpsfs.problems.circuits.measures import added_parts, structures
 from gpsfs.problems.circuits.settings import CircuitSettings
+from gpsfs.problems.circuits.tidying import tidy_graph
+
+MORE_TIME = "To search on, give `gpsfs resume` this run's folder and a larger budget."
 
 
 class CircuitProblem(Problem):
     files = ("design.json",)
     size_name = "parts"
     pictures = ("plot", "schematic", "svg")
+    counts_zeros = False  # whether eigenvalues at 0 matter, which merging parts can remove
+    settings: CircuitSettings
 
     def __init__(self, settings: CircuitSettings, seed: int) -> None:
         super().__init__(settings, seed)
@@ -44,12 +49,33 @@ class CircuitProblem(Problem):
         """Results for `design.json`, and a table that sets them beside the goal."""
 
     @abstractmethod
+    def advise(self, graph: BondGraph) -> list[str]:
+        """What to try, if a run ends with this design unsolved."""
+
+    @abstractmethod
     def plot(self, graph: BondGraph, figure: Any) -> None:
         """Draw the design's behaviour against the goal, on a Matplotlib figure."""
 
     @abstractmethod
     def hertz(self) -> tuple[float, float]:
         """The frequencies between which the design is of interest."""
+
+    def design(self, individual: Population) -> BondGraph:
+        """The circuit that is shown and exported: the grown one, with like parts merged."""
+        return tidy_graph(self.development, individual.tree(0, 0), self.counts_zeros)
+
+    def added(self, graph: BondGraph) -> list[Node]:
+        given = {node.id for node in self.development.embryo.nodes}
+        return [node for node in graph.parts() if node.id not in given]
+
+    def range_advice(self, graph: BondGraph) -> list[str]:
+        """A replaced part is held to the range too."""
+        given = set(self.development.embryo.nodes)
+        chosen = (node for node in graph.parts() if node not in given)
+        pressed = ", ".join(node.id for node in chosen if self.settings.is_at_bound(node))
+        if not pressed:
+            return []
+        return [f"A wider app.value_range may help: {pressed} ended at a bound of it."]
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
         embryo, domain = self.development.embryo, self.settings.domain
@@ -67,7 +93,7 @@ class CircuitProblem(Problem):
 
     def _export(self, write: Callable[[BondGraph], str], individual: Population) -> str:
         try:
-            return write(self.development.graph(individual.tree(0, 0)))
+            return write(self.design(individual))
         except GraphError as error:
             raise InputError(str(error)) from None
 
@@ -78,25 +104,23 @@ class CircuitProblem(Problem):
         return structures(self.development.blueprint, population)
 
     def describe(self, individual: Population) -> Description:
-        return self.describe_design(self.development.graph(individual.tree(0, 0)))
+        return self.describe_design(self.design(individual))
 
     def describe_design(self, graph: BondGraph) -> Description:
         results, comparison = self.analyse(graph)
-        given = {node.id for node in self.development.embryo.nodes}
-        added = [node for node in graph.parts() if node.id not in given]
-        parts = len(added)
-        results |= {"parts": parts}
+        standardized, hits = self.score_design(graph)
+        added = self.added(graph)
+        results |= {"hits": hits, "parts": len(added)}
         if unavailable := [node.id for node in added if not self.settings.offers(node)]:
             results |= {"unavailable_parts": unavailable}
-        pressed = ", ".join(node.id for node in added if self.settings.is_at_bound(node))
-        notes = [f"At a bound of app.value_range: {pressed}"] if pressed else []
         drawing = Table(
-            f"Design, with {parts} added parts",
+            f"Design, with {len(added)} added {'part' if len(added) == 1 else 'parts'}",
             ["bond graph"],
-            [[line] for line in (*outline(graph, self.settings.domain), *notes)],
+            [[line] for line in outline(graph, self.settings.domain)],
         )
         return Description(
             details=results | {"design": graph.document()},
             tables=[drawing, comparison],
             files={"design.json": one_item_a_line(graph.document() | results)},
+            advice=[] if self.solved(standardized, hits) else self.advise(graph),
         )

@@ -65,6 +65,10 @@ def _parse(text: str) -> list[complex]:
     return [complex(real, sign * height + 0.0) for sign in signs]
 
 
+def show_eigenvalue(value: complex) -> str:
+    return f"{value.real:.6g}{value.imag:+.6g}j" if value.imag else f"{value.real:.6g}"
+
+
 def _show_targets(targets: tuple[complex, ...]) -> list[str]:
     upper = (target for target in targets if target.imag >= 0)
     return [f"{z.real!r}+-{z.imag!r}j" if z.imag else repr(z.real) for z in upper]

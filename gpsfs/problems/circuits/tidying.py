@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.bondgraph.graph import BondGraph
 from gpsfs.bondgraph.network import Kind
 from gpsfs.gp.fitting import CONTINUOUS, Unknowns
 from gpsfs.gp.population import SPAN, Genes, Population, genes_of
@@ -47,12 +48,8 @@ class _Desk(NamedTuple):
     cursor: Array  # the next opcode, the next constant, the depth so far, the open tasks
 
 
-def tidied(development: Development, population: Population) -> Unknowns:
-    blueprint, opcodes, size = (
-        development.blueprint,
-        development.language.opcodes,
-        population.largest(),
-    )
+def _empty_desk(development: Development, tree_size: int) -> _Desk:
+    opcodes = development.language.opcodes
     words = _Words(
         np.array(
             [
@@ -63,16 +60,30 @@ def tidied(development: Development, population: Population) -> Unknowns:
         np.array([opcodes.get(f"replace_{kind.name}", 0) for kind in Kind]),
         *(opcodes[name] for name in ("end_junction", "end_bond", "end_element", "constant")),
     )
-    womb = Womb.empty(blueprint, size)
-    room = len(womb.network)
-    desk = _Desk(
-        blueprint,
+    womb = Womb.empty(development.blueprint, tree_size)
+    return _Desk(
+        development.blueprint,
         words,
         womb,
-        np.zeros(room, _LINK),
-        np.zeros(size + 3, _TASK),
+        np.zeros(len(womb.network), _LINK),
+        np.zeros(tree_size + 3, _TASK),
         np.zeros(4, np.int64),
     )
+
+
+def tidy_graph(development: Development, tree: Genes, keeps_zeros: bool) -> BondGraph:
+    """The tree's circuit as it is shown and exported.
+
+    Two C in series, or two I in parallel, have an eigenvalue at 0 that one part lacks. If it
+    `keeps_zeros`, they stay apart.
+    """
+    desk = _empty_desk(development, len(tree.opcodes))
+    size = _tidy_one(tree, desk, keeps_zeros)
+    return development.graph_in(desk.womb, desk.links["parent"][:size].tolist())
+
+
+def tidied(development: Development, population: Population) -> Unknowns:
+    desk = _empty_desk(development, population.largest())
     genes = Genes.empty(*map(len, population.genes))
     count = len(genes.constants)
     tidy = Unknowns(
@@ -90,13 +101,17 @@ def tidied(development: Development, population: Population) -> Unknowns:
 
 
 @kernel
+def _tidy_one(tree: Genes, desk: _Desk, keeps_zeros: bool) -> int:
+    size = develop(desk.blueprint, tree, desk.womb, True)
+    _simplify(desk, size, keeps_zeros)
+    return size
+
+
+@kernel
 def _tidy_all(population: Population, desk: _Desk, tidy: Unknowns) -> None:
     for individual, spans in enumerate(population.spans):
         size = develop(desk.blueprint, genes_of(population.genes, spans[0]), desk.womb, False)
-        _mark(desk, size)
-        _merge_parts(desk, size)
-        while _dissolve_junction(desk, size):
-            _merge_parts(desk, size)
+        _simplify(desk, size, False)
         span = tidy.population.spans[individual, 0]
         span.start, span.first_constant, desk.cursor[2] = desk.cursor[0], desk.cursor[1], 0
         _write_tree(desk, tidy)
@@ -105,6 +120,14 @@ def _tidy_all(population: Population, desk: _Desk, tidy: Unknowns) -> None:
             desk.cursor[1] - span.first_constant,
         )
         span.depth = desk.cursor[2]
+
+
+@inlined
+def _simplify(desk: _Desk, size: int, keeps_zeros: bool) -> None:
+    _mark(desk, size)
+    _merge_parts(desk, size, keeps_zeros)
+    while _dissolve_junction(desk, size):
+        _merge_parts(desk, size, keeps_zeros)
 
 
 @inlined
@@ -126,13 +149,16 @@ def _mark(desk: _Desk, size: int) -> None:
 
 
 @inlined
-def _merge_parts(desk: _Desk, size: int) -> None:
+def _merge_parts(desk: _Desk, size: int, keeps_zeros: bool) -> None:
     """Added parts of one kind in series, or in parallel, become one if its value can be had."""
     network, links = desk.womb.network, desk.links
     for index in range(size):
         kind, parent = network[index].kind, links[index].parent
         bounds = desk.blueprint.ranges[kind]
         if kind < Kind.R or parent == _GONE or links[index].given != NONE or bounds.steps:
+            continue
+        values_add = (network[parent].kind == Kind.J1) != (kind == Kind.C)
+        if keeps_zeros and kind != Kind.R and not values_add:
             continue
         for other in range(index + 1, size):
             if (
@@ -141,11 +167,7 @@ def _merge_parts(desk: _Desk, size: int) -> None:
                 and links[other].given == NONE
             ):
                 a, b = network[index].value, network[other].value
-                merged = (
-                    a + b
-                    if (network[parent].kind == Kind.J1) != (kind == Kind.C)
-                    else a * b / (a + b)
-                )
+                merged = a + b if values_add else a * b / (a + b)
                 if bounds.low <= merged <= bounds.high:
                     network[index].value, links[other].parent = merged, _GONE
 
