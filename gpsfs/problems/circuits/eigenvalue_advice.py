@@ -50,11 +50,11 @@ def obstacle(settings: CircuitSettings, targets: tuple[complex, ...]) -> str | N
 
 def beyond_floats(targets: tuple[complex, ...], found: list[Outcome]) -> list[str]:
     for target, outcome in zip(targets, found, strict=True):
-        smallest = min(abs(part) or abs(target) for part in (target.real, target.imag))
-        if not outcome.is_met and resolution(target, targets) > MOST_FOR_ROUNDING * smallest:
+        decay = abs(target.real) or abs(target)
+        if not outcome.is_met and resolution(target, targets) > MOST_FOR_ROUNDING * decay:
             return [
                 f"Rounding alone can miss {show_eigenvalue(target)} by more than "
-                f"{MOST_FOR_ROUNDING:.0%}. Write 0 for a negligible part, and set repeated targets "
+                f"{MOST_FOR_ROUNDING:.0%}. Write 0 for a negligible real part, and set repeated targets "
                 "a little apart."
             ]
     return []

@@ -6,7 +6,8 @@ stage the points are the targets' mirror images, from where all of them can be s
 they lie next to the targets, and the residuals are the eigenvalues' own errors. A graph of too low
 an order is fitted to the slowest targets, which leads the search to the right order.
 
-Where the tolerance leaves room, the fit ends on the misses themselves; see `miss_fit.py`.
+Where the tolerance leaves room, or a target is hardly damped, the fit ends on the misses
+themselves; see `miss_fit.py`.
 """
 
 import math
@@ -42,6 +43,7 @@ from gpsfs.problems.circuits.misses import Goal
 
 _STAGES = 2
 _NEARLY_EXACT = 1e-6  # a tolerance below this leaves no room to trade one miss for another
+_TINY = 1e-4  # of a target's magnitude; the polynomial hardly shows a smaller real part
 _RE, _IM, _LOG_SIZE, _PHASE = range(4)
 
 
@@ -56,8 +58,10 @@ class EigenvalueFitting(CircuitFitting):
     def __init__(self, development: Development, targets: tuple[complex, ...], goal: Goal) -> None:
         most = sum(target.imag >= 0 for target in targets if target) + 2
         super().__init__(development, 2 * most, _STAGES, _fill, _probes(targets, most))
+        self.keeps_zeros = 0 in targets
         self._wanted = goal
-        if goal.tolerance > _NEARLY_EXACT:
+        has_tiny_part = any(0 < -target.real < _TINY * abs(target) for target in targets)
+        if goal.tolerance > _NEARLY_EXACT or has_tiny_part:
             self.final_stage = _STAGES
 
     def unknowns(self, population: Population) -> Unknowns:

@@ -38,6 +38,7 @@ class Bench(NamedTuple):
 class CircuitFitting(Fitting):
     has_jacobian = True
     longest_step = 1.0  # a decade
+    keeps_zeros = False  # whether like parts stay apart where they have an eigenvalue at 0
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class CircuitFitting(Fitting):
             self.grids = development.blueprint.exponents
 
     def unknowns(self, population: Population) -> Unknowns:
-        unknowns = tidied(self._development, population)
+        unknowns = tidied(self._development, population, self.keeps_zeros)
         self._bench = Bench.empty(self._development.blueprint, unknowns.population.largest())
         return unknowns
 

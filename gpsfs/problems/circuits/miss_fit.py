@@ -1,4 +1,4 @@
-"""Residuals that are the targets' own misses, for the end of a fit that need not be exact.
+"""Residuals that are the targets' own misses, for the end of a fit.
 
 Each real target and each pair has two: the relative misses of its real and its imaginary part.
 Their derivatives come from those of the characteristic polynomial p. At a point z next to a simple

@@ -14,7 +14,7 @@ from gpsfs.bondgraph.aberth import Roots
 from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.problems.circuits.pairing import FREE, Pairing, pair
 
-MOST_FOR_ROUNDING = 0.05  # of a part's size; beyond it a design is wrong, whatever the cause
+MOST_FOR_ROUNDING = 0.05  # of a part's size; a design beyond it is wrong, whatever the cause
 _ROUNDING = 1e-13  # what a fit in floats leaves of a simple eigenvalue's magnitude, with a margin
 _CLUSTER = 1e-3  # targets that are relatively closer than this act as one repeated target
 # Eigenvalues at 0 come from the structure and are exact, so nothing else meets a target of 0.
@@ -37,7 +37,8 @@ class Goal(NamedTuple):
             blur = resolution(target, targets)
             for parts, wanted in ((real, target.real), (imaginary, target.imag)):
                 size = abs(wanted) or abs(target) or _SIZE_OF_ZERO
-                unresolved = min(blur, MOST_FOR_ROUNDING * size)
+                # A frequency that is negligible beside the decay rate can't make a design wrong.
+                unresolved = min(blur, MOST_FOR_ROUNDING * max(size, abs(target.real)))
                 parts[index] = (wanted, size, max(unresolved - tolerance * size, 0))
         allowed = [tolerance * parts["size"] + parts["slack"] for parts in (real, imaginary)]
         return cls(real, imaginary, tolerance, 2 * float(np.max(allowed)))

@@ -82,7 +82,7 @@ def tidy_graph(development: Development, tree: Genes, keeps_zeros: bool) -> Bond
     return development.graph_in(desk.womb, desk.links["parent"][:size].tolist())
 
 
-def tidied(development: Development, population: Population) -> Unknowns:
+def tidied(development: Development, population: Population, keeps_zeros: bool) -> Unknowns:
     desk = _empty_desk(development, population.largest())
     genes = Genes.empty(*map(len, population.genes))
     count = len(genes.constants)
@@ -92,7 +92,7 @@ def tidied(development: Development, population: Population) -> Unknowns:
         np.empty(count),
         np.empty(count, np.int64),
     )
-    _tidy_all(population, desk, tidy)
+    _tidy_all(population, desk, keeps_zeros, tidy)
     nodes, constants = desk.cursor[:2]
     packed = Population(
         Genes(genes.opcodes[:nodes], genes.constants[:constants]), tidy.population.spans
@@ -108,10 +108,10 @@ def _tidy_one(tree: Genes, desk: _Desk, keeps_zeros: bool) -> int:
 
 
 @kernel
-def _tidy_all(population: Population, desk: _Desk, tidy: Unknowns) -> None:
+def _tidy_all(population: Population, desk: _Desk, keeps_zeros: bool, tidy: Unknowns) -> None:
     for individual, spans in enumerate(population.spans):
         size = develop(desk.blueprint, genes_of(population.genes, spans[0]), desk.womb, False)
-        _simplify(desk, size, False)
+        _simplify(desk, size, keeps_zeros)
         span = tidy.population.spans[individual, 0]
         span.start, span.first_constant, desk.cursor[2] = desk.cursor[0], desk.cursor[1], 0
         _write_tree(desk, tidy)
