@@ -38,20 +38,26 @@ RC = ("1", R, C)
 def test_closed_forms(source, tree, expected):
     order, found = eigenvalues(build(source, tree).network())
     assert order == len(expected)
-    assert worst_relative_gap(found, np.array(expected, complex)) < 1e-7
+    is_critically_damped = list(expected) == [-1, -1]
+    gap = worst_relative_gap(found, np.array(expected, complex))
+    assert gap < (1e-7 if is_critically_damped else 1e-12)
 
 
-@pytest.mark.parametrize(
-    ("depth", "seeds"), [(4, range(1500)), (5, [899, 995, 1978, 3408, 4710, 5064, 5993])]
-)
-def test_random_graphs_agree_with_exact_arithmetic(depth, seeds):
+def test_random_graphs_are_as_accurate_as_the_docs_say():
     """In the deeper ones, repeated roots capture approximations that belong to others."""
-    for seed in seeds:
+    shallow = [(seed, 4) for seed in range(1500)]
+    deep = [(seed, 5) for seed in (899, 995, 1978, 3408, 4710, 5064, 5993)]
+    gaps_without_repeats = []
+    for seed, depth in shallow + deep:
         graph = random_graph(random.Random(seed), depth)
         exact = roots(characteristic(graph.document()))
         order, found = eigenvalues(graph.network())
         assert order == len(exact), seed
-        assert worst_relative_gap(found, exact) < 1e-7, seed
+        gap = worst_relative_gap(found, exact)
+        assert gap < 1e-11, seed
+        if 0 < len(set(exact)) == order:
+            gaps_without_repeats.append(gap)
+    assert np.percentile(gaps_without_repeats, 95) < 1e-15
 
 
 def test_a_ladder_whose_polynomial_overflows():

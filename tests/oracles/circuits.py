@@ -11,6 +11,8 @@ import mpmath
 import numpy as np
 import sympy
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
 
 
 def equations(design, s):
@@ -120,6 +122,23 @@ def order_and_error(design, targets):
     costs = np.minimum(abs(np.subtract.outer(np.array(targets), roots(polynomial))), penalty)
     paired = costs[linear_sum_assignment(costs)].sum()
     return order, (paired + penalty * abs(order - wanted)) / wanted
+
+
+def most_hits(values, targets, tolerance):
+    """How many targets can each have an eigenvalue of their own, with both parts in tolerance."""
+    meets = np.zeros((len(targets), len(values)), bool)
+    for row, target in enumerate(targets):
+        gaps = np.asarray(values) - target
+        is_near_in_real = abs(gaps.real) <= tolerance * (abs(target.real) or abs(target))
+        is_near_in_imaginary = abs(gaps.imag) <= tolerance * (abs(target.imag) or abs(target))
+        meets[row] = is_near_in_real & is_near_in_imaginary
+    return int((maximum_bipartite_matching(csr_array(meets)) >= 0).sum())
+
+
+def hits_and_solved(design, targets, tolerance):
+    values = roots(characteristic(design))
+    hits = most_hits(values, targets, tolerance)
+    return hits, hits == len(targets) == len(values)
 
 
 def worst_relative_gap(found, exact):

@@ -54,8 +54,8 @@ def beyond_floats(targets: tuple[complex, ...], found: list[Outcome]) -> list[st
         if not outcome.is_met and resolution(target, targets) > MOST_FOR_ROUNDING * decay:
             return [
                 f"Rounding alone can miss {show_eigenvalue(target)} by more than "
-                f"{MOST_FOR_ROUNDING:.0%}. Write 0 for a negligible real part, and set repeated targets "
-                "a little apart."
+                f"{MOST_FOR_ROUNDING:.0%}. Write 0 for a negligible real part, and set repeated "
+                "targets a little apart."
             ]
     return []
 

@@ -87,8 +87,8 @@ def _fill_rows(judge: Judge, motions: Array, residuals: Array, jacobian: Array) 
             residuals[row + 1], rate = _height_miss(x - y, height)
             first_rate, second_rate = rate, -rate
         else:
-            residuals[row + 1] = x.imag / real.size
-            first_rate, second_rate = -1j / real.size, 0j
+            residuals[row + 1] = abs(x.imag) / real.size
+            first_rate, second_rate = -1j / math.copysign(real.size, x.imag), 0j
         for column in range(jacobian.shape[1]):
             dx = motions[first, column]
             dy = motions[second, column]

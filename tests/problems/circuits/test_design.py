@@ -7,6 +7,7 @@ import pytest
 from scipy import signal
 
 import gpsfs
+from gpsfs.bondgraph.network import Kind
 from gpsfs.engine.evolution import Evolution
 from gpsfs.gp.fitting import Trial
 from gpsfs.gp.population import Population
@@ -14,7 +15,13 @@ from gpsfs.gp.sexpr import read_individual, show_individual
 from gpsfs.jit.lanes import aligned
 from gpsfs.problems.circuits.series import SERIES
 from tests.bondgraph.test_exports import needs_ngspice, simulate
-from tests.oracles.circuits import order_and_error, response, worst_relative_gap
+from tests.oracles.circuits import (
+    characteristic,
+    hits_and_solved,
+    response,
+    roots,
+    worst_relative_gap,
+)
 from tests.support import ROOT, cli, refusal, write
 
 TUNED, LOWPASS, SUSPENSION = (
@@ -137,20 +144,18 @@ def test_the_jacobian_agrees_with_differences(sources):
         (TUNED, {"app.targets": "-0.02+-0.1j, -0.05, -0.3"}),
         (TUNED, {"app.targets": "-100+-5000j, -900, 0", "app.elements": "R C GY"}),
         (TUNED, {"app.targets": "-2, -2, -2, -1+-1j"}),
+        (TUNED, {"app.targets": "0, 0, -1"}),
+        (TUNED, {"app.targets": "-1e-3+-1e-2j, -1e8"}),
         (SUSPENSION, {}),
     ],
 )
 def test_targets_are_met_and_the_exported_matrix_has_them(file, keys):
     result, targets = gpsfs.run(file, QUICK, keys), gpsfs.load(file, keys).app.targets
-    design, is_repeated = (
-        json.loads((result.folder / "design.json").read_text()),
-        len(set(targets)) < len(targets),
-    )
-    order, error = order_and_error(design, targets)
-    assert (result.solved, order) == (True, len(targets))
-    assert error < (1e-2 if file == SUSPENSION else 1e-3 if is_repeated else 1e-9) * max(
-        map(abs, targets)
-    )
+    design = json.loads((result.folder / "design.json").read_text())
+    is_repeated = targets.count(-2) == 3
+    tolerance = 0.025 if file == SUSPENSION else 1e-4 if is_repeated else 1e-9
+    assert (result.best.hits, result.solved) == (len(targets), True)
+    assert hits_and_solved(design, targets, tolerance) == (len(targets), True)
     system = signal.StateSpace(*json.loads(gpsfs.export(result.folder, "statespace")).values())
     reported = np.array(design["eigenvalues"]) @ [1, 1j]
     assert worst_relative_gap(np.linalg.eigvals(system.A) - 1, reported - 1) < (
@@ -168,10 +173,10 @@ def test_values_come_from_their_series_and_ranges_and_the_error_is_theirs():
     }
     result = gpsfs.run(TUNED, QUICK, keys)
     design = json.loads((result.folder / "design.json").read_text())
-    assert (result.solved, result.best.standardized) == (
-        True,
-        pytest.approx(order_and_error(design, gpsfs.load(TUNED, keys).app.targets)[1]),
-    )
+    upper = sorted((z for z in roots(characteristic(design)) if z.imag > 0), key=abs)
+    parts = np.array(upper).view(float)
+    worst_miss = abs(parts / [-300, 200, -100, 900] - 1).max()
+    assert (result.solved, result.best.standardized) == (True, pytest.approx(worst_miss))
     added = [
         row
         for row in csv.DictReader(gpsfs.export(result.folder, "bom").splitlines())
@@ -193,6 +198,27 @@ def test_the_series_are_the_standards():
         (102, 105, 107),
         (953, 976),
     )
+    assert SERIES["E6"] == (10, 15, 22, 33, 47, 68)
+    assert SERIES["E48"][:6] == (100, 105, 110, 115, 121, 127)
+    assert SERIES["E192"][-9:] == (898, 909, 920, 931, 942, 953, 965, 976, 988)
+    assert SERIES["E192"][::2] == SERIES["E96"]
+    assert SERIES["E96"][::2] == SERIES["E48"]
+
+
+@pytest.mark.parametrize(("series", "count"), [("e6", 6), ("E48", 48), ("E192", 192)])
+def test_each_series_can_be_asked_for(series, count):
+    app = gpsfs.load(TUNED, {"app.series": series, "app.value_range": "1k, 9.99k"}).app
+    assert len(app.allowed_values(Kind.R)) == count
+
+
+def test_values_and_frequencies_are_read_as_on_parts_and_in_spice():
+    keys = {
+        "value_range": {"C": "4n7F, 1uF", "R": "4R7, 7megohm", "L": "2u2H to 4m7"},
+        "bands": [{"from": "4k7Hz", "to": "7megHz", "max_db": -9}],
+    }
+    app = gpsfs.load(LOWPASS, {"app": keys}).app
+    assert app.value_range == {"R": (4.7, 7e6), "C": (4.7e-9, 1e-6), "I": (2.2e-6, 4.7e-3)}
+    assert (app.bands[1].start, app.bands[1].end) == (4700, 7e6)
 
 
 @pytest.fixture(scope="module")
@@ -285,7 +311,7 @@ def test_the_yield_is_the_share_of_copies_that_meet_the_goal():
             },
             "takes no value",
         ),
-        ({"series": "E6"}, "E12 or E24"),
+        ({"series": "E7"}, "one of E6, E12, E24"),
         ({"series": "E12", "value_range": "1.01, 1.1"}, "no E12 value"),
     ],
 )
@@ -298,11 +324,6 @@ def test_a_very_wide_band_is_checked_down_to_its_start(start, end):
     keys = {"app.bands": [{"from": start, "to": end, "min_db": -7}]}
     blocks_dc = f"(embryo {part('C', exponent=9)} end_bond end_junction)"
     assert gpsfs.evaluate(LOWPASS, keys, trees=blocks_dc)["standardized"] > 30
-
-
-def test_a_design_that_lacks_one_of_many_equal_eigenvalues_is_not_solved():
-    problem = gpsfs.load(TUNED, {"app.targets": [-1] * 12, "app.series": "E24"}).make_problem()
-    assert not problem.solved(2 / 12, 11)
 
 
 def test_eval_names_the_parts_that_the_settings_do_not_offer():

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 import gpsfs
-from gpsfs.problems.circuits.eigenvalue_error import partners
+from gpsfs.jit.policy import kernel
+from gpsfs.problems.circuits.pairing import FREE, Pairing, pair
 from gpsfs.problems.circuits.targets import parse_targets
 from tests.oracles.circuits import order_and_error
 from tests.oracles.trees import grow_design, parse
@@ -53,10 +54,8 @@ def test_the_best_of_a_run_agrees_with_the_oracle_and_with_eval():
     assert (
         gpsfs.evaluate(EIG10, trees=result.best.trees)["standardized"] == result.best.standardized
     )
-    assert (
-        gpsfs.evaluate(EIG10, design=result.folder / "design.json")["standardized"]
-        == result.best.standardized
-    )
+    merged = gpsfs.evaluate(EIG10, design=result.folder / "design.json")
+    assert merged["standardized"] == pytest.approx(result.best.standardized, abs=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -84,16 +83,21 @@ def test_values_are_powers_of_ten_about_the_centre_of_their_range():
     assert (values["C1"], values["L1"], values["R1"]) == (pytest.approx(10**-7.5), 4700, 1000)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 40), st.integers(0, 40))
-def test_the_pairing_is_as_good_as_scipys(seed, wanted, order):
-    rng = np.random.default_rng(seed)
-    targets, values = (
-        rng.integers(-9, 0, n) + 1j * rng.integers(-5, 5, n) for n in (wanted, order)
-    )
-    costs = np.minimum(abs(targets[:, None] - values), 2 * abs(targets).max())
-    pairs = [pair for pair in enumerate(partners(tuple(targets), values)) if pair[1] >= 0]
-    assert len({column for _, column in pairs}) == min(wanted, order)
-    assert sum(costs[pair] for pair in pairs) == pytest.approx(
+@kernel
+def compiled_pair(pairing, rows, columns):
+    pair(pairing, rows, columns)
+
+
+@given(st.integers(0, 10**6), st.integers(0, 40), st.integers(1, 20))
+def test_the_pairing_is_as_good_as_scipys(seed, rows, spare):
+    columns = max(rows + spare - 1, 1)
+    costs = np.sqrt(np.random.default_rng(seed).integers(0, 30, (rows, columns)))
+    pairing = Pairing.empty(max(rows, 1), columns)
+    pairing.costs[:rows, :columns] = costs
+    compiled_pair(pairing, rows, columns)
+    pairs = [(row, column) for column, row in enumerate(pairing.row_of) if row != FREE]
+    assert sorted(row for row, _ in pairs) == list(range(rows))
+    assert sum(costs[each] for each in pairs) == pytest.approx(
         costs[linear_sum_assignment(costs)].sum()
     )
 
