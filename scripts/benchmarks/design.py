@@ -1,15 +1,18 @@
 """Time tuned design runs as whole processes on two cores.
 
-The seeds start at 101; the shipped settings were chosen on seeds below 10.
+The seeds start at 101; the shipped settings were chosen on seeds below 100.
 """
 
 import json
+import math
 import statistics
 
 from benchmarks.design_cases import MASKS, random_targets
 from benchmarks.timing import ROOT, report, time_run
 
-TUNED, LOWPASS = (ROOT / "params" / f"{name}.yaml" for name in ("eig10-tuned", "lowpass"))
+TUNED, LOWPASS, SUSPENSION = (
+    ROOT / "params" / f"{name}.yaml" for name in ("eig10-tuned", "lowpass", "suspension")
+)
 PAPER = ["-0.1+-5j", "-1+-2j", "-2+-1j", "-3+-0.7j", "-4+-0.4j"]
 ABLATIONS = {
     "all": [],
@@ -25,12 +28,12 @@ def options(*assignments):
 
 
 def trial(name, file, cases, seconds, needed, most_parts=999):
-    """Each case is one assignment. Returns whether enough were solved, the times and the sizes."""
+    """A case is a list of assignments. Returns if enough were solved, and median time and size."""
     times, parts = [], []
     time_run(file, "-p", "max_generations=3", cores=2)
     for seed, case in enumerate(cases, 101):
         timing, (result,) = time_run(
-            file, "--seed", seed, *options(case, f"max_seconds={seconds}"), cores=2
+            file, "--seed", seed, *options(*case, f"max_seconds={seconds}"), cores=2
         )
         if (
             result["solved"]
@@ -46,11 +49,14 @@ def trial(name, file, cases, seconds, needed, most_parts=999):
 
 
 def design_paper():
-    for order in (6, 8, 10):
-        is_met, time, size = trial(
-            f"eig{order}", TUNED, [f"app.targets={','.join(PAPER[: order // 2])}"] * 20, 60, 20
-        )
-        yield is_met and time <= 5 and size <= 11
+    for order, parts in ((6, 6), (8, 8), (10, 11)):
+        cases = [[f"app.targets={','.join(PAPER[: order // 2])}"]] * 20
+        is_met, _, size = trial(f"eig{order}", TUNED, cases, 5, 20)
+        yield is_met and size <= parts
+    is_met, _, size = trial("suspension", SUSPENSION, [[]] * 20, 5, 20)
+    yield is_met and size <= 1
+    cases = [["app.series=E24", "app.tolerance=5%"]] * 20
+    yield trial("eig10 with E24 values, within 5%", TUNED, cases, 60, 18)[0]
 
 
 def design_random():
@@ -59,7 +65,7 @@ def design_random():
         ("order 20", [20] * 20, 120, 16),
     ):
         cases = [
-            f"app.targets={random_targets(order, seed)}" for seed, order in enumerate(orders, 101)
+            [f"app.targets={random_targets(order, seed)}"] for seed, order in enumerate(orders, 101)
         ]
         yield trial(f"random targets, {name}", TUNED, cases, seconds, needed)[0]
 
@@ -69,11 +75,17 @@ def design_filters():
         yield trial(
             name,
             LOWPASS,
-            [f"app.bands={json.dumps(bands)}"] * 10,
+            [[f"app.bands={json.dumps(bands)}"]] * 10,
             60,
             9,
             8 if name == "low-pass" else 999,
         )[0]
+
+
+def worst_miss(result):
+    """Tuned and untuned runs have errors of different kinds, but the same misses."""
+    misses = [target["miss"] for target in result["details"]["targets"]]
+    return math.inf if None in misses else max(misses)
 
 
 def design_ablation():
@@ -81,9 +93,9 @@ def design_ablation():
     for name, assignments in ABLATIONS.items():
         _, results = time_run(TUNED, "--seeds", "101-120", *budget, *options(*assignments), cores=2)
         parts = [each["details"]["parts"] for each in results if each["solved"]]
-        error = statistics.median(each["best"]["standardized"] for each in results)
+        miss = statistics.median(map(worst_miss, results))
         sizes = (
             f"; parts: mean {statistics.fmean(parts):.1f}, 10 in {parts.count(10)}" if parts else ""
         )
-        print(f"{name}: {len(parts)}/20 solved; median error {error:.2g}{sizes}", flush=True)
+        print(f"{name}: {len(parts)}/20 solved; median worst miss {miss:.2g}{sizes}", flush=True)
         yield True
