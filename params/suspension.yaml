@@ -35,3 +35,5 @@ app:
       - [mount, body]
     sites: [strut, [mount, strut], link]   # a junction, a bond, and a spring that may be replaced
     output: body                  # the force on it
+tune:
+  shrink_evaluations: 100000      # so small a design leaves little to take out
