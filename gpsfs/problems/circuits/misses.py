@@ -76,7 +76,7 @@ def _miss(goal: Goal, target: int, roots: Roots, root: int) -> float:
 
 @inlined
 def _bounded(miss: float) -> float:
-    """Below 1, the cost of a missing eigenvalue, and about the miss itself where that is small."""
+    """Below 1, and about the miss itself where that is small."""
     return miss / (1 + miss)
 
 
@@ -110,8 +110,8 @@ def match(goal: Goal, roots: Roots, order: int, pairing: Pairing, partners: Arra
 def relative_error(goal: Goal, roots: Roots, order: int, partners: Array) -> tuple[float, int]:
     """The error, which is at most the tolerance exactly if the design is solved, and the hits.
 
-    A solved design's is its worst miss. Any other's is the tolerance, plus what each miss exceeds
-    it by, plus 1 for each missing or extra eigenvalue.
+    A solved design's is its worst miss. Any other's is the tolerance, plus 1 for each missing or
+    extra eigenvalue, plus up to half of that for each miss beyond the tolerance.
     """
     wanted = len(goal.real)
     hits = 0
@@ -125,7 +125,7 @@ def relative_error(goal: Goal, roots: Roots, order: int, partners: Array) -> tup
         if miss <= goal.tolerance:
             hits += 1
         else:
-            excess += _bounded(miss - goal.tolerance)
+            excess += _bounded(miss - goal.tolerance) / 2
     if hits == wanted == order:
         return worst, hits
     return max(goal.tolerance + excess, np.nextafter(goal.tolerance, np.inf)), hits
