@@ -52,7 +52,7 @@ def test_a_terminal_gets_a_live_display():
     ("options", "status"),
     [
         (["--require-solution"], 3),
-        (["--require-solution", "-p", "app.tolerance=1"], 0),
+        (["--require-solution", "-p", "app.tolerance=1", "-p", "app.targets=-1"], 0),
         (["--require-solution", "--seeds", "1,2", "--workers", 1], 3),
         (["--seeds", "3-1"], 2),
         (["--seed", "x"], 2),

@@ -99,13 +99,11 @@ def test_runs_stop_with_their_client_and_a_lost_scheduler_is_no_failure_of_their
     process.kill()
     process.communicate()
     wait_until(lambda: any(Path("out").glob("*/*/*/result.json")), cluster.processes[1])
+    (stats,) = Path("out").glob("*/*/*/stats.csv")
+    stopped_at = lines_in(stats)
     process = launch(*words)
     wait_until(
-        lambda: (
-            not any(Path("out").glob("*/*/*/result.json"))
-            or len(list(Path("out").glob("*/*/*"))) > 1
-        ),
-        process,
+        lambda: lines_in(stats) > stopped_at or len(list(Path("out").glob("*/*/*"))) > 1, process
     )
     cluster.processes[0].kill()
     assert "the scheduler is gone" in process.communicate()[0]
