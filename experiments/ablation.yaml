@@ -1,6 +1,6 @@
 # What each part of the method adds on eig10, with the paper's other settings and equal budgets.
-# The two tuned rows have the relative error, and the others the paper's. So compare those two with
-# the rest by how many runs are solved, and not by their errors.
+# The two tuned rows have the relative error, and the others the paper's. The report tests those two
+# against the rest by which runs are solved, and how soon.
 base: ../params/eig10.yaml
 set:
   max_evaluations: 300000

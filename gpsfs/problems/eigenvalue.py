@@ -171,6 +171,7 @@ class TunedEigenvalue(Eigenvalue):
     """Scored by the relative error, so that the search aims at what counts as solved."""
 
     is_relative = True
+    measure = "relative"
 
     def tolerance(self) -> float:
         return self.goal.tolerance

@@ -109,6 +109,7 @@ class Recorder:
             folder=self._folder.path,
             tables=[*description.tables, *closing.tables],
             tree_names=[tree.name for tree in problem.language.trees],
+            measure=problem.measure,
             advice=[] if solved or reason is StopReason.INTERRUPTED else list(description.advice),
         )
         self._note(

@@ -13,7 +13,7 @@ import numba
 import numpy as np
 
 from gpsfs.config.errors import InputError
-from gpsfs.gp.problem import Table
+from gpsfs.gp.problem import Problem, Table
 from gpsfs.jit.policy import Array, processor
 from gpsfs.runs.folder import RESULT, STATS
 from gpsfs.runs.stats_csv import read_stats
@@ -61,6 +61,7 @@ class Result:
     tables: list[Table] = field(repr=False)
     tree_names: list[str] = field(repr=False)
     advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
+    measure: str = field(default=Problem.measure, repr=False)  # of the standardized fitness
     versions: dict[str, str] = field(
         default_factory=lambda: {
             "gpsfs": __version__,
@@ -113,7 +114,8 @@ def read_result(folder: Path) -> Result:
         }
         tables = [Table(*table) for table in document["tables"]]
         numbered = [f"tree {number}" for number in range(len(best["trees"]))]
-        document = {"advice": [], "tree_names": numbered} | document  # which older files lack
+        older_files_lack = {"advice": [], "measure": Problem.measure, "tree_names": numbered}
+        document = older_files_lack | document
         document |= {"best": Best(**best), "folder": folder, "tables": tables}
         return Result(**{each.name: document[each.name] for each in fields(Result)})
     except OSError as error:

@@ -114,7 +114,10 @@ def compare(samples: dict[str, Sample], clock: str, asked: int | None) -> Iterat
         name: np.array([_standing(each, clock, time) for each in runs[name]]) for name in runs
     }
     pairs = list(combinations(runs, 2))[: None if len(runs) <= MOST_PAIRED else len(runs) - 1]
-    tests = [_test(standing[first], standing[second]) for first, second in pairs]
+    tests = []
+    for first, second in pairs:
+        measures = {each.measure for each in samples[first].results + samples[second].results}
+        tests.append(_test(standing[first], standing[second], by_error=len(measures) == 1))
     medians = {name: float(quartiles(each[:, 2])[1]) for name, each in standing.items()}
     for (first, second), test, adjusted in zip(
         pairs, tests, holm([each["p"] for each in tests]), strict=True
@@ -136,9 +139,12 @@ def _standing(history: History, clock: str, time: int) -> tuple[bool, float, flo
     )
 
 
-def _test(first: Array, second: Array) -> Row:
+def _test(first: Array, second: Array, by_error: bool) -> Row:
     """Solutions differ only in how soon they came, and rank before all that are unsolved."""
     standings = np.concatenate([first, second])[:, :2]
+    if not by_error:
+        is_unsolved = standings[:, 0] == 1
+        standings[is_unsolved, 1] = 0
     _, ranks = np.unique(standings, axis=0, return_inverse=True)
     first_ranks, second_ranks = np.split(ranks.ravel(), [len(first)])
     u = float(stats.rankdata(ranks.ravel())[: len(first)].sum()) - math.comb(len(first) + 1, 2)

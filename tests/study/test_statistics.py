@@ -11,7 +11,7 @@ import gpsfs
 from gpsfs.study.history import quartiles
 from gpsfs.study.statistics import effort, holm
 from tests.study.helpers import study_file, table
-from tests.support import ROOT
+from tests.support import EIG10, ROOT
 
 
 def test_effort_by_hand():
@@ -110,3 +110,17 @@ factors: {{stop_on_solution: [on, off], pop_size: [30, 300]}}
     keys = [row["solved_generation"] - 100 if row["solved"] else row["best"] for row in stopping]
     line = table("out/report-files/comparison-generation.csv")[0]
     assert float(line["p"]) == p_by_scipy(keys[:8], keys[8:])
+
+
+def test_errors_of_different_measures_are_not_compared():
+    text = f"""
+    base: {EIG10}
+    set: {{popsize: 20, max_generations: 1, app.series: E6, tune.structures: 2}}
+    seeds: 1-4
+    factors: {{tune.enabled: [on, off]}}
+    """
+    rows = gpsfs.run_study(study_file(text=text), workers=1)
+    (test,) = table("studies/study/report-files/comparison-generation.csv")
+    assert not any(row["solved"] for row in rows)
+    assert test["first_median"] != test["second_median"]
+    assert (float(test["a12"]), float(test["p"])) == (0.5, 1)
