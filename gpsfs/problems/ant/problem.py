@@ -74,7 +74,7 @@ class Ant(Problem):
         super().__init__(settings, seed)
         names = tuple(_ARITIES)[: None if settings.use_progn4 else -1]
         primitives = [Primitive(name, "action", ("action",) * _ARITIES[name]) for name in names]
-        self.language = Language(primitives, [Tree("ANT", "action", names)])
+        self.language = Language(primitives, [Tree("TREE", "action", names)])
         self.food = read_trail(settings.trail)
         opcodes = self.language.grammar.opcodes
         self._world = _World(

@@ -1,9 +1,10 @@
 """A task's generated module, compiled or as plain Python, and the memory that it works in."""
 
+import dataclasses
 import functools
 import os
-import sys
 import tempfile
+import typing
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,17 +15,19 @@ from numba.extending import overload, register_jitable
 
 from gpsfs.config.errors import InputError
 from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
+from gpsfs.problems.plain.conversions import COMPILED_CONVERSIONS
 from gpsfs.problems.plain.copies import Copier
 from gpsfs.problems.plain.layout import Action, Layout
+from gpsfs.problems.plain.nesting import SAFE_NESTING, allow_nesting
 from gpsfs.problems.plain.postfix import Translator
+from gpsfs.problems.plain.program import expose_program
 from gpsfs.problems.plain.reach import Reach
-from gpsfs.problems.plain.runtime import marked
+from gpsfs.problems.plain.runtime import expose_thunk
 from gpsfs.problems.plain.source import (
-    MAX_NESTING,
-    ROOM,
     choice_tables,
     lanes_of,
     module_source,
+    spare_slots,
     stack_names,
 )
 from gpsfs.problems.plain.state import expose_state
@@ -42,19 +45,30 @@ class Workspace(NamedTuple):
     machine: tuple[Any, ...]
 
 
+class _WithoutCompiled(Reach):
+    def _open_compiled(self, dispatcher: Any) -> None:
+        """What the user has given to numba never runs as Python."""
+
+
 class Builder:
     def __init__(self, layout: Layout, takes_data: bool) -> None:
         self.layout = layout
-        self._names: Scope = {"fitness": layout.task.fitness}
-        for opcode, meaning in enumerate(layout.meanings):
-            if meaning.action is Action.CALL:
-                self._names[f"f{opcode}"] = meaning.target
+        self.takes_data = takes_data
+        self._primitives: Scope = {
+            f"f{opcode}": meaning.target
+            for opcode, meaning in enumerate(layout.meanings)
+            if meaning.action is Action.CALL
+        }
+        self._names: Scope = {"fitness": layout.task.fitness, **self._primitives}
         self.data = _read_only(layout.task.data)
         self.flat_data, rebuilt = self._flatten(self.data, "data")
         self._rebuilt = rebuilt if takes_data else None
         self.reach = Reach(self._names.values())
         if self.reach.names_generator:
             raise InputError(OWN_GENERATOR)
+        self.primitives_reach = Reach(self._primitives.values())
+        self.draws_in_numba = Reach(self.reach.compiled).is_random
+        self._lanes = lanes_of(layout, self.primitives_reach.is_random)
         self._choices = list(choice_tables(layout).values())
 
     def _flatten(self, value: Any, expression: str) -> tuple[Any, str]:
@@ -69,37 +83,58 @@ class Builder:
             item for item, _ in pairs
         ), f"{name}({''.join(f'{text}, ' for _, text in pairs)})"
 
+    def draws_in_python(self) -> bool:
+        return _WithoutCompiled(self._names.values()).is_random
+
     def _source(self, lanes: int) -> str:
         digest = f"{self.reach.digest()}, {self.reach.versions}"
         return module_source(self.layout, lanes, digest, self._rebuilt, self.reach.is_random)
 
     @functools.cached_property
     def python(self) -> Scope:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 6 * MAX_NESTING))
-        decorators = dict.fromkeys(("marked", "entry", "interpreter"), lambda same: same)
+        allow_nesting(SAFE_NESTING)
+        names = ("expose_program", "expose_thunk", "entry", "interpreter")
+        decorators = dict.fromkeys(names, lambda same: same)
         return self._execute(self._source(1), "<gpsfs>", decorators | {"unsigned": int})
 
     @functools.cached_property
     def compiled(self) -> Scope:
         """Nothing is compiled until an entry is called."""
-        source = self._source(lanes_of(self.layout))
+        source = self._source(self._lanes)
         if source in _COMPILED:
             return _COMPILED[source]
-        copier = Copier(self.reach)
-        copies = {name: copier.copy(value) for name, value in self._names.items()}
+        copiers = {each: Copier(self.reach, may_be_numpy=each) for each in (False, True)}
+        copies = {
+            name: copiers[self._may_be_numpy(name)].copy(value)
+            for name, value in self._names.items()
+        }
         for state in self.reach.dataclasses:
             expose_state(state)
         for new_type in self.reach.new_types:
             overload(new_type)(lambda value: lambda value: value)
         trusted = {**USERS_OPTIONS, "boundscheck": False, "forceinline": False}
         decorators = {
-            "marked": marked,
+            "expose_program": expose_program,
+            "expose_thunk": expose_thunk,
             "entry": users_kernel,
             "interpreter": register_jitable(**trusted),
         }
         return _COMPILED.setdefault(
-            source, self._execute(source, str(_save(source)), decorators | copies)
+            source,
+            self._execute(source, str(_save(source)), decorators | copies | COMPILED_CONVERSIONS),
         )
+
+    def _may_be_numpy(self, name: str) -> bool:
+        """A primitive's arguments are Python's own numbers, so NumPy's have to come from itself,
+        or from the state."""
+        if name not in self._primitives:
+            return True
+        state = self.layout.task.state
+        if state not in typing.get_type_hints(self._primitives[name]).values():
+            return Reach([self._primitives[name]]).meets_numpy
+        hints = typing.get_type_hints(state)
+        kinds = {hints[field.name] for field in dataclasses.fields(state)}  # type: ignore[arg-type]
+        return self.primitives_reach.meets_numpy or not kinds <= {bool, int, float}
 
     def _execute(self, source: str, file: str, names: Scope) -> Scope:
         scope = {"__name__": "gpsfs.problems.plain.runtime", **self._names, **names}
@@ -110,8 +145,8 @@ class Builder:
     def workspace(self, size: int, is_compiled: bool) -> Workspace:
         """Python gets lists, so that the user's functions get Python's own numbers."""
         translator = Translator.empty(self.layout, size)
-        lanes = lanes_of(self.layout) if is_compiled else 1
-        slots = 2 * size + len(self.layout.inputs) + 4 + 8 * MAX_NESTING * self.layout.is_lazy
+        lanes = self._lanes if is_compiled else 1
+        slots = 2 * size + spare_slots(self.layout) + 4
         make: Callable[[Any, str], Any] = (
             np.array if is_compiled else lambda values, _: list(values)
         )
@@ -121,7 +156,6 @@ class Builder:
         ]
         code = translator.code if is_compiled else ([], [], [])
         status = make([0] * 16, "i8")
-        status[ROOM] = size + 1
         return Workspace(
             translator, (*code, status, *stacks, *(make(*table) for table in self._choices))
         )

@@ -44,7 +44,7 @@ class Definition:
         return Definition, (self.function,)
 
     def _is_built_in(self) -> bool:
-        return self.function.__module__.startswith("gpsfs.")
+        return str(self.function.__module__).startswith("gpsfs.")
 
     @cached_property
     def settings_model(self) -> type[Settings]:

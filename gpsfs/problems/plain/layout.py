@@ -85,7 +85,10 @@ class Layout:
         arguments = {
             name: Argument(kind, False) for name, kind in zip(task.inputs, self.inputs, strict=True)
         }
-        main = self._tree("MAIN", task.primitives, self.returns, arguments)
+        # lil-gp's labels: beside ADFs, the main tree is the result-producing branch.
+        has_adfs = any(isinstance(member, Adf) for member in task.primitives)
+        self._main_name = "RPB" if has_adfs else "TREE"
+        main = self._tree(self._main_name, task.primitives, self.returns, arguments)
         self.language = Language(self._primitives, [main, *self._trees])
 
     @cached_property
@@ -114,7 +117,7 @@ class Layout:
             identity = (label, number, argument)
             if identity not in self._names:
                 action = Action.LAZY_ARGUMENT if argument.is_lazy else Action.ARGUMENT
-                is_taken = name != "MAIN" and label in self._names.values()
+                is_taken = name != self._main_name and label in self._names.values()
                 meaning = Meaning(action, argument.type, target=number)
                 self._add(identity, f"{name}.{label}" if is_taken else label, meaning)
             names.append(self._names[identity])

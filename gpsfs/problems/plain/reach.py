@@ -43,8 +43,11 @@ class Reach:
         self.generators: list[Any] = []
         self.names_generator = False  # a function uses one directly, not through an object
         self.is_random = False
+        self.compiled: list[FunctionType] = []  # those that the user has given to numba
+        self.meets_numpy = False
         self.versions: dict[str, str] = {}  # of the libraries that are named
         self.objects: list[Any] = []  # keeping them keeps their ids apart
+        self.members: set[tuple[int, object]] = set()  # the id of an owner, and a key in it
         self._numbers: dict[object, int] = {}
         self._digest = hashlib.sha256()
         # A queue, since linked objects may go deeper than Python recurses.
@@ -117,10 +120,12 @@ class Reach:
     def _visit_members(self, owner: Any, members: Iterable[tuple[Any, Any]]) -> None:
         """`owner` holds them: a dict, such as that of some globals, an object, class or cell."""
         for key, value in members:
+            self.members.add((id(owner), key))
             self._visit(key)
             self._visit(value)
 
     def _open(self, value: Any) -> None:
+        self.meets_numpy |= _package(value) in ("numpy", "scipy")
         if isinstance(value, ModuleType):
             self._open_module(value)
         elif isinstance(value, FunctionType) and self._is_own(value):
@@ -203,6 +208,7 @@ class Reach:
         options = getattr(dispatcher, "targetoptions", {})
         self._visit((options.get("fastmath"), options.get("error_model")))
         if isinstance(dispatcher.__wrapped__, FunctionType):
+            self.compiled.append(dispatcher.__wrapped__)
             self._open_function(dispatcher.__wrapped__)
 
     def _open_class(self, cls: type) -> None:
@@ -235,7 +241,7 @@ class Reach:
 
     def _open_data(self, value: Any) -> None:
         self._visit(type(value))
-        package = type(value).__module__.partition(".")[0]
+        package = _package(type(value))
         if type(value) in (np.ndarray, np.memmap):
             self._open_array(value)
         elif type(value) in (dict, MappingProxyType):
@@ -259,6 +265,7 @@ class Reach:
 
     def _open_array(self, array: np.ndarray[Any, Any]) -> None:
         self._note(str(array.dtype), array.shape)
+        self.meets_numpy = True
         if array.dtype.names:  # the gaps between fields hold anything
             self._visit_all(array[name] for name in array.dtype.names)
         elif array.dtype.hasobject:
@@ -303,6 +310,13 @@ def generator_state(generator: Any) -> str:
     if isinstance(generator, np.random.RandomState):
         return repr(generator.get_state(legacy=False))
     return repr(generator.bit_generator.state)
+
+
+def _package(value: Any) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__.partition(".")[0]
+    is_definition = isinstance(value, FunctionType | type) or inspect.isbuiltin(value)
+    return str((value if is_definition else type(value)).__module__).partition(".")[0]
 
 
 def _home(value: Any) -> str | None:

@@ -5,7 +5,6 @@ numba can neither cache a recursive function nor type one that recurses through 
 """
 
 import numbers
-import random
 from collections.abc import Callable
 from typing import Any
 
@@ -16,14 +15,11 @@ from numba.extending import (
     lower_builtin,
     overload,
     overload_method,
-    register_jitable,
     type_callable,
 )
 
-from gpsfs.gp.memo import digest_of
-from gpsfs.gp.population import Population
-from gpsfs.jit.hashing import absorb
-from gpsfs.jit.policy import USERS_OPTIONS, kernel
+from gpsfs.jit.policy import USERS_OPTIONS
+from gpsfs.problems.plain.arithmetic import exposed
 
 
 def pin(machine: Any) -> Any:
@@ -63,18 +59,6 @@ def _with_hits(fitness: Any) -> Any:
     if len(fitness) == 2 and isinstance(fitness[1], types.Integer | types.Boolean):
         return lambda fitness: (float(fitness[0]), int(fitness[1]))
     return None
-
-
-@kernel
-def individual_seed(seed: int, population: Population, individual: int) -> int:
-    """A fitness that draws random numbers gets the same ones for the same individual."""
-    return absorb(seed, digest_of(population, individual)) & 0xFFFFFFFF
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def reseed(seed: int) -> None:
-    np.random.seed(seed)
-    random.seed(seed)
 
 
 type_callable(pin)(lambda _: lambda machine: types.CPointer(machine))
@@ -124,27 +108,22 @@ def _borrowed(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     )
 
 
-def marked(cls: Any) -> Any:
-    """Let compiled code call a named tuple, and its method `map`."""
+def expose_thunk(cls: Any) -> Any:
+    """Let compiled code call a named tuple."""
     cls.is_compiled = True
-    register_jitable(**USERS_OPTIONS, forceinline=True)(cls.__call__)
-    if hasattr(cls, "map"):
-        register_jitable(**USERS_OPTIONS, forceinline=True)(cls.map)
+    exposed(cls.__call__)
     return cls
 
 
-def _expose_method(name: str) -> None:
-    def pick(self: Any, *arguments: Any) -> Any:
-        is_marked = getattr(self.instance_class, "is_compiled", False)
-        method = vars(self.instance_class).get(name) if is_marked else None
-        return method and (lambda self, *arguments: method(self, *arguments))
-
-    options = {**USERS_OPTIONS, "forceinline": True}
-    overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(pick)
+def _pick_call(self: Any) -> Any:
+    if not getattr(self.instance_class, "is_compiled", False):
+        return None
+    method = self.instance_class.__call__
+    return lambda self: method(self)
 
 
-_expose_method("__call__")
-_expose_method("map")
+_OPTIONS = {**USERS_OPTIONS, "forceinline": True}
+overload_method(types.BaseNamedTuple, "__call__", jit_options=_OPTIONS, strict=False)(_pick_call)
 
 
 def _call(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -14,14 +14,33 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
     intrinsic,
+    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
     overload,
     register_model,
+    type_callable,
 )
 
 from gpsfs.jit.policy import USERS_OPTIONS
+from gpsfs.problems.plain.fallback import emit_giving_up
+
+
+def with_plain_numbers(state: Any) -> Any:
+    """As Python, a field may have been given one of NumPy's scalars, which divide differently."""
+    for name in getattr(state, "__dataclass_fields__", ()):
+        if isinstance(value := getattr(state, name, None), np.generic):
+            object.__setattr__(state, name, value.item())
+    return state
+
+
+type_callable(with_plain_numbers)(lambda _: lambda state: state)
+
+
+@lower_builtin(with_plain_numbers, types.Any)  # type: ignore[untyped-decorator]
+def _unchanged(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return impl_ret_borrowed(context, builder, signature.return_type, values[0])
 
 
 class _State(types.Type):  # type: ignore[misc]
@@ -69,6 +88,15 @@ def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> 
     kind = signature.args[0]
     if name in kind.names:
         raise numba.TypingError(f"the field {name!r} is no number, so it can't be assigned anew")
+    # Python's field takes any value, so one that the declared type would change is left to it.
+    given = signature.args[1]
+    declared = kind.cell.dtype.typeof(name)
+    if isinstance(given, types.Number) and types.unliteral(given) != declared:
+        stored = context.cast(builder, values[1], given, declared)
+        restored = context.cast(builder, stored, declared, types.unliteral(given))
+        is_real = isinstance(given, types.Float)
+        compare = builder.fcmp_unordered if is_real else builder.icmp_signed
+        emit_giving_up(context, builder, compare("!=", values[1], restored))
     assign = context.get_setattr(name, types.none(kind.cell.dtype, signature.args[1]))
     return assign(builder, (_record(context, builder, kind, values[0]), values[1]))
 
@@ -108,8 +136,9 @@ def expose_state(state: type) -> None:
         [
             f"def construct({parameters}):",
             "_cell = _np.zeros(1, _layout)",
-            *(f"_cell[0][{name!r}] = {values[name]}" for name in numbers),
-            f"return _assemble(_cell, ({''.join(f'{values[name]}, ' for name in others)}))",
+            f"_state = _assemble(_cell, ({''.join(f'{values[name]}, ' for name in others)}))",
+            *(f"_state.{name} = {values[name]}" for name in numbers),
+            "return _state",
         ]
     )
     layout = np.dtype([("_", "?"), *((name, hints[name]) for name in numbers)], align=True)
