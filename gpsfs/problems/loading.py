@@ -10,14 +10,12 @@ from typing import Any
 
 from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, ProblemKind
+from gpsfs.problems.helpers import Helper, Helpers
 from gpsfs.problems.plain.definition import Definition
 from gpsfs.problems.plain.diagnosis import users_traceback
-from gpsfs.problems.plain.origin import is_users_file
 from gpsfs.problems.plain.problem import PlainProblem
 
 _MODULE_NAME = "gpsfs_user_problem"
-# The modules that the last problem imported from its folder. The next one imports its own.
-_helpers: list[str] = []
 
 
 class FileProblem:
@@ -25,50 +23,64 @@ class FileProblem:
 
     def __init__(self, path: Path, expected: list[str] | None = None) -> None:
         """Raises ValueError."""
-        module = _execute(path)
+        content = path.read_bytes()
+        self._helpers = Helpers()
+        module, helpers = _load(path, content, self._helpers)
         self._kind = _find(module, path)
-        self.sources = (path, *(Path(str(sys.modules[name].__file__)) for name in _helpers))
-        self._digests = [hashlib.sha256(source.read_bytes()).hexdigest() for source in self.sources]
+        self.sources = (path, *(helper.path for helper in helpers))
+        contents = (content, *(helper.content for helper in helpers))
+        self._digests = [hashlib.sha256(each).hexdigest() for each in contents]
         if expected not in (None, self._digests):
-            raise InputError(f"{path}, or a module beside it, has changed since the run started")
+            raise InputError(
+                f"{path}, or a module that it imports, has changed since the run started"
+            )
         self.settings_model, self.files = self._kind.settings_model, self._kind.files
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileProblem, (self.sources[0], self._digests)
 
     def __call__(self, settings: Any, seed: int) -> Problem:
+        self._helpers.install()
         problem = self._kind(settings, seed)
         if isinstance(problem, PlainProblem):
             problem.remake = partial(self, dict(settings), seed)
         return problem
 
 
-def _execute(path: Path) -> ModuleType:
-    while _helpers:
-        sys.modules.pop(_helpers.pop(), None)
-    module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
-    module.__file__ = str(path)
-    before, folder = set(sys.modules), str(path.parent)
+def _load(path: Path, content: bytes, helpers: Helpers) -> tuple[ModuleType, list[Helper]]:
+    """Run a file, and find the user's modules that it imports, then or later."""
+    helpers.install()
+    folder = str(path.parent)
     sys.path.insert(0, folder)
     importlib.invalidate_caches()
-    # Python's own bytecode files would miss an edit that is made within the same second.
-    writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        helpers.add_imports_of(content)
+        helpers.forget_stale()
+        module = _execute(path, content)
+        helpers.add_imports_of(content)  # the file may have added folders to `sys.path`
+        if helpers.forget_stale():
+            module = _execute(path, content)
+    finally:
+        helpers.is_recording = False
+        sys.path.remove(folder)
+        if folder not in sys.path:  # for imports inside functions, by a computed name
+            sys.path.append(folder)
+
+    def rank(name: str) -> tuple[bool, str]:
+        """Checkpoints number the helpers, and format 1 began with only the first kind."""
+        is_beside = helpers.found[name].path.is_relative_to(folder)
+        return not (is_beside and name in sys.modules), name
+
+    return module, [helpers.found[name] for name in sorted(helpers.found, key=rank)]
+
+
+def _execute(path: Path, content: bytes) -> ModuleType:
+    module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
+    module.__file__ = str(path)
+    try:
+        exec(compile(content, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise ValueError(f"{path} can't be loaded:\n{users_traceback(error)}") from None
-    finally:
-        sys.dont_write_bytecode = writes_none
-        sys.path.remove(folder)
-        sys.path += [folder] * (folder not in sys.path)  # for imports inside functions
-        for name in sorted(sys.modules.keys() - before):
-            file = getattr(sys.modules[name], "__file__", None)
-            if (
-                is_users_file(file)
-                and Path(str(file)).is_relative_to(folder)
-                and not name.startswith("gpsfs.")
-            ):
-                _helpers.append(name)
     return module
 
 
