@@ -172,6 +172,18 @@ def to_integer(rounding: Callable[[float], int]) -> Callable[[float], int]:
 
 
 @exposed
+def only_whole(value: float) -> int:
+    give_up_if(not abs(value) <= _EXACT or value != int(value))
+    return int(value)
+
+
+@exposed
+def only_bool(value: float) -> bool:
+    give_up_if(value != 0 and value != 1)
+    return value == 1
+
+
+@exposed
 def same(value: int) -> int:
     """Rounds an integer, which numba would do by way of a float."""
     return value
@@ -201,6 +213,30 @@ def partial_function(function: Callable[[float], float]) -> Callable[[float], fl
         return result
 
     return _named(apply, function)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _error_of_square(_: Any, value: Any) -> Any:
+    """What rounding takes from `value * value`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (value,) = values
+        return builder.fma(value, value, builder.fneg(builder.fmul(value, value)))
+
+    return types.float64(types.float64), emit
+
+
+@exposed
+def hypotenuse(x: float, y: float) -> float:
+    """Python's is rounded correctly and C's is not, so this adds a step of Newton's method."""
+    rough = math.hypot(x, y)
+    if rough == 0:
+        return rough
+    give_up_if(not 1e-100 < rough < 1e100)  # the squares need room
+    longer, shorter = max(abs(x), abs(y)), min(abs(x), abs(y))
+    excess = (rough * rough - longer * longer) - shorter * shorter
+    excess += _error_of_square(rough) - _error_of_square(longer) - _error_of_square(shorter)
+    return float(rough - excess / (2 * rough))
 
 
 @exposed

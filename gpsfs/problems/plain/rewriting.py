@@ -4,12 +4,21 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numba.core import errors, ir, ir_utils, rewrites, types
 from numba.core.unsafe import eh
 
 from gpsfs.problems.plain.conversions import widened
 from gpsfs.problems.plain.fallback import pass_on_giving_up
-from gpsfs.problems.plain.substitutes import DiffersError, Substitute, check_widths, substitute
+from gpsfs.problems.plain.substitutes import (
+    DiffersError,
+    Substitute,
+    check_other_call,
+    check_widths,
+    for_field,
+    for_item,
+    substitute,
+)
 
 # A global of each copy, and so of the functions inside it: whether it can meet NumPy's scalars.
 MAY_BE_NUMPY = "_gpsfs_may_be_numpy"
@@ -56,7 +65,7 @@ class _Widen(_OfCopies):
         statements = self._block.body
         self._block.body = []
         for statement in statements:
-            call = getattr(statement, "value", None)
+            call: Any = getattr(statement, "value", None)
             callee = self._callee(call)
             if (callee is int or callee is float) and len(call.args) == 1:
                 widen = self._assign(ir.Global("widened", widened, call.loc))
@@ -82,6 +91,8 @@ class _Substitute(_OfCopies):
                 except DiffersError as error:
                     cause = f"Cannot match Python in {error}"
                     raise errors.TypingError(cause, statement.loc) from None
+            elif isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
+                self._rewrite_store(statement)
             block.append(statement)
         return block
 
@@ -105,13 +116,35 @@ class _Substitute(_OfCopies):
             function, operands = expression.fn, [expression.value]
         elif expression.op in _OPERATORS:
             function, operands = expression.fn, [expression.lhs, expression.rhs]
-        elif expression.op == "call" and not (expression.kws or expression.vararg):
-            callee = self._state.typemap[expression.func.name]
-            function, operands = getattr(callee, "typing_key", None), expression.args
+        elif expression.op == "call":
+            function, operands = self._called(expression)
+            if expression.kws or expression.vararg:
+                check_other_call(function)
+                return
         else:
             return
         if found := substitute(function, self._types(operands), self._may_be_numpy):
             statement.value = self._call(found, operands, statement.loc)
+
+    def _rewrite_store(self, statement: Any) -> None:
+        target, given = self._types([statement.target, statement.value])
+        if isinstance(statement, ir.SetAttr):
+            found = for_field(self._state.calltypes[statement].args[1], given)
+        else:
+            found = for_item(target, given)
+        if found:
+            call = self._call(found, [statement.value], statement.loc)
+            statement.value = self._assign_typed(call, self._state.calltypes[call].return_type)
+
+    def _called(self, call: Any) -> tuple[Any, list[Any]]:
+        """The function and its operands. `array.sum()` is `np.sum(array)`."""
+        callee = self._state.typemap[call.func.name]
+        if not isinstance(callee, types.BoundFunction):
+            return getattr(callee, "typing_key", None), call.args
+        method = self._definition(call.func)
+        if getattr(method, "op", None) == "getattr" and method.attr in ("sum", "mean"):
+            return getattr(np, method.attr), [method.value, *call.args]
+        return None, call.args
 
     def _call(self, found: Substitute, operands: Sequence[Any], place: Any) -> Any:
         context = self._state.typingctx

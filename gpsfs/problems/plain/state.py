@@ -24,7 +24,7 @@ from numba.extending import (
 )
 
 from gpsfs.jit.policy import USERS_OPTIONS
-from gpsfs.problems.plain.fallback import emit_giving_up
+from gpsfs.problems.plain.rewriting import MAY_BE_NUMPY
 
 
 def with_plain_numbers(state: Any) -> Any:
@@ -88,15 +88,6 @@ def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> 
     kind = signature.args[0]
     if name in kind.names:
         raise numba.TypingError(f"the field {name!r} is no number, so it can't be assigned anew")
-    # Python's field takes any value, so one that the declared type would change is left to it.
-    given = signature.args[1]
-    declared = kind.cell.dtype.typeof(name)
-    if isinstance(given, types.Number) and types.unliteral(given) != declared:
-        stored = context.cast(builder, values[1], given, declared)
-        restored = context.cast(builder, stored, declared, types.unliteral(given))
-        is_real = isinstance(given, types.Float)
-        compare = builder.fcmp_unordered if is_real else builder.icmp_signed
-        emit_giving_up(context, builder, compare("!=", values[1], restored))
     assign = context.get_setattr(name, types.none(kind.cell.dtype, signature.args[1]))
     return assign(builder, (_record(context, builder, kind, values[0]), values[1]))
 
@@ -143,6 +134,7 @@ def expose_state(state: type) -> None:
     )
     layout = np.dtype([("_", "?"), *((name, hints[name]) for name in numbers)], align=True)
     scope = {
+        MAY_BE_NUMPY: True,
         "_np": np,
         "_layout": layout,
         "_defaults": defaults,

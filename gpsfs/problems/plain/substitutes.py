@@ -5,9 +5,12 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba.core import types
 
 from gpsfs.problems.plain import arithmetic
+from gpsfs.problems.plain.draws import PYTHONS_DRAWS, draws_differently
+from gpsfs.problems.plain.summation import pairwise_mean, pairwise_sum
 
 _WHOLE = {
     operator.add: arithmetic.add,
@@ -31,8 +34,10 @@ _EXTREMES = {min: operator.lt, max: operator.gt}
 _PARTIAL = (
     *(math.log, math.log2, math.log10, math.log1p, math.sqrt, math.exp, math.exp2, math.expm1),
     *(math.sin, math.cos, math.tan, math.asin, math.acos, math.sinh, math.cosh),
-    *(math.acosh, math.atanh, math.gamma, math.lgamma),
+    *(math.acosh, math.atanh),
 )
+_PYTHONS_OWN = (math.gamma, math.lgamma)  # which it does not take from C
+_REDUCTIONS = {np.sum: pairwise_sum, np.mean: pairwise_mean}
 
 
 class Substitute(NamedTuple):
@@ -48,6 +53,10 @@ def substitute(function: Any, operands: Sequence[Any], may_be_numpy: bool) -> Su
     """None if numba's own will do. Compiled code can't tell NumPy's scalars from Python's numbers,
     so `may_be_numpy` says whether the code at hand can meet them."""
     function = _SYNONYMS.get(function, function)
+    if function in PYTHONS_DRAWS:
+        return Substitute(PYTHONS_DRAWS[function], [types.float64] * len(operands))
+    if function in _PYTHONS_OWN or draws_differently(function):
+        raise DiffersError(function.__name__)
     if function in (str, repr) and not _is_printed_alike(operands):
         raise DiffersError(f"{function.__name__} of this value")
     if not operands or not all(map(_is_number, operands)):
@@ -70,6 +79,33 @@ def substitute(function: Any, operands: Sequence[Any], may_be_numpy: bool) -> Su
     if real := _for_floats(function, operands, may_be_numpy):
         return Substitute(real, [types.float64] * len(operands))
     return None
+
+
+def for_field(declared: Any, given: Any) -> Substitute | None:
+    """Python's field takes any value, so one that the declared type would change is left to it."""
+    if given in (declared, types.boolean) or not isinstance(given, types.Integer | types.Float):
+        return None
+    if declared == types.boolean:
+        return Substitute(arithmetic.only_bool, [types.float64])
+    if declared == types.int64 and isinstance(given, types.Float):
+        return Substitute(arithmetic.only_whole, [types.float64])
+    return None
+
+
+def for_item(container: Any, given: Any) -> Substitute | None:
+    """NumPy stores a float in an array of integers as `int` converts it."""
+    if isinstance(container, types.Array) and (container.dtype, given) == (
+        types.int64,
+        types.float64,
+    ):
+        return Substitute(arithmetic.to_integer(int), [types.float64])
+    return None
+
+
+def check_other_call(function: Any) -> None:
+    """For one with keywords or a starred argument, which no substitute takes."""
+    if function in (round, pow, sum, *_EXTREMES, math.hypot) or draws_differently(function):
+        raise DiffersError(f"{function.__name__} with keywords or a star")
 
 
 def check_widths(operands: Sequence[Any], result: Any) -> None:
@@ -100,6 +136,8 @@ def _for_floats(
         return arithmetic.to_integer(function)
     if function in _PARTIAL and len(operands) == 1:
         return arithmetic.partial_function(function)
+    if function is math.hypot:
+        return arithmetic.hypotenuse
     if function is math.pow:
         return arithmetic.math_power
     if function is operator.pow:
@@ -114,9 +152,13 @@ def _for_floats(
 def _for_sequence(function: Any, operands: Sequence[Any]) -> Substitute | None:
     if not operands or not isinstance(operands[0], types.Array | types.List | types.UniTuple):
         return None
-    if getattr(operands[0], "ndim", 1) != 1:
-        return None
     element = operands[0].dtype
+    is_flat = getattr(operands[0], "ndim", 1) == 1
+    is_in_order = isinstance(operands[0], types.Array) and (is_flat or operands[0].layout == "C")
+    if function in _REDUCTIONS and len(operands) == 1 and is_in_order and element == types.float64:
+        return Substitute(_REDUCTIONS[function], operands)
+    if not is_flat:
+        return None
     if function in _EXTREMES and len(operands) == 1 and element == types.float64:
         return Substitute(arithmetic.extreme(_EXTREMES[function]), operands)
     if function is sum and {element, *operands[1:]} == {types.int64}:
