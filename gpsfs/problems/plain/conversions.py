@@ -17,14 +17,16 @@ _SCALARS = (types.Boolean, types.Integer, types.Float)
 
 # Anything but a number passes: as Python, a program may be given a whole array, or a symbol.
 def as_bool(value: Any) -> Any:
-    return bool(value) if isinstance(value, _NUMBERS) else value
+    return value if type(value) is bool or not isinstance(value, _NUMBERS) else bool(value)
 
 
 def as_int(value: Any) -> Any:
-    return int(value) if isinstance(value, _NUMBERS) else value
+    return value if type(value) is int or not isinstance(value, _NUMBERS) else int(value)
 
 
 def as_float(value: Any) -> Any:
+    if type(value) is float:
+        return value
     if isinstance(value, _NUMBERS):
         return float(value)
     return math.nan if isinstance(value, complex) else value  # such as (-8.0) ** 0.5

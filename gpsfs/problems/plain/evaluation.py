@@ -125,7 +125,7 @@ class Runner:
         program = Program(python, compiled, size, partial(self._show, job))
         data = (self._builder.data,) if self._builder.takes_data else ()
         seed = individual_seed(self._seed, job.population, job.individual)
-        reseed_from_python(seed, self._builder.draws_in_numba)
+        reseed_from_python(seed, self._builder.reach.is_random, self._builder.draws_in_numba)
         try:
             return job.check(job.function(program, *data, *job.further))
         except (Exception, SystemExit) as error:

@@ -31,7 +31,8 @@ class _OfCopies(rewrites.Rewrite):  # type: ignore[misc]
     def __init__(self, state: Any) -> None:
         super().__init__(state)
         self._state = state
-        self._may_be_numpy = state.func_id.func.__globals__.get(MAY_BE_NUMPY)
+        scope = getattr(state.func_ir.func_id.func, "__globals__", {})
+        self._may_be_numpy: Any = scope.get(MAY_BE_NUMPY)  # None in all other code
         self._done: set[int] = set()
 
     def match(self, code: Any, block: Any, *_: Any) -> bool:

@@ -30,7 +30,7 @@ def _reseed_numba(seed: int) -> None:
     reseed(seed)
 
 
-def reseed_from_python(seed: int, draws_in_numba: bool) -> None:
+def reseed_from_python(seed: int, is_random: bool, draws_in_numba: bool) -> None:
     """Python code may call numba functions, so there are two sets of generators.
 
     The one that the problem is known to draw from gets the stream of a compiled problem. The other
@@ -40,6 +40,9 @@ def reseed_from_python(seed: int, draws_in_numba: bool) -> None:
     _reseed_numba(seed if draws_in_numba else other)
     pythons = other if draws_in_numba else seed
     np.random.seed(pythons)
+    if not is_random:  # only a library can draw, and this is faster
+        random.seed(pythons)
+        return
     # numba seeds `random` as NumPy seeds its own generator, which is not as Python does.
     _, words, position, *_ = np.random.get_state()
     random.setstate((3, (*np.asarray(words).tolist(), position), None))

@@ -26,11 +26,13 @@ from numba.extending import (
 from gpsfs.jit.policy import USERS_OPTIONS
 from gpsfs.problems.plain.rewriting import MAY_BE_NUMPY
 
+_NUMPY_SCALARS = frozenset(np.dtype(code).type for code in "?bBhHiIlLqQefd")
+
 
 def with_plain_numbers(state: Any) -> Any:
     """As Python, a field may have been given one of NumPy's scalars, which divide differently."""
     for name in getattr(state, "__dataclass_fields__", ()):
-        if isinstance(value := getattr(state, name, None), np.generic):
+        if type(value := getattr(state, name, None)) in _NUMPY_SCALARS:
             object.__setattr__(state, name, value.item())
     return state
 
