@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pytest
 import gpsfs
 from gpsfs.gp.sexpr import read_individual
 from gpsfs.problems.ant.trail import read_trail
+from tests.oracles.intervals import enclose
 from tests.oracles.trees import ARITHMETIC, ant_food, evaluate, lawn_mown, multiplexer_hits, parse
 from tests.support import ROOT, cli, evolved, refusal, write
 
@@ -66,17 +69,19 @@ def test_twobox(use_adfs):
 
 @pytest.mark.parametrize("cases", [20, 300])
 def test_regression(cases):
+    """Every tree's score lies within what rounding each of its nodes by 4 ulp could give."""
     problem, found = sample("regression", fitness_cases=cases, value_cutoff=50)
-    xs, agreed = problem.cases.inputs[0, :cases].tolist(), []
+    xs, widths = problem.cases.inputs[0, :cases], []
+    wanted = xs**4 + xs**3 + xs**2 + xs
     for (tree,), error, hits in found:
-        errors = np.fmin(
-            [abs(evaluate(tree, ARITHMETIC, {"X": x}) - (x**4 + x**3 + x**2 + x)) for x in xs], 50
-        )
-        agreed.append(
-            (error, hits)
-            == (pytest.approx(errors.sum(), rel=1e-9, abs=1e-9), (errors <= 0.01).sum())
-        )
-    assert np.mean(agreed) > 0.97  # the sine of a huge value magnifies the last bit of that value
+        low, high = enclose(tree, xs)
+        least = np.clip(np.maximum(low - wanted, wanted - high) - 1e-14, 0, 50)
+        most = np.clip(np.maximum(high - wanted, wanted - low) + 1e-14, 0, 50)
+        assert least.sum() * (1 - 1e-13) <= error <= most.sum() * (1 + 1e-13)
+        assert (most <= 0.01).sum() <= hits <= (least <= 0.01).sum()
+        widths.append(most - least)
+    # The bounds say something: they are wide only at a few points, as for the sine of a huge value.
+    assert np.mean(np.array(widths) < 1e-9) > 0.97
 
 
 def test_protected_operators_and_huge_angles():
@@ -150,3 +155,21 @@ def test_a_trail_beside_the_parameter_file_comes_before_the_shipped_one():
         "problem = ant\napp.trail = santafe.trl\npop_size = 5\nmax_generations = 0",
     )
     assert gpsfs.evaluate(file, trees="move")["hits"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "labels"),
+    [
+        ("ant", {}, ["TREE"]),
+        ("multiplexer", {}, ["TREE"]),
+        ("regression", {}, ["TREE"]),
+        ("twobox", {}, ["RPB", "ADF0"]),
+        ("lawnmower", {}, ["RPB", "ADF0", "ADF1"]),
+        ("lawnmower", {"app.use_adfs": "no"}, ["TREE"]),
+    ],
+)
+def test_trees_have_lilgps_labels(name, keys, labels):
+    small = {"pop_size": 5, "max_generations": 0, "output.basename": "run"}
+    gpsfs.run(shipped(name), small | keys, out="out")
+    for file in ("out/run.bst", "out/run.his"):
+        assert re.findall(r"^(\w+):$", Path(file).read_text(), re.MULTILINE) == labels
