@@ -86,21 +86,26 @@ class Builder:
     def draws_in_python(self) -> bool:
         return _WithoutCompiled(self._names.values()).is_random
 
-    def _source(self, lanes: int) -> str:
+    def _source(self, is_compiled: bool) -> str:
+        lanes = self._lanes if is_compiled else 1
         digest = f"{self.reach.digest()}, {self.reach.versions}"
-        return module_source(self.layout, lanes, digest, self._rebuilt, self.reach.is_random)
+        return module_source(
+            self.layout, lanes, digest, self._rebuilt, self.reach.is_random, is_compiled
+        )
 
     @functools.cached_property
     def python(self) -> Scope:
         allow_nesting(SAFE_NESTING)
         names = ("expose_program", "expose_thunk", "entry", "interpreter")
         decorators = dict.fromkeys(names, lambda same: same)
-        return self._execute(self._source(1), "<gpsfs>", decorators | {"unsigned": int})
+        return self._execute(
+            self._source(is_compiled=False), "<gpsfs>", decorators | {"unsigned": int}
+        )
 
     @functools.cached_property
     def compiled(self) -> Scope:
         """Nothing is compiled until an entry is called."""
-        source = self._source(self._lanes)
+        source = self._source(is_compiled=True)
         if source in _COMPILED:
             return _COMPILED[source]
         copiers = {each: Copier(self.reach, may_be_numpy=each) for each in (False, True)}

@@ -104,5 +104,6 @@ def _start(instruction: dis.Instruction) -> object:
     return positions and (positions.lineno, positions.col_offset)
 
 
+@functools.lru_cache(4096)
 def _instructions(code: CodeType) -> list[dis.Instruction]:
     return [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]

@@ -1,4 +1,4 @@
-"""The source of a task's interpreter. The same text is compiled, or run as Python.
+"""The source of a task's interpreter. It is compiled, or run as Python.
 
 Values live in one stack for each part of each type, all indexed by the same slot. With several
 lanes, a slot holds the values of so many cases, and the loops over them vectorise.
@@ -170,9 +170,10 @@ def _choice_column(meaning: Meaning, part: int) -> list[Any]:
 
 
 class _Writer:
-    def __init__(self, layout: Layout, lanes: int, unpack: str) -> None:
+    def __init__(self, layout: Layout, lanes: int, unpack: str, is_compiled: bool) -> None:
         self._layout, self._lanes, self._unpack = layout, lanes, unpack
         self.name = f"interpret_{lanes}"
+        self._state = "state" if is_compiled else "with_plain_numbers(state)"
         self._temporaries = itertools.count()  # each has one type
 
     def parts(self, kind: ValueType, slot: str) -> list[str]:
@@ -286,16 +287,17 @@ class _Writer:
             thunk = f"Thunk{self._layout.types.index(kind)}({fields})"
             arguments.append(thunk if is_lazy else self.value(kind, f"top + {number}"))
         if meaning.state_position is not None:
-            arguments.insert(meaning.state_position, "with_plain_numbers(state)")
+            arguments.insert(meaning.state_position, self._state)
         return arguments
 
 
 def module_source(
-    layout: Layout, lanes: int, digest: str, data: str | None, is_random: bool
+    layout: Layout, lanes: int, digest: str, data: str | None, is_random: bool, is_compiled: bool
 ) -> str:
     """`data` is the expression for the fitness function's second argument, if it has one."""
     unpack = ", ".join([*Code._fields, "status", *stack_names(layout), *choice_tables(layout)])
-    scalar, wide = _Writer(layout, 1, unpack), _Writer(layout, lanes, unpack)
+    scalar = _Writer(layout, 1, unpack, is_compiled)
+    wide = _Writer(layout, lanes, unpack, is_compiled)
     definitions = [
         _THUNK.format(number=number, unpack=unpack, result=scalar.value(kind, "self.top"))
         for number, kind in enumerate(layout.types * layout.is_lazy)

@@ -14,13 +14,11 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
     intrinsic,
-    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
     overload,
     register_model,
-    type_callable,
 )
 
 from gpsfs.jit.policy import USERS_OPTIONS
@@ -35,14 +33,6 @@ def with_plain_numbers(state: Any) -> Any:
         if type(value := getattr(state, name, None)) in _NUMPY_SCALARS:
             object.__setattr__(state, name, value.item())
     return state
-
-
-type_callable(with_plain_numbers)(lambda _: lambda state: state)
-
-
-@lower_builtin(with_plain_numbers, types.Any)  # type: ignore[untyped-decorator]
-def _unchanged(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return impl_ret_borrowed(context, builder, signature.return_type, values[0])
 
 
 class _State(types.Type):  # type: ignore[misc]
