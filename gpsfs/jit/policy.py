@@ -42,7 +42,12 @@ _IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    """Compile a function that Python calls. It is cached on disk and releases the GIL.
+
+    A user's kernel is not cached, since the cache's key would miss an edit to what it uses.
+    """
+    if not Path(function.__code__.co_filename).is_relative_to(_PACKAGE_PARENT / "gpsfs"):
+        return cast(Function, numba.njit(nogil=True, **OPTIONS)(function))
     return _cached(function, OPTIONS)
 
 

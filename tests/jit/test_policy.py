@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+from gpsfs.jit.policy import kernel
 from tests.support import ROOT, write
 
 CALL = """
@@ -43,3 +44,12 @@ def test_eight_cold_starts_at_once_and_a_cache_that_cannot_be_written():
     assert len({output(process).splitlines()[-1] for process in processes}) == 1
     assert "compiled" not in output(start("cache"))
     assert not list((ROOT / "gpsfs").rglob("*.nb[ic]")), "an install may be read-only"
+
+
+def test_a_users_kernel_sees_an_edited_global_and_needs_no_file():
+    source = "def goal():\n    return GOAL"
+    for file in (write("mine.py", source), "<cell>"):
+        for goal in (1, 2):
+            scope = {"GOAL": goal, "__name__": __name__}
+            exec(compile(source, file, "exec"), scope)
+            assert kernel(scope["goal"])() == goal
