@@ -14,6 +14,7 @@ from gpsfs.problems.helpers import Helper, Helpers
 from gpsfs.problems.plain.definition import Definition
 from gpsfs.problems.plain.diagnosis import users_traceback
 from gpsfs.problems.plain.problem import PlainProblem
+from gpsfs.problems.plain.seeding import seeded
 
 _MODULE_NAME = "gpsfs_user_problem"
 
@@ -78,7 +79,8 @@ def _execute(path: Path, content: bytes) -> ModuleType:
     module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
     module.__file__ = str(path)
     try:
-        exec(compile(content, path, "exec"), vars(module))
+        with seeded(0):  # a file is loaded once for all the seeds of a batch
+            exec(compile(content, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise ValueError(f"{path} can't be loaded:\n{users_traceback(error)}") from None
     return module

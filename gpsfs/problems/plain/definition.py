@@ -16,6 +16,7 @@ from gpsfs.config.values import File, Flag, OrNone, Real, Shown, Text, Whole, wo
 from gpsfs.gp.problem import Problem
 from gpsfs.problems.plain.diagnosis import users_traceback
 from gpsfs.problems.plain.problem import PlainProblem
+from gpsfs.problems.plain.seeding import seeded
 from gpsfs.problems.plain.task import Task
 
 _TYPES: dict[Any, Any] = {bool: Flag, int: Whole, float: Real, str: Text, Path: File}
@@ -70,8 +71,11 @@ class Definition:
 
     def __call__(self, settings: Any, seed: int) -> Problem:
         values = {name.removeprefix("key_"): value for name, value in dict(settings).items()}
+        if "seed" in self._parameters:
+            values["seed"] = seed
         try:
-            task = self.function(**values, **({"seed": seed} if "seed" in self._parameters else {}))
+            with seeded(seed):
+                task = self.function(**values)
             if not isinstance(task, Task):
                 raise InputError(f"{self.__name__} must return a gpsfs.Task")
             remake = partial(self, tuple(dict(settings).items()), seed)

@@ -58,6 +58,7 @@ class Runner:
 
         def count_scored(some: Array, limit: int) -> int:
             status[LIMIT] = limit
+            current[0] = 0
             data = self._builder.flat_data
             try:
                 self._builder.compiled["evaluate"](

@@ -112,7 +112,10 @@ class _Substitute(_OfCopies):
     def _rewrite(self, statement: Any) -> None:
         expression = statement.value
         if expression.op in (*_OPERATORS, "arrayexpr"):
-            check_widths(self._types(expression.list_vars()), self._types([statement.target])[0])
+            kinds = self._types(expression.list_vars())
+            if expression.op == "arrayexpr" and _has_constant(expression.expr):
+                kinds.append(types.float64)
+            check_widths(kinds, self._types([statement.target])[0])
         if expression.op == "unary":
             function, operands = expression.fn, [expression.value]
         elif expression.op in _OPERATORS:
@@ -163,3 +166,10 @@ class _Substitute(_OfCopies):
 
     def _types(self, variables: Sequence[Any]) -> list[Any]:
         return [types.unliteral(self._state.typemap[each.name]) for each in variables]
+
+
+def _has_constant(tree: Any) -> bool:
+    """numba fuses operations on arrays into a tree of (operator, operands)."""
+    if isinstance(tree, tuple):
+        return any(map(_has_constant, tree[1]))
+    return isinstance(tree, ir.Const)

@@ -1,6 +1,8 @@
 """The random numbers that a user's code draws: the same for an individual, however it runs."""
 
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numba.extending import register_jitable
@@ -28,6 +30,18 @@ def reseed(seed: int) -> None:
 @kernel
 def _reseed_numba(seed: int) -> None:
     reseed(seed)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Each worker and each resume sets the problem up again, and has to draw the same data."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    reseed(seed & 0xFFFFFFFF)
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
 def reseed_from_python(seed: int, is_random: bool, draws_in_numba: bool) -> None:

@@ -8,6 +8,7 @@ import itertools
 from textwrap import indent
 from typing import Any
 
+from gpsfs.config.errors import InputError
 from gpsfs.problems.plain.conversions import CONVERSIONS
 from gpsfs.problems.plain.layout import Action, Layout, Meaning, ValueType
 from gpsfs.problems.plain.nesting import SPARE_SLOTS
@@ -166,7 +167,10 @@ def choice_tables(layout: Layout) -> dict[str, tuple[list[Any], str]]:
 def _choice_column(meaning: Meaning, part: int) -> list[Any]:
     kind = meaning.returns
     given = [value[part] if kind.is_tuple else value for value in meaning.target]
-    return list(map(CONVERSIONS[kind.parts[part]], given))
+    column = list(map(CONVERSIONS[kind.parts[part]], given))
+    if kind.parts[part] in ("?", "i8") and column != given:
+        raise InputError(f"a Choice of the type {kind.name} has values of another; give its type")
+    return column
 
 
 class _Writer:

@@ -30,7 +30,8 @@ _NUMPY_SCALARS = frozenset(np.dtype(code).type for code in "?bBhHiIlLqQefd")
 def with_plain_numbers(state: Any) -> Any:
     """As Python, a field may have been given one of NumPy's scalars, which divide differently."""
     for name in getattr(state, "__dataclass_fields__", ()):
-        if type(value := getattr(state, name, None)) in _NUMPY_SCALARS:
+        value: Any = getattr(state, name, None)
+        if type(value) in _NUMPY_SCALARS:
             object.__setattr__(state, name, value.item())
     return state
 

@@ -198,6 +198,7 @@ def test_residuals_get_the_same_program():
         (lambda program, _: len(f"{program}"), 1),
         (lambda program, _: abs(~(program(1.0) > 0)), 2),
         (lambda program, _: np.ones(1, np.float32)[0] * 0.1, float(np.float32(0.1))),
+        (lambda program, _: (np.full(1, 200, np.uint8) * 2)[0], 144),
         (lambda program, _: math.gamma(program(0.5)), math.gamma(0.5)),
     ],
 )
@@ -352,3 +353,20 @@ def test_errors_that_the_fitness_catches_do_not_add_up_to_a_depth():
         return failures
 
     assert score(made("python", count, primitives=[fail], inputs={"x": float}), "(fail x)") == 7000
+
+
+def test_data_that_is_drawn_without_a_seed_is_the_same_each_time():
+    source = DEEP.replace("import gpsfs", "import gpsfs, random, numpy\nTOP = random.random()")
+    source = source.replace(
+        "program: program(0)", "program, data: TOP + data, data=numpy.random.random()"
+    )
+    keys = ANY_RUN | {"problem": write("drawn.py", source), "app.compiled": False}
+    first, again, other = (
+        gpsfs.evaluate(keys, {"random_seed": seed}, trees="n")["standardized"] for seed in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+def test_a_choice_does_not_round_its_values():
+    with pytest.raises(gpsfs.InputError, match="values of another"):
+        defined("python", abs, primitives=[real, gpsfs.Choice([1, 2.5])])({}, 1)
