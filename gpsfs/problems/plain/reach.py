@@ -244,6 +244,8 @@ class Reach:
         package = _package(type(value))
         if type(value) in (np.ndarray, np.memmap):
             self._open_array(value)
+        elif type(value) is np.ma.MaskedArray:  # its fill value is set when it is first used
+            self._visit((np.ma.getdata(value), np.ma.getmaskarray(value)))
         elif type(value) in (dict, MappingProxyType):
             self._visit_members(value, list(value.items()))
         elif type(value) is list:

@@ -18,6 +18,7 @@ from math import sin as wave
 from random import random as draw
 
 LONG = np.arange(5000.0); LONG[2500] = 101
+MASKED = np.ma.masked_less([0.0, 500.0], 1)
 BOXED = np.array([None] * 5000); BOXED[2500] = 102
 ROWS = [[0.5] * 5000, {"deep": [103]}]
 WORDS = {"ant", "bee", "cat", "104"}
@@ -90,7 +91,7 @@ def fitness(program):
     SEEN[LAST] += 1
     LOG.append(next(TICKS))
     MODEL(), closure(), half(1), remembered(CALLS), vectorized(1), SPLINE(1), wave(draw())
-    LONG, BOXED, ROWS, WORDS, LOCK, LOGGER, Level, COLOURS, POINT, CHAIN, jitted
+    MASKED.filled(), LONG, BOXED, ROWS, WORDS, LOCK, LOGGER, Level, COLOURS, POINT, CHAIN, jitted
     return abs(LAST - 129)
 
 @gpsfs.problem
