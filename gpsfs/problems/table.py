@@ -23,7 +23,7 @@ PROBLEMS = {
 class Found(NamedTuple):
     name: str  # one that finds it from any folder
     kind: ProblemKind
-    sources: tuple[Path, ...] = ()  # its file, and the modules beside it that it imports
+    sources: tuple[Path, ...] = ()  # its file, and the user's modules that it imports
 
 
 def is_built_in(name: object) -> bool:

@@ -63,24 +63,33 @@ def has_edited_inputs(config: RunConfig, checkpoint: Checkpoint) -> bool:
 
 
 def edited_inputs(config: RunConfig, path: Path) -> list[Fault]:
-    """Those whose hashes params.yaml lacks."""
-    known = input_hashes((path / PARAMS).read_text("utf-8", errors="replace"))
-    inputs = dict(config.inputs)
-    if config.has_problem_object and len(known) < len(inputs):
-        del inputs["problem"]  # format 1 has no hash of it
-    return [_edited(key, file) for key, (file, digest) in inputs.items() if digest not in known]
+    """By the hashes in params.yaml."""
+    return _edits(config, input_hashes((path / PARAMS).read_text("utf-8", errors="replace")))
 
 
 def _edited_since(provenance: Provenance, config: RunConfig) -> list[Fault]:
-    return [
+    return _edits(config, [digest for _, digest in provenance.inputs.values()])
+
+
+def _edits(config: RunConfig, known: list[str]) -> list[Fault]:
+    """The hashes are those of the files that keys name, in order, and then of imported modules.
+
+    Format 1 lacks some modules' hashes, and that of a problem object. That alone is no edit.
+    """
+    named = [(key, *entry) for key, entry in config.inputs.items() if "/" not in key]
+    modules = {digest: file for key, (file, digest) in config.inputs.items() if "/" in key}
+    faults = [
         _edited(key, file)
-        for key, (file, digest) in config.inputs.items()
-        if key in provenance.inputs and provenance.inputs[key][1] != digest
+        for (key, file, digest), before in zip(named, known, strict=False)
+        if digest != before
     ]
+    if not modules.keys() >= set(known[len(named) :]):
+        faults += [_edited("problem", modules[each]) for each in modules if each not in known]
+    return faults
 
 
 def _edited(key: str, file: str) -> Fault:
-    return Fault(f"{file} has changed since the run started", key.partition("/")[0])
+    return Fault(f"{file} has changed since the run started", key)
 
 
 def _changes(old: Parameters, config: RunConfig) -> dict[str, str]:
