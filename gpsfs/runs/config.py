@@ -16,10 +16,12 @@ from gpsfs.config.settings import Settings
 from gpsfs.config.sources import file_hash
 from gpsfs.config.validation import is_foreign, validate
 from gpsfs.gp.problem import Problem, ProblemKind
-from gpsfs.problems.table import find_problem
+from gpsfs.problems.table import find_problem, is_built_in
 from gpsfs.runs.aliases import POPSIZE, settle_aliases
 from gpsfs.runs.lilgp_keys import without_absent_trees
 from gpsfs.runs.settings import RunSettings
+
+_DATA, _WATCHED_SEED = "problem/data", 1
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class RunConfig:
         return self.settings.problem.startswith("python:")
 
     def input_files(self) -> list[str]:
-        return [file for file, _ in self.inputs.values() if not file.startswith("python:")]
+        """Those inputs that are files."""
+        others = (_DATA, "problem") if self.has_problem_object else (_DATA,)
+        return [file for key, (file, _) in self.inputs.items() if key not in others]
 
     def as_values(self) -> dict[str, Any]:
         """The resolved settings, with the problem itself if it was passed from Python."""
@@ -87,6 +91,7 @@ def known_keys(problem_kind: ProblemKind | None) -> list[KeyHelp]:
 def configure(given: Parameters) -> RunConfig:
     """Check everything that can be checked without running, and report all faults at once."""
     config = resolve(given)
+    data = _data_as_input(config)
     try:
         problem = config.make_problem()
         if reduced := without_absent_trees(given, len(problem.language.trees)):
@@ -96,7 +101,24 @@ def configure(given: Parameters) -> RunConfig:
         faults = error.faults
     if faults:
         raise config.parameters.locate(faults)
+    config.inputs.update(data)
     return config
+
+
+def _data_as_input(config: RunConfig) -> dict[str, tuple[str, str]]:
+    """A user's problem may read files that no key names, so its data counts as an input.
+
+    That is the data under one fixed seed, since all runs of a batch have the same inputs.
+    """
+    if is_built_in(config.settings.problem):
+        return {}
+    from gpsfs.problems.plain.fingerprint import data_fingerprint
+
+    try:
+        digest = data_fingerprint(config.with_seed(_WATCHED_SEED).make_problem())
+    except InputError:  # if it fails for the run's own seed too, that is reported
+        return {}
+    return {_DATA: (f"the data of {config.settings.problem}", digest)} if digest else {}
 
 
 def resolve(given: Parameters) -> RunConfig:

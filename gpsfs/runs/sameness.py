@@ -72,19 +72,18 @@ def _edited_since(provenance: Provenance, config: RunConfig) -> list[Fault]:
 
 
 def _edits(config: RunConfig, known: list[str]) -> list[Fault]:
-    """The hashes are those of the files that keys name, in order, and then of imported modules.
-
-    Format 1 lacks some modules' hashes, and that of a problem object. That alone is no edit.
+    """The hashes are those of the files that keys name, in order, and then of a problem's
+    modules and data. Format 1 lacks some of those, and that of a problem object, which is no edit.
     """
     named = [(key, *entry) for key, entry in config.inputs.items() if "/" not in key]
-    modules = {digest: file for key, (file, digest) in config.inputs.items() if "/" in key}
+    parts = {digest: file for key, (file, digest) in config.inputs.items() if "/" in key}
     faults = [
         _edited(key, file)
         for (key, file, digest), before in zip(named, known, strict=False)
         if digest != before
     ]
-    if not modules.keys() >= set(known[len(named) :]):
-        faults += [_edited("problem", modules[each]) for each in modules if each not in known]
+    if not parts.keys() >= set(known[len(named) :]):
+        faults += [_edited("problem", parts[each]) for each in parts if each not in known]
     return faults
 
 

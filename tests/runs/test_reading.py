@@ -113,3 +113,40 @@ def test_an_edit_in_a_notebook_is_noticed_by_a_study(notebook):
     with pytest.raises(gpsfs.InputError, match="sums has changed"):
         gpsfs.run_study(study, KEYS, problem, workers=1)
     assert gpsfs.run_study(study, KEYS, problem, workers=1, overwrite=True)[0]["best"] >= 100
+
+
+READER = """
+import tempfile
+import numpy as np
+import gpsfs
+
+def add(a: float, b: float) -> float:
+    return a + b
+
+@gpsfs.problem
+def reader(seed):
+    table, scratch = np.loadtxt("table.txt") + np.random.random(), tempfile.mktemp()
+
+    def fitness(program):
+        return abs(program(1.0) - sum(%s)) + len(scratch)
+
+    return gpsfs.Task(
+        inputs={"x": float}, returns=float, primitives=[add], fitness=fitness, compile=False
+    )
+"""
+
+
+@pytest.mark.parametrize("table", ["table", "LISTED"])
+def test_an_edit_to_data_that_a_problem_reads_by_itself_is_noticed(table):
+    text = READER % table + "LISTED = [float(line) for line in open('table.txt')]"
+    keys = KEYS | {"problem": write("reader.py", text), "init.depth": "2-5"}
+    write("table.txt", "1\n2\n")
+    gpsfs.run_seeds(keys, seeds="1-2", out="out", workers=1)
+    assert gpsfs.resume("out/seed-2", {"max_generations": 3}, workers=1).generations == 3
+    write("table.txt", "1\n5\n")
+    for attempt in (
+        lambda: gpsfs.resume("out/seed-2", {"max_generations": 4}),
+        lambda: gpsfs.run(keys, out="out/seed-1", existing="continue"),
+    ):
+        with pytest.raises(gpsfs.InputError, match=r"the data of .*reader\.py has changed"):
+            attempt()

@@ -6,6 +6,7 @@ generation 4; the study has one finished run, one without its result, and two no
 
 import json
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -31,12 +32,23 @@ def test_a_run_is_read_exported_and_extended(name):
     assert gpsfs.export(name, "sexpr").strip() == old.best.trees[0]
     Path(name, "result.json").unlink()
     again = gpsfs.resume(name)
-    assert (again.best, again.evaluations) == (old.best, old.evaluations)
-    assert Path(name, "front.csv").read_bytes() == before["front.csv"]
+    for facts in ("solved", "evaluations", "best.trees", "best.hits", "best.generation"):
+        assert attrgetter(facts)(again) == attrgetter(facts)(old)
+    # A circuit's errors are found again on a new scale, and its earlier front is kept beside them.
+    assert before["front.csv"] in map(Path.read_bytes, Path(name).glob("front.csv*"))
+    trees = (line.split(b",")[-1] for line in Path(name, "front.csv").read_bytes().splitlines())
+    assert all(tree in before["front.csv"] for tree in trees)
     score = gpsfs.evaluate(Path(name, "params.yaml"), trees=old.best.trees)
     assert score["standardized"] == pytest.approx(old.best.standardized, abs=1e-9)
     assert gpsfs.resume(name, {"max_generations": 8}).generations == 8
     assert Path(name, "stats.csv").read_bytes().startswith(before["stats.csv"])
+
+
+@pytest.mark.parametrize("name", ["run", "formula"])
+def test_a_finished_run_stays_as_it_was_written(name):
+    before = {path: path.read_bytes() for path in Path(name).glob("[!.]*.*")}
+    assert gpsfs.resume(name).best == gpsfs.read_result(name).best
+    assert {path: path.read_bytes() for path in Path(name).glob("[!.]*.*")} == before
 
 
 def test_a_formula_predicts():

@@ -1,9 +1,13 @@
-"""A digest of a problem that was passed from Python, by which an edit to it is noticed."""
+"""Digests of a user's problem, by which edits that are in none of its files are noticed."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from gpsfs.problems.plain.definition import Definition
+from gpsfs.problems.plain.problem import PlainProblem
 from gpsfs.problems.plain.reach import GENERATORS, Reach
 from gpsfs.problems.plain.writes import Writes
 
@@ -18,6 +22,15 @@ def fingerprint(kind: object) -> str:
     """
     root = kind.function if isinstance(kind, Definition) else kind
     return _BeforeRunning(root, Writes(Reach([root]).objects)).digest()
+
+
+def data_fingerprint(problem: object) -> str | None:
+    """The SHA-256 of the tables that a task works on, wherever its set-up has read them."""
+    if not isinstance(problem, PlainProblem):
+        return None
+    task = problem.task
+    root = (task.data, task.fitness, task.residuals, tuple(filter(callable, task.primitives)))
+    return _Tables(root, Writes(Reach([root]).objects)).digest()
 
 
 class _BeforeRunning(Reach):
@@ -39,3 +52,23 @@ class _BeforeRunning(Reach):
             self._note(_FIRST_SEEN[id(value)][1])
         else:
             super()._open(value)
+
+
+class _Tables(_BeforeRunning):
+    """Only arrays and lists of numbers. All else may differ in each set-up, as a path can."""
+
+    def _note(self, *facts: object) -> None:
+        pass
+
+    def _open_data(self, value: Any) -> None:
+        if type(value) is list and set(map(type, value)) <= {int, float}:
+            with suppress(OverflowError):
+                self._open_array(np.array(value, float))
+        else:
+            super()._open_data(value)
+
+    def _open_array(self, array: np.ndarray[Any, Any]) -> None:
+        if array.dtype.kind == "f":  # another processor may compute other last digits
+            with np.errstate(over="ignore"):
+                array = array.astype(np.float32)
+        super()._open_array(array)

@@ -47,7 +47,7 @@ class PlainProblem(Problem):
     ) -> None:
         """`remake` can be sent to another process, and makes this problem there."""
         super().__init__(None, seed)
-        self._task, self.remake, self._is_built_in = task, remake, is_built_in
+        self.task, self.remake, self._is_built_in = task, remake, is_built_in
         takes_data = len(inspect.signature(task.fitness).parameters) > 1
         self.fitness_cases = task.fitness_cases
         if task.fitness_cases and len(inspect.signature(task.fitness).parameters) != 3:
@@ -63,13 +63,13 @@ class PlainProblem(Problem):
                 raise InputError(place_of(function) + cause)
 
     def solved(self, standardized: float, hits: int) -> bool:
-        return bool(_call(self._task.solved or super().solved, standardized, hits))
+        return bool(_call(self.task.solved or super().solved, standardized, hits))
 
     def raw(self, standardized: float, hits: int) -> float:
-        return float(_call(self._task.raw or super().raw, standardized, hits))
+        return float(_call(self.task.raw or super().raw, standardized, hits))
 
     def fitting(self) -> Fitting | None:
-        function, count = self._task.residuals, self._task.residual_count
+        function, count = self.task.residuals, self.task.residual_count
         if function and count < 1:
             raise InputError(f"{place_of(function)}residuals need a residual_count")
         return (
@@ -92,9 +92,9 @@ class PlainProblem(Problem):
         """Compiled programs can't share a state, a stream of random numbers or a variable with
         Python code. Globals are read when they are compiled."""
         reach = self._builder.primitives_reach
-        if self._task.state or reach.is_random:
+        if self.task.state or reach.is_random:
             return False
-        writes = Writes(Reach([self._task.fitness, self._task.residuals]).objects)
+        writes = Writes(Reach([self.task.fitness, self.task.residuals]).objects)
         return not (writes.assigned & reach.members or writes.filled & set(map(id, reach.objects)))
 
     def notices(self) -> list[str]:
@@ -121,7 +121,7 @@ class PlainProblem(Problem):
 
     @cached_property
     def _verdict(self) -> _Verdict:
-        if not self._task.compile:
+        if not self.task.compile:
             return _Verdict(Mode.PYTHON, "as the task asks")
         if objects := [kind.name for kind in self._builder.layout.types if "O" in kind.parts]:
             return _Verdict(Mode.PYTHON, f"values of the type {objects[0]} can't be compiled")

@@ -40,7 +40,8 @@ class RemoteEvaluator:
 
 
 def _serve(pipe: Connection, make_problem: bytes) -> None:
-    for name in ("SIGINT", "SIGTERM", "SIGUSR1"):  # the run answers them, after this generation
+    # The run answers them, after this generation.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1"):
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
     evaluate = cloudpickle.loads(make_problem)().evaluator()
     with suppress(EOFError, OSError):
