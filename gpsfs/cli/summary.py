@@ -56,8 +56,8 @@ def batch_summary(results: list[Result], planned: int) -> str:
 def _verdict(result: Result) -> str:
     if result.stop_reason == StopReason.INTERRUPTED:
         return "interrupted"
-    if result.stop_reason == StopReason.SOLVED and not result.solved:
-        return "not solved; stopped at a fit that may be chance,"
+    if result.stop_reason == StopReason.CHANCE_FIT:
+        return "not solved; a larger individual fits every case by chance, so the search stopped"
     if not result.solved:
         return f"not solved; {result.stop_reason} reached"
     is_earlier = result.solved_generation != result.generations

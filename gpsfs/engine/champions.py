@@ -15,6 +15,9 @@ class Champion(NamedTuple):
     subpop: int  # counted from 1
     individual: Population
 
+    def is_same(self, other: "Champion") -> bool:
+        return _identity(self.individual) == _identity(other.individual)
+
 
 def crown(cohort: Cohort, index: int, generation: int, subpop_size: int) -> Champion:
     scores = float(cohort.scores.standardized[index]), int(cohort.scores.hits[index])

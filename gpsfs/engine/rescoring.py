@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gpsfs.engine.champions import Champion
+from gpsfs.engine.champions import Champion, update_champions
 from gpsfs.engine.evolution import Evolution, Generation, Moment
-from gpsfs.engine.tuning.front import Entry, pruned
+from gpsfs.engine.tuning.front import Entry, pruned, update_front
 from gpsfs.engine.tuning.tuner import Tuning
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.table import take_census
@@ -17,12 +17,18 @@ def rescored(old: Generation, problem: Problem, evolution: Evolution) -> Generat
         standardized, hits, _ = evolution.score_uncounted(champion.individual)
         return champion._replace(standardized=float(standardized[0]), hits=int(hits[0]))
 
+    cohort = old.cohort._replace(scores=evolution.score_uncounted(old.cohort.population))
+    subpop_size = len(cohort.labels) // (len(old.statistics.now) - 1)
+    champions = sorted(map(again, old.champions), key=lambda champion: champion.standardized)
+    champions = update_champions(champions, len(champions), cohort, old.number, subpop_size)
     front = [Entry(size, again(champion)) for size, champion in old.tuning.front]
-    new = old._replace(
-        cohort=old.cohort._replace(scores=evolution.score_uncounted(old.cohort.population)),
-        champions=sorted(map(again, old.champions), key=lambda champion: champion.standardized),
-        tuning=old.tuning._replace(front=pruned(front, problem)),
-    )
+    if front or problem.needs_front:
+        front += [Entry(int(problem.sizes(each.individual)[0]), each) for each in champions]
+        sizes = problem.sizes(cohort.population)
+        front = update_front(
+            pruned(front, problem), problem, cohort, sizes, old.number, subpop_size
+        )
+    new = old._replace(cohort=cohort, champions=champions, tuning=old.tuning._replace(front=front))
     if _fitnesses(new) != _fitnesses(old):
         new = _without_earlier_bests(new)
     if not problem.solved(new.best.standardized, new.best.hits):
@@ -32,9 +38,8 @@ def rescored(old: Generation, problem: Problem, evolution: Evolution) -> Generat
 
 
 def _fitnesses(generation: Generation) -> list[float]:
-    champions = [*generation.champions, *(entry.champion for entry in generation.tuning.front)]
     fitnesses: list[float] = generation.cohort.scores.standardized.tolist()
-    return fitnesses + [champion.standardized for champion in champions]
+    return fitnesses + [champion.standardized for champion in generation.champions]
 
 
 def _without_earlier_bests(generation: Generation) -> Generation:

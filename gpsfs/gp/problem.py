@@ -72,7 +72,7 @@ class Problem(ABC):
     settings_model: ClassVar[type[Settings]] = Settings  # the keys under `app`
     files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
     size_name: ClassVar[str] = "nodes"
-    measure: ClassVar[str] = "standard"  # fitnesses of different measures can't be compared
+    measure = "standard"  # how the answer is judged; results by two measures can't be compared
     pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
     fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when asked
     needs_front = False  # even without tuning, since `choose_answer` weighs error against size

@@ -24,4 +24,5 @@ def answer_of(generation: Generation, problem: Problem) -> Champion:
             return champion
     scores = Scores.empty(1)
     problem.evaluator()(chosen, np.arange(1), scores)
-    return Champion(float(scores.standardized[0]), int(scores.hits[0]), 0, 1, chosen)
+    standardized, hits = float(scores.standardized[0]), int(scores.hits[0])
+    return Champion(standardized, hits, generation=generation.number, subpop=1, individual=chosen)

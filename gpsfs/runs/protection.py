@@ -2,12 +2,13 @@
 
 A command that would take a run back, or start on top of other files, is refused by the checks
 here. All that a run, a study or a report then writes goes through a `SafeWriter`, which replaces
-only what gpsfs wrote itself, and first gives anything else another name. Only `clear` and `rewind`
-destroy results, and only `--overwrite` calls for that.
+only what gpsfs wrote itself, and first gives anything else another name. Only `clear`, `rewind` and
+`remove_run` destroy results, and only `--overwrite` calls for that.
 """
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import count
@@ -20,7 +21,7 @@ from gpsfs.runs.control import Observer
 from gpsfs.runs.files import Mark, rename, sync_to_disk, write_atomically
 from gpsfs.runs.folder import PARAMS, RESULT, STATS, RunFolder, file_name, file_names
 from gpsfs.runs.lilgp_files import LOGS
-from gpsfs.runs.recovery import choose_checkpoint, has_whole_logs, log_path
+from gpsfs.runs.recovery import START_AGAIN, choose_checkpoint, has_whole_logs, log_path
 from gpsfs.runs.result import saved_result
 from gpsfs.runs.stats_csv import HEADER, read_stats
 
@@ -30,12 +31,17 @@ _REMEMBERED = 200  # hashes in a ledger
 
 def check_new_run(folder: RunFolder, config: RunConfig, overwrite: bool) -> None:
     """Even `overwrite` replaces only the files that the folder's run lists as its own."""
-    if folder.holds_run() and not overwrite:
+    listed = folder.listed_files()
+    if folder.checkpoints() and not listed:
+        raise InputError(
+            f"{folder.path} has checkpoints, but no {PARAMS} as gpsfs wrote it; `gpsfs resume` "
+            "with --out goes on from them elsewhere. To start again here, move the folder away"
+        )
+    if listed and not overwrite:
         raise InputError(
             f"{folder.path} already holds a run; use --continue to go on with it, "
             "--overwrite to replace it, or --out for another folder"
         )
-    listed = folder.listed_files()
     for name in (PARAMS, *file_names(config)):
         if name not in listed and os.path.lexists(folder.path / name):
             raise InputError(
@@ -53,8 +59,7 @@ def check_restart(folder: RunFolder, config: RunConfig) -> None:
     if present:
         raise InputError(
             f"{folder.path} has no checkpoint to go on from, and starting again would replace "
-            f"{', '.join(present)}; `gpsfs run` starts again, in another folder with --out or "
-            "here with --overwrite"
+            f"{', '.join(present)}; {START_AGAIN}"
         )
 
 
@@ -110,6 +115,13 @@ def rewind(folder: RunFolder, config: RunConfig, checkpoint: Checkpoint) -> None
             os.truncate(path, mark.length)
 
 
+def remove_run(folder: RunFolder, also: str) -> None:
+    """Leave the folder as if its run had never begun."""
+    clear(folder)
+    for name in (also, PARAMS):
+        (folder.path / name).unlink(missing_ok=True)
+
+
 def _remove_results(folder: RunFolder, kept: list[str], after: int) -> None:
     listed = folder.listed_files()
     if RESULT in listed:
@@ -122,6 +134,12 @@ def _remove_results(folder: RunFolder, kept: list[str], after: int) -> None:
             path.unlink()
     if listed:
         SafeWriter(folder.path, Observer().notice).adopt(PARAMS)
+
+
+def adopt_older_parameters(folder: RunFolder, writer: "SafeWriter") -> None:
+    """Format 1 has no ledger. Its params.yaml is gpsfs's own, unless it has further comments."""
+    if not (folder.path / LEDGER).exists() and (folder.path / PARAMS).read_bytes().count(b"#") == 3:
+        writer.adopt(PARAMS)
 
 
 def is_own_checkpoint(folder: RunFolder, path: Path) -> bool:
@@ -144,6 +162,17 @@ class SafeWriter:
             self._keep_if_unknown(name, known)
             write_atomically(self._folder / name, [content], sync)
 
+    def append(self, name: str, text: str, own_start: re.Pattern[bytes]) -> None:
+        """To a file that is gpsfs's if it starts in a certain way."""
+        path = self._folder / name
+        with suppress(FileNotFoundError):
+            with path.open("rb") as file:
+                start = file.read(100)
+            if start and not own_start.match(start):
+                self.set_aside(path)
+        with path.open("a", encoding="utf-8") as log:
+            log.write(text)
+
     def remove(self, name: str) -> None:
         self._keep_if_unknown(name, self._known())
         (self._folder / name).unlink(missing_ok=True)
@@ -159,7 +188,7 @@ class SafeWriter:
 
     def set_aside(self, path: Path) -> None:
         rename(path, aside := _free_name(path))
-        self._notify(f"{path} was edited or holds other results, and is kept as {aside}")
+        self._notify(f"{path} may hold edits or earlier results, so it is kept as {aside}")
 
     def start_anew(self, log: Path) -> None:
         if os.path.lexists(log):

@@ -1,5 +1,6 @@
 """Everything that a run writes into its folder while it goes."""
 
+import re
 import time
 from typing import Self
 
@@ -20,6 +21,8 @@ from gpsfs.runs.protection import Log, SafeWriter
 from gpsfs.runs.result import Best, Result, StopReason, saved_result
 from gpsfs.runs.stats_csv import HEADER, stats_rows, summaries
 from gpsfs.version import __version__
+
+_FIRST_NOTE = re.compile(rb"[0-9-]{10} [0-9:]{8} gpsfs ")
 
 
 def primitive_names(problem: Problem) -> list[str]:
@@ -92,6 +95,8 @@ class Recorder:
         closing = problem.describe_front(answer.individual, front_of(generation))
         solved = bool(problem.solved(answer.standardized, answer.hits))
         solved_at = generation.solved_at if solved else None
+        if reason is StopReason.SOLVED and not solved:
+            reason = StopReason.CHANCE_FIT
         result = Result(
             problem=self._config.settings.problem,
             seed=self._config.settings.random_seed,
@@ -126,7 +131,7 @@ class Recorder:
 
         files = {**description.files, **closing.files}
         if self._lilgp:
-            others = (each for each in generation.champions if each[:4] != answer[:4])
+            others = (each for each in generation.champions if not each.is_same(answer))
             listed = [answer, *others][: len(generation.champions)]
             files[".bst"] = self._lilgp.best(listed, list(description.tables))
         if generation.tuning.front:
@@ -149,10 +154,8 @@ class Recorder:
 
     def _note(self, text: str) -> None:
         if self._lilgp:
-            with (self._folder.path / file_name(self._base, ".sys")).open(
-                "a", encoding="utf-8"
-            ) as log:
-                log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text}")
+            line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text}"
+            self._writer.append(file_name(self._base, ".sys"), line, own_start=_FIRST_NOTE)
 
     def _sync_logs(self) -> None:
         for log in self._logs.values():

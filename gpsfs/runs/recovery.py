@@ -8,6 +8,7 @@ from gpsfs.runs.checkpoint import Checkpoint, DamagedCheckpointError, read_check
 from gpsfs.runs.control import Observer
 from gpsfs.runs.folder import RunFolder, file_name
 
+START_AGAIN = "to start again, move the folder away, or use `gpsfs run` with --out or --overwrite"
 _MOST_LOOKS = 1000  # at a folder whose checkpoints keep changing
 
 
@@ -71,5 +72,4 @@ def _sound(files: list[Path], damaged: list[str]) -> Iterator[tuple[Path, Checkp
 
 
 def _none_left(damaged: list[str]) -> InputError:
-    advice = "`gpsfs run` starts again, in another folder with --out or here with --overwrite"
-    return InputError(*damaged, f"no sound checkpoint is left; {advice}")
+    return InputError(*damaged, f"no sound checkpoint is left; {START_AGAIN}")

@@ -24,6 +24,9 @@ FORMAT = 1
 
 class StopReason(StrEnum):
     SOLVED = "solved"
+    CHANCE_FIT = (
+        "chance_fit"  # a solution was found, but the problem does not take it as its answer
+    )
     MAX_GENERATIONS = "max_generations"
     MAX_EVALUATIONS = "max_evaluations"
     MAX_SECONDS = "max_seconds"

@@ -30,7 +30,7 @@ from gpsfs.runs.recovery import choose_checkpoint, log_path, named_checkpoint
 from gpsfs.runs.result import Result, StopReason, finished_result, saved_result
 from gpsfs.runs.sameness import (
     check_unchanged,
-    has_edited_inputs,
+    has_other_settings,
     moved_inputs,
     require_same_run,
     saved_parameters,
@@ -66,14 +66,14 @@ def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> 
     return _resume_elsewhere(home, path, changes, out, context)
 
 
-def continue_run(config: RunConfig, path: Path, context: Context) -> Result:
+def continue_run(config: RunConfig, path: Path, context: Context, may_skip: bool = True) -> Result:
     """Start, resume or skip, as the folder requires."""
     folder = RunFolder(path)
     if not folder.holds_run():
         return start(config, path, False, context)
     with folder.locked():
         check_unchanged(config, path)
-        if result := _final_result(folder, config):
+        if may_skip and (result := _final_result(folder, config)):
             return result
         checkpoint = choose_checkpoint(folder, context.observer)
         if checkpoint:
@@ -98,9 +98,12 @@ def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: C
     if config.settings.max_generations < reached:
         cause = f"the run has already reached generation {reached}"
         raise config.parameters.locate([Fault(cause, "max_generations")])
-    result = None if changes.overwrite else _final_result(folder, config)
-    if result and result.generations == reached:
-        context.observer.notice(f"{folder.path} is finished; to extend it, raise a budget with -p")
+    # An older run may not be finished under today's rules, if its user wants more of it.
+    is_outdated = checkpoint and checkpoint.format < FORMAT and has_other_settings(config, folder)
+    may_skip = not (changes.overwrite or changes.accept_edits or is_outdated)
+    if may_skip and (result := _final_result(folder, config)) and result.generations == reached:
+        remedy = "set stop_on_solution=off" if _has_met_goal(result) else "raise a budget"
+        context.observer.notice(f"{folder.path} is finished; to extend it, {remedy} with -p")
         return result
     with open_session(config, context) as session:
         if changes.overwrite and checkpoint:
@@ -108,7 +111,7 @@ def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: C
             protection.rewind(folder, config, checkpoint)
         elif changes.overwrite:
             protection.clear(folder)
-        return _go_on(session, folder, checkpoint, reached, context.observer)
+        return _go_on(session, folder, checkpoint, reached, context.observer, changes.accept_edits)
 
 
 def _resume_elsewhere(
@@ -134,7 +137,7 @@ def _resume_elsewhere(
                 files[log.name] = log.read_bytes()[: mark.length]
         protection.clear(folder)
         SafeWriter(folder.path, context.observer.notice).write(files)
-        return _go_on(session, folder, checkpoint, 0, context.observer)
+        return _go_on(session, folder, checkpoint, 0, context.observer, changes.accept_edits)
 
 
 def _reconfigure(
@@ -159,10 +162,14 @@ def _final_result(folder: RunFolder, config: RunConfig) -> Result | None:
     result, settings = finished_result(folder.path), config.settings
     if result is None:
         return None
-    if result.stop_reason == StopReason.SOLVED and settings.stop_on_solution:
+    if _has_met_goal(result) and settings.stop_on_solution:
         return result
     is_spent = spent_budget(settings, result.generations, result.evaluations, result.seconds)
     return result if is_spent else None
+
+
+def _has_met_goal(result: Result) -> bool:
+    return result.stop_reason in (StopReason.SOLVED, StopReason.CHANCE_FIT)
 
 
 def _go_on(
@@ -171,9 +178,11 @@ def _go_on(
     checkpoint: Checkpoint | None,
     reached: int,
     observer: Observer,
+    is_edited: bool = False,
 ) -> Result:
     """In a locked folder, at least as far as the generation that it has `reached`."""
     config, writer = session.config, SafeWriter(folder.path, observer.notice)
+    protection.adopt_older_parameters(folder, writer)
     if checkpoint is None:
         protection.check_restart(folder, config)
         observer.notice(f"{folder.path} has no checkpoint, so the run starts again")
@@ -183,7 +192,7 @@ def _go_on(
 
     _require_same_primitives(session, checkpoint)
     observer.notice(f"resuming {folder.path} after generation {checkpoint.generation.number}")
-    scores_may_differ = checkpoint.format < FORMAT or has_edited_inputs(config, checkpoint)
+    scores_may_differ = is_edited or checkpoint.format < FORMAT
     if scores_may_differ:
         generation = rescored(checkpoint.generation, session.problem, session.evolution)
         checkpoint = checkpoint._replace(generation=generation)

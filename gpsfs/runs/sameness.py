@@ -14,7 +14,7 @@ from gpsfs.runs.folder import PARAMS, RunFolder, input_hashes
 from gpsfs.runs.protection import check_new_run
 from gpsfs.runs.settings import ADJUSTABLE
 
-_ACCEPT = "`gpsfs resume --accept-edits` scores the population again, and goes on"
+_ACCEPT = "--accept-edits, or accept_edits=True, has `resume` score the population again and go on"
 
 
 def saved_parameters(folder: RunFolder) -> Parameters:
@@ -58,8 +58,8 @@ def require_same_run(
         raise config.parameters.locate(faults)
 
 
-def has_edited_inputs(config: RunConfig, checkpoint: Checkpoint) -> bool:
-    return bool(_edited_since(checkpoint.provenance, config))
+def has_other_settings(config: RunConfig, folder: RunFolder) -> bool:
+    return bool(_changes(saved_parameters(folder), config))
 
 
 def edited_inputs(config: RunConfig, path: Path) -> list[Fault]:

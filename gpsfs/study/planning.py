@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from gpsfs.config.errors import Fault, InputError, quoted
 from gpsfs.runs.control import Observer
-from gpsfs.runs.folder import PARAMS, RunFolder, parameters_text
-from gpsfs.runs.protection import SafeWriter, clear
+from gpsfs.runs.folder import RunFolder, parameters_text
+from gpsfs.runs.protection import SafeWriter, remove_run
 from gpsfs.runs.sameness import check_unchanged
 from gpsfs.study.cells import Cell, default_comparison
 from gpsfs.study.collection import FORMAT, MANIFEST, Collection, from_manifest, read_manifest
@@ -63,9 +63,7 @@ class Plan:
             raise InputError(*self._faults.values(), f"{count}; {_CHANGED}")
         for path in self._stale:
             with RunFolder(path).locked():
-                clear(RunFolder(path))
-                for name in (FAILURE, PARAMS):
-                    (path / name).unlink(missing_ok=True)
+                remove_run(RunFolder(path), also=FAILURE)
         text = json.dumps(self._manifest, ensure_ascii=False, indent=1)
         SafeWriter(self._root, observer.notice).write({MANIFEST: text.encode()})
 

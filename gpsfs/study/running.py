@@ -21,6 +21,7 @@ from gpsfs.study.grid import Grid, read_grid
 from gpsfs.study.planning import Plan, Shard
 from gpsfs.study.records import FAILURE, Record, Status
 from gpsfs.study.report.writing import Report, check_replaceable, write_report
+from gpsfs.version import __version__
 
 Executor: TypeAlias = Callable[[Sequence[Job], Context], object]
 
@@ -57,19 +58,7 @@ class Study(NamedTuple):
             with locked(self.root, "study", on_wait=context.observer.notice):
                 plan = Plan(self.grid, self.cells, self.root)
                 plan.settle(overwrite, context.observer)
-            jobs = [
-                Job(
-                    record.folder,
-                    partial(
-                        _see_through,
-                        cell.config,
-                        record.seed,
-                        record.folder.absolute() if scheduler else record.folder,
-                    ),
-                )
-                for cell, record in self._share(plan.collection(), shard)
-                if record.status is not Status.FINISHED
-            ]
+            jobs = self._jobs(plan.collection(), shard, is_remote=scheduler is not None)
             context.observer.planned(self.root, len(jobs))
             execute(jobs, context._replace(observer=_FailureLog(context.observer)))
             collection = plan.collection()
@@ -81,6 +70,32 @@ class Study(NamedTuple):
             return Ending(
                 collection, own, write_report(collection, context.observer) if is_due else None
             )
+
+    def _jobs(self, collection: Collection, shard: Shard, is_remote: bool) -> list[Job]:
+        outdated = self._outdated(collection)
+        jobs = []
+        for cell, record in self._share(collection, shard):
+            if record.status is not Status.FINISHED or record.folder in outdated:
+                folder = record.folder.absolute() if is_remote else record.folder
+                may_skip = record.folder not in outdated
+                run = partial(_see_through, cell.config, record.seed, folder, may_skip)
+                jobs.append(Job(record.folder, run))
+        return jobs
+
+    def _outdated(self, collection: Collection) -> set[Path]:
+        """Runs that an older version judged by another measure, if newer ones are to join them."""
+        older = {
+            record.folder: record.result.measure
+            for record in collection.records
+            if record.result and record.result.versions.get("gpsfs") != __version__
+        }
+        outdated: set[Path] = set()
+        if 0 < len(older) < len(collection.records):
+            for cell, group in zip(self.cells, collection.groups, strict=True):
+                measure = cell.config.make_problem().measure
+                folders = (record.folder for record in group.records)
+                outdated.update(each for each in folders if older.get(each, measure) != measure)
+        return outdated
 
     def _share(self, collection: Collection, shard: Shard) -> list[tuple[Cell, Record]]:
         """Seed by seed, so that an unfinished study has something of every combination."""
@@ -104,13 +119,15 @@ class Study(NamedTuple):
                 yield cluster.run_jobs
 
 
-def _see_through(config: RunConfig, seed: int, folder: Path, context: Context) -> Result:
+def _see_through(
+    config: RunConfig, seed: int, folder: Path, may_skip: bool, context: Context
+) -> Result:
     """The process of an earlier try may still be finishing its generation."""
     while True:
         try:
             with suppress(OSError):
                 SafeWriter(folder, context.observer.notice).remove(FAILURE)
-            return continue_run(config.with_seed(seed), folder, context)
+            return continue_run(config.with_seed(seed), folder, context, may_skip)
         except BusyError as error:
             if context.requests.stop_signal:
                 raise

@@ -356,3 +356,26 @@ def test_macos_is_asked_to_flush_its_drive(monkeypatch):
         patch.setattr(fcntl, "fcntl", lambda _, command: calls.append(command))
         files.write_atomically(Path("file"), [b"text"])
     assert calls == [51, 51]  # the file, and its folder
+
+
+def test_accepted_edits_judge_a_finished_run_and_its_whole_population_again():
+    keys = {"problem": "ant", "pop_size": 200, "max_generations": 0, "app.maxtime": 12}
+    keys |= {"app.trail": write("own.trl", "5 5\n.#")}
+    assert gpsfs.run(keys, out="out").solved
+    write("own.trl", "5 5\n\n#\n#\n##\n.#")
+    fresh, again = gpsfs.run(keys, out="fresh"), gpsfs.resume("out", accept_edits=True)
+    assert (again.best, again.solved) == (fresh.best, fresh.solved)
+    assert json.loads(snapshot()["result.json.old1"])["best"]["trees"] != fresh.best.trees
+
+
+def test_another_programs_log_of_the_same_name_is_kept(finished):
+    write("out/eig10.sys", "from lil-gp")
+    gpsfs.resume("out", {"max_generations": 21})
+    assert snapshot()["eig10.sys.old1"] == b"from lil-gp"
+
+
+def test_a_folder_that_has_lost_its_parameters_gets_advice_that_works(finished):
+    Path("out/params.yaml").unlink()
+    for flag in ("--continue", "--overwrite"):
+        assert "with --out goes on" in cli("run", EIG10, "--out", "out", flag).stderr
+    assert gpsfs.resume("out", out="new").best == finished.best

@@ -116,7 +116,7 @@ def test_an_edit_in_a_notebook_is_noticed_by_a_study(notebook):
 
 
 READER = """
-import tempfile
+import tempfile, time
 import numpy as np
 import gpsfs
 
@@ -125,10 +125,11 @@ def add(a: float, b: float) -> float:
 
 @gpsfs.problem
 def reader(seed):
+    START = time.time()
     table, scratch = np.loadtxt("table.txt") + np.random.random(), tempfile.mktemp()
 
     def fitness(program):
-        return abs(program(1.0) - sum(%s)) + len(scratch)
+        return abs(program(1.0) - sum(%s)) + len(scratch) + (START < 0)
 
     return gpsfs.Task(
         inputs={"x": float}, returns=float, primitives=[add], fitness=fitness, compile=False
@@ -136,9 +137,10 @@ def reader(seed):
 """
 
 
-@pytest.mark.parametrize("table", ["table", "LISTED"])
+@pytest.mark.parametrize("table", ["table", "LISTED", "[LAST]", "PAIRS[1]"])
 def test_an_edit_to_data_that_a_problem_reads_by_itself_is_noticed(table):
-    text = READER % table + "LISTED = [float(line) for line in open('table.txt')]"
+    text = READER % table + "LISTED = [float(line) for line in open('table.txt')]\n"
+    text += "LAST, PAIRS = LISTED[-1], [(0, each) for each in LISTED]"
     keys = KEYS | {"problem": write("reader.py", text), "init.depth": "2-5"}
     write("table.txt", "1\n2\n")
     gpsfs.run_seeds(keys, seeds="1-2", out="out", workers=1)

@@ -81,3 +81,15 @@ def test_a_header_that_belies_its_arrays_is_damage_even_under_a_sound_checksum()
         changed = content.replace(old, new, 1)
         path.write_bytes(changed + xxhash.xxh3_128(changed).digest())
         assert "its header does not describe" in cli("resume", "run").output
+
+
+def test_older_runs_are_judged_again_before_newer_ones_join_their_study():
+    shutil.copytree("run", "mixed/seed-1")
+    text = Path("run/params.yaml").read_text().replace("random_seed: 1\n", "")
+    Path("base.yaml").write_text(text)
+    Path("mixed.yaml").write_text("base: base.yaml\nseeds: 1")
+    gpsfs.run_study("mixed.yaml", out="mixed")
+    assert Path("mixed/seed-1/result.json").read_bytes() == Path("run/result.json").read_bytes()
+    gpsfs.run_study("mixed.yaml", out="mixed", seeds="1-2")
+    assert {gpsfs.read_result(f"mixed/seed-{seed}").measure for seed in (1, 2)} == {"relative"}
+    assert not list(Path("mixed").rglob("params.yaml.old*"))

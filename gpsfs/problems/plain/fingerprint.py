@@ -1,7 +1,8 @@
 """Digests of a user's problem, by which edits that are in none of its files are noticed."""
 
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from gpsfs.problems.plain.writes import Writes
 
 # By id: an object that running changes, kept so that no other gets its id, and its first digest.
 _FIRST_SEEN: dict[int, tuple[Any, str]] = {}
+_LONGEST_SESSION = 30 * 24 * 3600  # seconds
 
 
 def fingerprint(kind: object) -> str:
@@ -25,12 +27,17 @@ def fingerprint(kind: object) -> str:
 
 
 def data_fingerprint(problem: object) -> str | None:
-    """The SHA-256 of the tables that a task works on, wherever its set-up has read them."""
+    """The SHA-256 of the numbers that a task works on, wherever its set-up has read them."""
     if not isinstance(problem, PlainProblem):
         return None
     task = problem.task
     root = (task.data, task.fitness, task.residuals, tuple(filter(callable, task.primitives)))
-    return _Tables(root, Writes(Reach([root]).objects)).digest()
+    return _Numbers(root, Writes(Reach([root]).objects)).digest()
+
+
+def _is_clock_time(value: object) -> bool:
+    """Such as `START = time.time()`, for a fitness that logs how long it has run."""
+    return type(value) is float and 0 <= time.time() - value < _LONGEST_SESSION
 
 
 class _BeforeRunning(Reach):
@@ -45,6 +52,9 @@ class _BeforeRunning(Reach):
         kept = [(key, value) for key, value in members if (id(owner), key) not in assigned]
         super()._visit_members(owner, kept)
 
+    def _visit(self, value: Any) -> None:
+        super()._visit(None if _is_clock_time(value) else value)
+
     def _open(self, value: Any) -> None:
         if id(value) in self._writes.filled or isinstance(value, (*GENERATORS, Iterator)):
             if id(value) not in _FIRST_SEEN:
@@ -54,18 +64,26 @@ class _BeforeRunning(Reach):
             super()._open(value)
 
 
-class _Tables(_BeforeRunning):
-    """Only arrays and lists of numbers. All else may differ in each set-up, as a path can."""
+class _Numbers(_BeforeRunning):
+    """Only numbers and arrays. Text, such as a scratch folder's name, may differ in each set-up."""
 
     def _note(self, *facts: object) -> None:
         pass
 
-    def _open_data(self, value: Any) -> None:
-        if type(value) is list and set(map(type, value)) <= {int, float}:
-            with suppress(OverflowError):
-                self._open_array(np.array(value, float))
+    def _visit_code(self, code: CodeType) -> None:
+        """It differs between versions of Python, and an edit to it shows in its file."""
+
+    def _visit(self, value: Any) -> None:
+        if type(value) is int:
+            self._digest.update(hex(value).encode())
+        elif type(value) in (bool, float) and not _is_clock_time(value):
+            self._digest.update(f"{value:.6e}".encode())
         else:
-            super()._open_data(value)
+            super()._visit(value)
+
+    def _visit_all(self, values: Iterable[Any]) -> None:
+        for value in values:
+            self._visit(value)
 
     def _open_array(self, array: np.ndarray[Any, Any]) -> None:
         if array.dtype.kind == "f":  # another processor may compute other last digits

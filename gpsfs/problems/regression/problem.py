@@ -41,8 +41,8 @@ MOST_CASES = 1024
 _BATCH_VALUES = 1 << 20
 _LEAST_SPREAD, _LARGEST_TARGET = 1e-300, 1e300  # beyond them, errors can't be scaled
 _ADVICE = (
-    "A run is solved only by a formula that meets the rows to within app.tolerance, as none does",
-    "on noisy data. The formula at the top is the one that the data supports best.",
+    "Solved means that a formula meets the rows within app.tolerance, as none does on noisy data.",
+    "The formula at the top is the one that the data supports best.",
 )
 
 
@@ -63,7 +63,8 @@ class Regression(Problem):
         is_squared = settings.loss == "squared"
         self._spread = spread_of(self.cases.targets[: self.cases.rows], is_squared)
         self._check_size_of_targets()
-        self.needs_front = settings.data is not None
+        if settings.data:
+            self.needs_front, self.measure = True, "supported"
         units = (
             (True, 1 / self._spread, math.inf)
             if settings.data
@@ -186,7 +187,7 @@ class Regression(Problem):
                 f"{each['rows']:,}",
                 f"{each['rmse']:.4g}",
                 f"{each['mae']:.4g}",
-                f"{each['r2']:.6g}",
+                f"{each['r2']:.6g}" if each["rows"] > 1 else "",
             ]
             for part, each in scores.items()
         ]

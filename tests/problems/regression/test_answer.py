@@ -114,9 +114,10 @@ def test_noise_alone_and_a_constant_target_give_the_constant():
 
 def test_meeting_a_few_rows_with_as_many_constants_is_no_solution():
     keys = data(x=[1, 2, 3, 4], y=[2.9, 5.2, 6.8, 9.1]) | {"app.holdout": 0}
-    result = gpsfs.run(FORMULA, keys, SHORT)
+    result = gpsfs.run(FORMULA, keys)
     assert result.statistics()["best_of_run"][-1] < 1e-9
     assert (result.best.trees, result.solved, result.solved_generation) == (["x"], False, None)
+    assert result.stop_reason == "chance_fit"
 
 
 @pytest.mark.parametrize(("unit", "cause"), [(1e-310, "vary by only"), (1e307, "reach")])
