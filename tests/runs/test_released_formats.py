@@ -1,4 +1,4 @@
-"""Folders written by each released format open, whole. A fixture is never written again.
+"""Folders written by each format open, whole. A fixture is never written again.
 
 In each, `run` is a tuned circuit on two islands and `formula` a regression, both stopped at
 generation 4; the study has one finished run, one without its result, and two not yet begun.
