@@ -21,6 +21,7 @@ PARTS = {
     "design-filters": "design:design_filters",
     "design-ablation": "design:design_ablation",
     "formula-recovery": "formulas:recovery",
+    "formula-noise": "formulas:noisy_lines",
     "formula-rate": "formulas:rate",
     "formula-memory": "formulas:memory",
     "study-paper": "study:paper_study",

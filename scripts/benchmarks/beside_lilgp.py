@@ -26,7 +26,7 @@ from benchmarks.timing import ROOT, report, time_process, time_run
 
 WORKLOADS = Path(__file__).with_name("lilgp")
 BATCH_SEEDS = "1-10"
-SEEDS = (1, 2, 3, 4, 5)  # of single runs
+SEEDS = range(1, 11)  # of single runs; the sizes of trees differ tenfold between seeds
 FEWER_SEEDS = {"multiplexer": (1, 2), "regression-1000": (1, 2, 3)}  # where lil-gp is slow
 ALONE_GOAL = 3
 BATCH_GOAL = 6

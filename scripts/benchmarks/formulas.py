@@ -94,6 +94,32 @@ def recovery():
     )
 
 
+def gives_a_line(seed):
+    """Even seeds have 2x + 1 with a noise of 1, and odd ones any line, range and noise."""
+    import gpsfs
+
+    rng = np.random.default_rng(seed)
+    rows = int(rng.integers(25, 41))
+    x = rng.uniform(0, 10, rows)
+    y = 2 * x + 1 + rng.normal(0, 1, rows)
+    if seed % 2:
+        low = rng.uniform(-5, 20)
+        x = rng.uniform(low, low + 10 ** rng.uniform(-0.5, 2), rows)
+        y = rng.normal(0, 3) * x + rng.normal(0, 10)
+        y += rng.normal(0, y.std() * rng.uniform(0.02, 0.35), rows)
+    with tempfile.TemporaryDirectory() as scratch:
+        data = write_table(Path(scratch, "data.csv"), x[:, None], y)
+        del data["app.holdout"]  # the file's own share stays held out
+        result = gpsfs.run(FORMULA, data, seed=seed, out=Path(scratch, "run"), workers=1)
+    return result.best.trees == ["x0"]
+
+
+def noisy_lines():
+    with ProcessPoolExecutor(len(CORES)) as pool:
+        count = sum(pool.map(gives_a_line, range(1, 101)))
+    yield report("noisy lines that give a line", f"{count} of 100", "95", count >= 95)
+
+
 def random_tree(rng, nodes):
     """With lil-gp's eight functions, as an s-expression and as Operon's infix."""
     if nodes == 1:
