@@ -59,11 +59,12 @@ def _acquire(path: Path) -> filelock.BaseFileLock:
 
 def _system_lock_or_marker(path: Path) -> filelock.BaseFileLock:
     """The system's lock ends with its process. Without one, the lock is that a file exists."""
-    lock: filelock.BaseFileLock = filelock.FileLock(path)
+    # filelock's own fallback covers only ENOSYS, and in many versions takes a lock that is held.
+    lock: filelock.BaseFileLock = filelock.FileLock(path, fallback_to_soft=False)
     try:
         lock.acquire(blocking=False)
-    except (NotImplementedError, OSError) as error:
-        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
             raise
         lock = filelock.SoftFileLock(f"{path}-held")
         lock.acquire(blocking=False)

@@ -313,7 +313,6 @@ def test_more_workers_than_cores_are_not_started():
     assert count_workers(1024) <= os.cpu_count() and max(threads) < os.cpu_count() + 10
 
 
-@pytest.mark.filterwarnings("ignore:flock not supported")
 @pytest.mark.parametrize("cause", [errno.ENOSYS, errno.ENOLCK])
 def test_without_system_locks_a_run_goes_on_and_a_stale_lock_is_named(monkeypatch, cause):
     def no_flock(*_):
