@@ -109,7 +109,7 @@ class _Reader:
         # Each open parenthesis, with the types that it still takes, last first.
         calls: list[tuple[Primitive | None, list[str]]] = [(None, [tree.returns])]
         for token in _TOKEN.finditer(text):
-            depth = max(depth, len(calls) - 1 if token[2] or token[3] else 0)
+            depth = max(depth, len(calls) - 1 if token["word"] or token["tuple"] else 0)
             try:
                 self._take(token, calls, tree, members)
             except ValueError as error:
@@ -141,11 +141,11 @@ class _Reader:
             return
         if caller is None and tree.root:
             members = {tree.root: self._language.primitives[self._language.opcodes[tree.root]]}
-        primitive = self._resolve(token[2] or token[3], wanted.pop(), members)
+        primitive = self._resolve(token["word"] or token["tuple"], wanted.pop(), members)
         self.opcodes.append(self._language.opcodes[primitive.name])
         if len(self.opcodes) > MAX_NODES or len(calls) > MAX_DEPTH + 1:
             raise ValueError(f"the limits are {MAX_NODES:,} nodes and a depth of {MAX_DEPTH:,}")
-        if token[1]:
+        if token["opening"]:
             calls.append((primitive, list(reversed(primitive.arguments))))
         elif primitive.arguments:
             raise ValueError(f"{primitive.name} takes arguments, so it needs parentheses")

@@ -47,6 +47,11 @@ def parameters_text(config: RunConfig) -> str:
     return f"{_HEADING}{_LISTING}{' / '.join(names)}\n{hashes}\n{config.to_yaml()}"
 
 
+def parameters_file(config: RunConfig) -> dict[str, bytes]:
+    """Its name and content, as a `SafeWriter` takes them."""
+    return {PARAMS: parameters_text(config).encode()}
+
+
 def input_hashes(parameters: str) -> list[str]:
     """Of the problem's files and data, from the text of params.yaml."""
     return parameters.partition(_HASHES)[2].partition("\n")[0].split()

@@ -21,7 +21,7 @@ from gpsfs.runs.folder import (
     RunFolder,
     default_folder,
     file_names,
-    parameters_text,
+    parameters_file,
     seed_folder,
 )
 from gpsfs.runs.protection import SafeWriter
@@ -84,12 +84,9 @@ def continue_run(config: RunConfig, path: Path, context: Context, may_skip: bool
 
 
 def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: Context) -> Result:
-    if path.is_dir():
-        checkpoint = choose_checkpoint(folder, context.observer)
-    else:
-        checkpoint = named_checkpoint(path, folder)
-        if not changes.overwrite:
-            protection.check_not_earlier(folder, checkpoint)
+    checkpoint = _starting_point(path, folder, context.observer)
+    if checkpoint and not path.is_dir() and not changes.overwrite:
+        protection.check_not_earlier(folder, checkpoint)
     config = _reconfigure(saved_parameters(folder), folder, checkpoint, changes)
     if changes.overwrite:
         reached = checkpoint.generation.number if checkpoint else 0
@@ -117,10 +114,7 @@ def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: C
 def _resume_elsewhere(
     home: RunFolder, path: Path, changes: Changes, out: Path | None, context: Context
 ) -> Result:
-    if path.is_dir():
-        checkpoint = choose_checkpoint(home, context.observer)
-    else:
-        checkpoint = named_checkpoint(path, home)
+    checkpoint = _starting_point(path, home, context.observer)
     if checkpoint is None:
         raise InputError(f"{path} has no checkpoint to go on from")
     parameters = Parameters()
@@ -131,13 +125,18 @@ def _resume_elsewhere(
     with open_session(config, context) as session, folder.locked():
         _require_same_primitives(session, checkpoint)
         protection.check_new_run(folder, config, changes.overwrite)
-        files = {PARAMS: parameters_text(config).encode()}
+        files = parameters_file(config)
         for name, mark in checkpoint.marks.items():
             if mark.length and mark.begins(log := log_path(home, checkpoint, name)):
                 files[log.name] = log.read_bytes()[: mark.length]
         protection.clear(folder)
         SafeWriter(folder.path, context.observer.notice).write(files)
         return _go_on(session, folder, checkpoint, 0, context.observer, changes.accept_edits)
+
+
+def _starting_point(path: Path, home: RunFolder, observer: Observer) -> Checkpoint | None:
+    """`path` is a run folder or one checkpoint."""
+    return choose_checkpoint(home, observer) if path.is_dir() else named_checkpoint(path, home)
 
 
 def _reconfigure(
@@ -187,7 +186,7 @@ def _go_on(
         protection.check_restart(folder, config)
         observer.notice(f"{folder.path} has no checkpoint, so the run starts again")
         first = session.evolution.first()
-        writer.write({PARAMS: parameters_text(config).encode()})
+        writer.write(parameters_file(config))
         return session.drive(folder, first, reached)
 
     _require_same_primitives(session, checkpoint)
@@ -196,7 +195,7 @@ def _go_on(
     if scores_may_differ:
         generation = rescored(checkpoint.generation, session.problem, session.evolution)
         checkpoint = checkpoint._replace(generation=generation)
-    writer.write({PARAMS: parameters_text(config).encode()})
+    writer.write(parameters_file(config))
     if result := saved_result(folder.path):
         if scores_may_differ or result.generations > checkpoint.generation.number:
             writer.disown(file_names(config))  # what follows need not improve on that result

@@ -13,7 +13,7 @@ from gpsfs.markup import command_line
 from gpsfs.runs.checkpoint import Checkpoint
 from gpsfs.runs.config import RunConfig
 from gpsfs.runs.control import Context, Progress
-from gpsfs.runs.folder import PARAMS, RunFolder, parameters_text
+from gpsfs.runs.folder import RunFolder, parameters_file
 from gpsfs.runs.protection import SafeWriter, check_new_run, clear
 from gpsfs.runs.recorder import Recorder
 from gpsfs.runs.result import Result, StopReason
@@ -131,8 +131,7 @@ def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> R
         with folder.locked():
             check_new_run(folder, config, overwrite)
             clear(folder)
-            writer = SafeWriter(path, context.observer.notice)
-            writer.write({PARAMS: parameters_text(config).encode()})
+            SafeWriter(path, context.observer.notice).write(parameters_file(config))
             return session.drive(folder, first)
 
 

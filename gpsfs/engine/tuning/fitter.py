@@ -44,9 +44,8 @@ class Fitter:
             states = self._fits.states
             active = np.flatnonzero(states["is_feasible"] & (reserved > 0))
             used += self._converge(active, np.asarray(reserved))
-            states["is_feasible"] &= np.isfinite(
-                states["cost"]
-            )  # the declined are left as they are
+            # Fits that this stage has declined are left as they are.
+            states["is_feasible"] &= np.isfinite(states["cost"])
         if len(self._fitting.grids):
             used += self._round() + self._descend()
         return used
