@@ -31,7 +31,7 @@ def choose_checkpoint(folder: RunFolder, observer: Observer) -> Checkpoint | Non
             break
         chosen = chosen or checkpoint
     if damaged and not chosen:
-        raise _none_left(damaged)
+        raise InputError(*damaged, f"no sound checkpoint is left; {START_AGAIN}")
     for text in damaged:
         observer.notice(text)
     return chosen
@@ -69,7 +69,3 @@ def _sound(files: list[Path], damaged: list[str]) -> Iterator[tuple[Path, Checkp
             yield file, read_checkpoint(file)
         except (DamagedCheckpointError, OSError) as error:
             damaged.append(f"{file} can't be used: {getattr(error, 'strerror', error)}")
-
-
-def _none_left(damaged: list[str]) -> InputError:
-    return InputError(*damaged, f"no sound checkpoint is left; {START_AGAIN}")

@@ -24,9 +24,8 @@ FORMAT = 1
 
 class StopReason(StrEnum):
     SOLVED = "solved"
-    CHANCE_FIT = (
-        "chance_fit"  # a solution was found, but the problem does not take it as its answer
-    )
+    # A solution was found, but the problem does not take it as its answer.
+    CHANCE_FIT = "chance_fit"
     MAX_GENERATIONS = "max_generations"
     MAX_EVALUATIONS = "max_evaluations"
     MAX_SECONDS = "max_seconds"

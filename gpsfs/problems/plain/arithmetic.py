@@ -16,6 +16,7 @@ from numba.extending import intrinsic, register_jitable
 from gpsfs.jit.policy import USERS_OPTIONS, Function
 from gpsfs.problems.plain.fallback import emit_giving_up, give_up_if
 
+INLINED = {**USERS_OPTIONS, "forceinline": True}
 LOWEST = -(2**63)
 _EXACT = 2**53  # up to here, a float holds every integer
 _EXACT_DIGITS = 22  # and up to here, every power of ten
@@ -23,7 +24,7 @@ _EXACT_DIGITS = 22  # and up to here, every power of ten
 
 def exposed(function: Function) -> Function:
     """Let a user's compiled code call a function."""
-    return cast(Function, register_jitable(**USERS_OPTIONS, forceinline=True)(function))
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 def _without_overflow(instruction: str) -> Any:

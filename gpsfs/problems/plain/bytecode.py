@@ -10,6 +10,7 @@ from typing import NamedTuple
 ANY_KEY = object()  # a subscript that is no constant
 _VARIABLES = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "STORE_GLOBAL", "STORE_DEREF")
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR")
+_SUBSCRIPTS = ("_SUBSCR", "BINARY_SLICE", "STORE_SLICE")  # how their names end
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT")
 
 
@@ -92,7 +93,7 @@ def _step(instructions: list[dis.Instruction], index: int) -> Step | None:
     each = instructions[index]
     if each.opname in _ATTRIBUTES:
         return Step(each.argval, is_attribute=True)
-    if not (each.opname.endswith(("_SUBSCR", "Y_SLICE", "E_SLICE")) or each.argrepr == "[]"):
+    if not (each.opname.endswith(_SUBSCRIPTS) or each.argrepr == "[]"):
         return None
     container, key = instructions[index - 2 : index]
     is_constant = key.opname in _CONSTANTS and _start(container) == _start(each)

@@ -48,12 +48,12 @@ class PlainProblem(Problem):
         """`remake` can be sent to another process, and makes this problem there."""
         super().__init__(None, seed)
         self.task, self.remake, self._is_built_in = task, remake, is_built_in
-        takes_data = len(inspect.signature(task.fitness).parameters) > 1
+        arity = len(inspect.signature(task.fitness).parameters)
         self.fitness_cases = task.fitness_cases
-        if task.fitness_cases and len(inspect.signature(task.fitness).parameters) != 3:
+        if task.fitness_cases and arity != 3:
             cause = "with fitness_cases, the fitness takes (program, data, errors)"
             raise InputError(place_of(task.fitness) + cause)
-        self._builder = Builder(Layout(task), takes_data)
+        self._builder = Builder(Layout(task), takes_data=arity > 1)
         self._runner = Runner(self._builder, seed)
         self.language = self._builder.layout.language
         self._remotes: list[RemoteEvaluator] | None = None

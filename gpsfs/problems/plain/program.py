@@ -16,11 +16,9 @@ from numba.extending import (
     type_callable,
 )
 
-from gpsfs.jit.policy import USERS_OPTIONS
-from gpsfs.problems.plain.arithmetic import exposed
+from gpsfs.problems.plain.arithmetic import INLINED, exposed
 
 _METHODS = ("__call__", "map", "__len__")
-_OPTIONS = {**USERS_OPTIONS, "forceinline": True}
 
 
 class Loaded(NamedTuple):
@@ -109,14 +107,14 @@ def _expose_method(name: str) -> None:
         method = vars(self.generated)[name]
         return lambda self, *arguments: method(self, *arguments)
 
-    overload_method(_CompiledProgram, name, jit_options=_OPTIONS, strict=False)(pick)
+    overload_method(_CompiledProgram, name, jit_options=INLINED, strict=False)(pick)
 
 
 _expose_method("__call__")
 _expose_method("map")
 
 
-@overload(len, jit_options=_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+@overload(len, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
 def _length(program: Any) -> Any:
     return vars(program.generated)["__len__"] if isinstance(program, _CompiledProgram) else None
 

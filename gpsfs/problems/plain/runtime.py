@@ -18,8 +18,7 @@ from numba.extending import (
     type_callable,
 )
 
-from gpsfs.jit.policy import USERS_OPTIONS
-from gpsfs.problems.plain.arithmetic import exposed
+from gpsfs.problems.plain.arithmetic import INLINED, exposed
 
 
 def pin(machine: Any) -> Any:
@@ -122,8 +121,7 @@ def _pick_call(self: Any) -> Any:
     return lambda self: method(self)
 
 
-_OPTIONS = {**USERS_OPTIONS, "forceinline": True}
-overload_method(types.BaseNamedTuple, "__call__", jit_options=_OPTIONS, strict=False)(_pick_call)
+overload_method(types.BaseNamedTuple, "__call__", jit_options=INLINED, strict=False)(_pick_call)
 
 
 def _call(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -94,10 +94,8 @@ def for_field(declared: Any, given: Any) -> Substitute | None:
 
 def for_item(container: Any, given: Any) -> Substitute | None:
     """NumPy stores a float in an array of integers as `int` converts it."""
-    if isinstance(container, types.Array) and (container.dtype, given) == (
-        types.int64,
-        types.float64,
-    ):
+    holds_integers = isinstance(container, types.Array) and container.dtype == types.int64
+    if holds_integers and given == types.float64:
         return Substitute(arithmetic.to_integer(int), [types.float64])
     return None
 
