@@ -15,11 +15,11 @@ _HOMES = {
     "gp.fitting": ("Fitting",),
     "gp.language": ("Constant", "Language", "Primitive", "Tree"),
     "gp.problem": ("Description", "Problem", "Table"),
-    "problems.plain.definition": ("problem",),
-    "problems.plain.task": ("Adf", "Choice", "Task", "Uniform", "primitive"),
-    "runs.config": ("RunConfig",),
-    "runs.control": ("Progress",),
-    "runs.result": ("Result",),
+    "compiler.definition": ("problem",),
+    "compiler.task": ("Adf", "Choice", "Task", "Uniform", "primitive"),
+    "runs.configuration.config": ("RunConfig",),
+    "runs.execution.control": ("Progress",),
+    "runs.storage.result": ("Result",),
 }
 __all__ = ["__version__", *(name for names in _HOMES.values() for name in names)]
 

@@ -14,15 +14,15 @@ from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.jit.policy import Array
-from gpsfs.runs import result as results
-from gpsfs.runs import resuming
-from gpsfs.runs.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
-from gpsfs.runs.config import RunConfig, configure
-from gpsfs.runs.control import Context, Observer, Progress, listening
-from gpsfs.runs.export import SavedRun
-from gpsfs.runs.pool import run_jobs
-from gpsfs.runs.result import Result
-from gpsfs.runs.scoring import score_design, score_trees
+from gpsfs.runs.configuration.config import RunConfig, configure
+from gpsfs.runs.execution import resuming
+from gpsfs.runs.execution.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
+from gpsfs.runs.execution.control import Context, Observer, Progress, listening
+from gpsfs.runs.execution.pool import run_jobs
+from gpsfs.runs.reading.saved_run import SavedRun
+from gpsfs.runs.reading.scoring import score_design, score_trees
+from gpsfs.runs.storage import result as results
+from gpsfs.runs.storage.result import Result
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = FilePath | Mapping[str, object] | RunConfig
@@ -102,16 +102,11 @@ def export(folder: FilePath, format: str, *changes: Source, size: int | None = N
 def predict(
     folder: FilePath, data: Any, size: int | None = None, decimal: str | None = None
 ) -> Array:
-    """A run's formula on a CSV file, or on a dictionary of columns or a data frame."""
-    from gpsfs.runs.prediction import formula_of, predict_file, predict_table
-
-    formula = formula_of(Path(folder), size)
-    is_file = isinstance(data, str | os.PathLike)
-    return (
-        predict_file(formula, Path(data), decimal).values
-        if is_file
-        else predict_table(formula, data)
-    )
+    """A run's answer on a CSV file, or on a dictionary of columns or a data frame."""
+    model = SavedRun(Path(folder)).model(size)
+    if isinstance(data, str | os.PathLike):
+        return model.predict_file(Path(data), decimal).values
+    return model.predict_table(data)
 
 
 def run_study(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gpsfs.runs.reference import sections
+from gpsfs.runs.configuration.reference import sections
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "keys.md"
 

@@ -12,8 +12,8 @@ from typing import Any, TextIO
 import click
 
 from gpsfs.cli.summary import outcome_line
-from gpsfs.runs.control import Observer, Progress
-from gpsfs.runs.result import Result
+from gpsfs.runs.execution.control import Observer, Progress
+from gpsfs.runs.storage.result import Result
 
 _LINES_A_RUN = 20
 _LONGEST_SILENCE = 30.0

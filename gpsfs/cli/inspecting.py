@@ -21,7 +21,7 @@ def check(sources: Sources) -> None:
 @click.argument("problem", required=False)
 def keys(problem: str | None) -> None:
     """List every key with its type, default and meaning."""
-    from gpsfs.runs.reference import sections
+    from gpsfs.runs.configuration.reference import sections
 
     width = min(shutil.get_terminal_size().columns, 100)
     for title, entries in sections(problem):
@@ -62,8 +62,8 @@ def eval_(
     if part_tolerance is not None and not design:
         raise click.UsageError("--part-tolerance needs --design")
     from gpsfs.gp.sexpr import split_trees
-    from gpsfs.runs.result import to_json
-    from gpsfs.runs.scoring import score_design, score_trees
+    from gpsfs.presentation.json_text import to_json
+    from gpsfs.runs.reading.scoring import score_design, score_trees
 
     config = sources.configure()
     texts = (
@@ -92,7 +92,7 @@ def eval_(
 @click.option("--size", type=int, metavar="N", help="Take the entry of this size from the front.")
 def export(sources: Sources, run: Path, name: str, size: int | None) -> None:
     """Print a run's answer."""
-    from gpsfs.runs.export import SavedRun
+    from gpsfs.runs.reading.saved_run import SavedRun
 
     click.echo(SavedRun(run, sources.apply).export(name.lower(), size).encode(), nl=False)
 
@@ -104,9 +104,9 @@ def export(sources: Sources, run: Path, name: str, size: int | None) -> None:
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only if in doubt.")
 def predict(run: Path, data: Path, size: int | None, decimal: str | None) -> None:
     """Apply a run's formula to the rows of a CSV file, and print CSV."""
-    from gpsfs.runs.prediction import formula_of, predict_file
+    from gpsfs.runs.reading.saved_run import SavedRun
 
-    predictions = predict_file(formula_of(run, size), data, decimal)
+    predictions = SavedRun(run).model(size).predict_file(data, decimal)
     for remark in predictions.remarks:
         click.echo(f"note: {remark}", err=True)
     sys.stdout.writelines(predictions.lines())
@@ -116,7 +116,7 @@ def predict(run: Path, data: Path, size: int | None, decimal: str | None) -> Non
 @click.argument("directory", type=PATH, default=".")
 def init(directory: Path) -> None:
     """Write the shipped params/, experiments/ and examples/ into DIRECTORY."""
-    from gpsfs.runs.files import write_atomically
+    from gpsfs.runs.storage.files import write_atomically
 
     package = Path(__file__).parents[1]
     shipped = package / "shipped" if (package / "shipped").is_dir() else package.parent

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from gpsfs.cli import inspecting, running, studying
-from gpsfs.runs.failures import explain
+from gpsfs.runs.execution.failures import explain
 from gpsfs.version import __version__
 
 

@@ -8,7 +8,7 @@ import click
 
 if TYPE_CHECKING:
     from gpsfs.config.parameters import Parameters
-    from gpsfs.runs.config import RunConfig
+    from gpsfs.runs.configuration.config import RunConfig
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -49,7 +49,7 @@ class Sources(NamedTuple):
 
     def configure(self) -> "RunConfig":
         from gpsfs.config.parameters import Parameters
-        from gpsfs.runs.config import configure
+        from gpsfs.runs.configuration.config import configure
 
         has_file = self.files or any(kind == "file" for kind, _ in self.steps)
         sources = self

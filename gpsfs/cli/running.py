@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import click
 
 from gpsfs.cli.options import PATH, ParameterCommand, Sources, with_files, with_run_options
-from gpsfs.markup import command_line
-from gpsfs.runs.failures import FAILED, SIGNALLED, UNSOLVED, explain
+from gpsfs.presentation.markup import command_line
+from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED, explain
 
 if TYPE_CHECKING:
-    from gpsfs.runs.control import Context
-    from gpsfs.runs.pool import Job
-    from gpsfs.runs.result import Result
+    from gpsfs.runs.execution.control import Context
+    from gpsfs.runs.execution.pool import Job
+    from gpsfs.runs.storage.result import Result
 
 
 @click.command(cls=ParameterCommand)
@@ -50,8 +50,8 @@ def run(
     ):
         if given[first] and given[second]:
             raise click.UsageError(f"{first} and {second} can't be used together")
-    from gpsfs.runs import resuming
-    from gpsfs.runs.batch import IfExists, parse_seeds, plan_batch, plan_job
+    from gpsfs.runs.execution import resuming
+    from gpsfs.runs.execution.batch import IfExists, parse_seeds, plan_batch, plan_job
 
     if seed is not None:
         sources.steps.append(("assignment", f"random_seed={seed.strip() or 'none'}"))
@@ -94,7 +94,7 @@ def resume(
 
     -p max_generations=N extends a finished run. Only budgets and checkpoint keys can change.
     """
-    from gpsfs.runs import resuming
+    from gpsfs.runs.execution import resuming
 
     style = (workers, require_solution, quiet)
     changes = resuming.Changes(sources.apply, accept_edits, overwrite)
@@ -108,8 +108,8 @@ def compile_(sources: Sources) -> None:
     from gpsfs.cli.display import Quiet
     from gpsfs.config.errors import InputError
     from gpsfs.jit.policy import cache_root
-    from gpsfs.runs.control import Context, Requests
-    from gpsfs.runs.session import warm_up
+    from gpsfs.runs.execution.control import Context, Requests
+    from gpsfs.runs.execution.session import warm_up
 
     if cache_root() is None:
         raise InputError("the cache folder can't be written; set GPSFS_CACHE_DIR to one that can")
@@ -122,9 +122,9 @@ def _run_one(
 ) -> None:
     from gpsfs.cli.display import open_display
     from gpsfs.cli.summary import summary
-    from gpsfs.runs.batch import count_workers
-    from gpsfs.runs.control import Context, listening
-    from gpsfs.runs.result import StopReason
+    from gpsfs.runs.execution.batch import count_workers
+    from gpsfs.runs.execution.control import Context, listening
+    from gpsfs.runs.storage.result import StopReason
 
     with listening() as requests, open_display(quiet) as display:
         result = job(Context(count_workers(workers), requests, display))
@@ -139,10 +139,10 @@ def _run_one(
 def _run_many(jobs: list["Job"], workers: int | None, require_solution: bool, quiet: bool) -> None:
     from gpsfs.cli.display import open_display
     from gpsfs.cli.summary import batch_summary
-    from gpsfs.runs.batch import count_workers
-    from gpsfs.runs.control import Context, listening
-    from gpsfs.runs.pool import run_jobs
-    from gpsfs.runs.result import Result, StopReason
+    from gpsfs.runs.execution.batch import count_workers
+    from gpsfs.runs.execution.control import Context, listening
+    from gpsfs.runs.execution.pool import run_jobs
+    from gpsfs.runs.storage.result import Result, StopReason
 
     with listening() as requests, open_display(quiet) as display:
         display.planned(jobs[0].folder.parent, len(jobs))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gpsfs.cli.options import PATH, ParameterCommand, Sources, with_run_options
-from gpsfs.runs.failures import FAILED, SIGNALLED, UNSOLVED
+from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED
 
 if TYPE_CHECKING:
     from gpsfs.study.records import Record
@@ -43,8 +43,8 @@ def study(
     The same command again finishes what is missing. -p sets a key for every run.
     """
     from gpsfs.cli.display import open_display
-    from gpsfs.runs.batch import count_workers
-    from gpsfs.runs.control import Context, listening
+    from gpsfs.runs.execution.batch import count_workers
+    from gpsfs.runs.execution.control import Context, listening
     from gpsfs.study.planning import Shard
     from gpsfs.study.running import Study
 

@@ -4,7 +4,7 @@ import statistics
 import textwrap
 from pathlib import Path
 
-from gpsfs.runs.result import Result, StopReason
+from gpsfs.runs.storage.result import Result, StopReason
 
 _LONGEST_TREE = 600
 _MOST_LINES = 60
@@ -17,7 +17,7 @@ def summary(result: Result) -> str:
         if len(shown) > _MOST_LINES:
             shown[_MOST_LINES:] = [f"... and {len(shown) - _MOST_LINES} more lines"]
         lines += [table.title, *(f"  {line}" for line in shown), ""]
-    if not {"design", "formula"} & result.details.keys():
+    if not result.tables_show_answer:
         trees = (textwrap.shorten(tree, _LONGEST_TREE, placeholder=" ...") for tree in best.trees)
         lines += ["Best individual", *(f"  {tree}" for tree in trees), ""]
     return "\n".join(

@@ -1,7 +1,7 @@
 """What a problem offers so that its constants can be fitted by least squares."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from gpsfs.gp.population import Population
 from gpsfs.jit.policy import Array, inlined
 
 CONTINUOUS = -1
+_SQRT_EPSILON = 2.0**-26  # the step at which rounding and curvature spoil a slope equally
 
 
 class Unknowns(NamedTuple):
@@ -56,6 +57,15 @@ class Fitting(ABC):
     @abstractmethod
     def evaluate(self, trial: Trial) -> None:
         """Fill in the active individuals' residuals and, if there is one, their Jacobian."""
+
+
+@inlined
+def difference_step(constants: Any, least_size: float) -> Any:
+    """How far to move a constant, or each of an array, to find a slope by a forward difference.
+
+    The step is in proportion to the constant, which counts as `least_size` if it is nearer to 0.
+    """
+    return _SQRT_EPSILON * np.maximum(np.abs(constants), least_size)
 
 
 @inlined

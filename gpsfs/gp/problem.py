@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from gpsfs.config.settings import Settings
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.language import Language
+from gpsfs.gp.model import Model, SavedModels
 from gpsfs.gp.population import Population
 from gpsfs.gp.shapes import tree_shapes
 from gpsfs.jit.policy import Array, inlined
@@ -58,6 +60,15 @@ class Description:
     tables: Sequence[Table] = ()  # for the closing summary and `.bst`
     files: Mapping[str, str] = field(default_factory=dict)  # by the names in `Problem.files`
     advice: Sequence[str] = ()  # the summary's last lines, if the run ends unsolved
+    shows_answer: bool = False  # whether the tables stand for the trees, which are then not printed
+
+
+class Assessment(NamedTuple):
+    """The scores of one design, and what else `gpsfs eval` prints of it."""
+
+    standardized: float
+    hits: int
+    details: Mapping[str, Any]
 
 
 class FrontEntry(NamedTuple):
@@ -137,6 +148,21 @@ class Problem(ABC):
     def exports(self) -> dict[str, Callable[[Population], str]]:
         """Further formats for `gpsfs export`, by name."""
         return {}
+
+    def model(self, individual: Population) -> Model | None:
+        """The individual in a form that predicts new rows, if the problem has one."""
+        return None
+
+    @classmethod
+    def saved_models(cls, folder: Path) -> SavedModels | None:
+        """The models in the `files` of a finished run, read without setting the problem up."""
+        return None
+
+    def assess_design(
+        self, path: Path, part_tolerance: str | float | None, samples: int, seed: int
+    ) -> Assessment | None:
+        """Score the file of `gpsfs eval --design`; None if the problem has no such files."""
+        return None
 
     def notices(self) -> list[str]:
         """What the user should know of how individuals are evaluated."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.config.errors import InputError, quoted
-from gpsfs.drawing import ROOT, Diagram
 from gpsfs.gp.language import Language, Primitive, Tree
 from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, SPAN, Genes, Population
+from gpsfs.presentation.drawing import ROOT, Diagram
 
 # A constant such as (3,4) is one word.
 _TUPLE = r"\([^\s(),]+,[^()]{0,200}\)"

@@ -12,8 +12,8 @@ from gpsfs.config.entries import Entry
 from gpsfs.config.errors import Fault, InputError, refuse
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_entries, add_values
-from gpsfs.runs.config import RunConfig, configure
-from gpsfs.runs.resuming import Amend
+from gpsfs.runs.configuration.config import RunConfig, configure
+from gpsfs.runs.execution.resuming import Amend
 from gpsfs.study.grid import Grid
 
 _DEFAULTS = {"checkpoint.seconds": 10, "output.lilgp_files": False, "output.basename": "run"}

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from gpsfs.config.errors import Fault, InputError, refuse
-from gpsfs.runs.control import Context
-from gpsfs.runs.pool import Job, Outcome
+from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.pool import Job, Outcome
 from gpsfs.version import __version__
 
 try:

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import distributed
 
-from gpsfs.runs.control import Context, Observer, Progress, Requests
-from gpsfs.runs.pool import Job, Outcome, Worker, attempt
-from gpsfs.runs.result import Result, StopReason
+from gpsfs.runs.execution.control import Context, Observer, Progress, Requests
+from gpsfs.runs.execution.pool import Job, Outcome, Worker, attempt
+from gpsfs.runs.storage.result import Result, StopReason
 from gpsfs.version import __version__
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from gpsfs.config.errors import InputError
-from gpsfs.runs.folder import PARAMS, input_hashes, seed_folder
+from gpsfs.runs.storage.folder import PARAMS, input_hashes, seed_folder
 from gpsfs.study.grid import Budget, find_factor
 from gpsfs.study.records import Record, Status, fingerprint, read_record
 

@@ -15,7 +15,7 @@ from gpsfs.config.sources import MAX_FILE_BYTES, read_bytes
 from gpsfs.config.validation import validate
 from gpsfs.config.values import Count, Positive, Text, words
 from gpsfs.config.yaml_syntax import NULL, Pairs, compose, entries_under, merged_layers
-from gpsfs.runs.batch import parse_seeds
+from gpsfs.runs.execution.batch import parse_seeds
 from gpsfs.study.columns import is_column
 
 MAX_CELLS, MAX_RUNS, MAX_FACTORS, LONGEST_NAME = 10_000, 200_000, 12, 200

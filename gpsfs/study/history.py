@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.jit.policy import Array
-from gpsfs.runs.folder import STATS
-from gpsfs.runs.result import StopReason
-from gpsfs.runs.stats_csv import read_stats
+from gpsfs.runs.storage.folder import STATS
+from gpsfs.runs.storage.result import StopReason
+from gpsfs.runs.storage.stats_csv import read_stats
 from gpsfs.study.collection import Group
 from gpsfs.study.records import Record, Status
 

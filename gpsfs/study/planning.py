@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gpsfs.config.errors import Fault, InputError, quoted
-from gpsfs.runs.control import Observer
-from gpsfs.runs.folder import RunFolder, parameters_text
-from gpsfs.runs.protection import SafeWriter, remove_run
-from gpsfs.runs.sameness import check_unchanged
+from gpsfs.runs.execution.control import Observer
+from gpsfs.runs.storage.folder import RunFolder, parameters_text
+from gpsfs.runs.storage.protection import SafeWriter, remove_run
+from gpsfs.runs.storage.sameness import check_unchanged
 from gpsfs.study.cells import Cell, default_comparison
 from gpsfs.study.collection import FORMAT, MANIFEST, Collection, from_manifest, read_manifest
 from gpsfs.study.grid import Grid

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import xxhash
 
-from gpsfs.runs.folder import PARAMS, RunFolder
-from gpsfs.runs.result import Result, finished_result
+from gpsfs.runs.storage.folder import PARAMS, RunFolder
+from gpsfs.runs.storage.result import Result, finished_result
 
 FAILURE = "failure.txt"
 _SEED = re.compile(r"^random_seed: (\d+)\n", re.MULTILINE)

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from gpsfs.runs.config import RunConfig
-from gpsfs.runs.control import Context, Observer, Progress
-from gpsfs.runs.failures import failure_text
-from gpsfs.runs.locking import BusyError, locked
-from gpsfs.runs.pool import Job, Outcome, run_jobs
-from gpsfs.runs.protection import SafeWriter
-from gpsfs.runs.result import Result
-from gpsfs.runs.resuming import Amend, continue_run
+from gpsfs.runs.configuration.config import RunConfig
+from gpsfs.runs.execution.control import Context, Observer, Progress
+from gpsfs.runs.execution.failures import failure_text
+from gpsfs.runs.execution.pool import Job, Outcome, run_jobs
+from gpsfs.runs.execution.resuming import Amend, continue_run
+from gpsfs.runs.storage.locking import BusyError, locked
+from gpsfs.runs.storage.protection import SafeWriter
+from gpsfs.runs.storage.result import Result
 from gpsfs.study.cells import Cell, make_cells, warnings_of
 from gpsfs.study.collection import Collection
 from gpsfs.study.grid import Grid, read_grid

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from gpsfs.jit.policy import Array
-from gpsfs.runs.result import Result
+from gpsfs.runs.storage.result import Result
 from gpsfs.study.collection import Collection, Group
 from gpsfs.study.history import History, common_reach, histories_of, quartiles
 from gpsfs.study.significance import p_value

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 import gpsfs
-from gpsfs.drawing import ROOT as NO_PARENT
-from gpsfs.drawing import Diagram, to_dot, to_svg
+from gpsfs.presentation.drawing import ROOT as NO_PARENT
+from gpsfs.presentation.drawing import Diagram, to_dot, to_svg
 from scripts.write_key_reference import PAGE, page
 from tests.support import EIG10, GPSFS, ROOT, SMALL, assignments, cli, write
 

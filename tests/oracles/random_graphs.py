@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from gpsfs.bondgraph.graph import KINDS, BondGraph, Node
-from gpsfs.bondgraph.network import Kind
+from gpsfs.circuits.bondgraph.graph import KINDS, BondGraph, Node
+from gpsfs.circuits.bondgraph.network import Kind
 
 
 def build(source, tree):

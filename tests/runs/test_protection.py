@@ -17,8 +17,8 @@ from pathlib import Path
 import pytest
 
 import gpsfs
-from gpsfs.runs import files, recovery
-from gpsfs.runs.batch import count_workers
+from gpsfs.runs.execution.batch import count_workers
+from gpsfs.runs.storage import files, recovery
 from tests.support import (
     EIG10,
     GPSFS,

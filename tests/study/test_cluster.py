@@ -10,7 +10,7 @@ from pathlib import Path
 import distributed
 import pytest
 
-from gpsfs.runs.control import Context, Observer, Requests
+from gpsfs.runs.execution.control import Context, Observer, Requests
 from gpsfs.study.cluster import connect
 from gpsfs.study.cluster_worker import Needs
 from gpsfs.version import __version__

@@ -4,7 +4,7 @@ import numpy as np
 
 from gpsfs.engine.tuning.marquardt import Fits, Rules, advance
 from gpsfs.engine.tuning.rounding import round_one_each, step_to_neighbours
-from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns
+from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns, difference_step
 from gpsfs.jit.lanes import WIDTH, aligned
 from gpsfs.jit.policy import Array
 
@@ -12,7 +12,6 @@ MAX_UNKNOWNS = 512  # an individual with more constants is not fitted
 _ROUNDS_AFTER_ROUNDING = 5
 _FINAL_ROUNDS = 20
 _MOST_STEPS = 20
-_DIFFERENCE = 2.0**-26
 
 
 class Fitter:
@@ -102,7 +101,7 @@ class Fitter:
             active = trial.active[self._counts[trial.active] > column]
             indices = self._firsts[active] + column
             before = constants[indices]
-            steps = _DIFFERENCE * np.maximum(abs(before), 1)
+            steps = difference_step(before, least_size=1.0)
             moved = before + np.where(before + steps > upper[indices], -steps, steps)
             constants[indices] = np.where(is_held[indices], before, moved)
             self._fitting.evaluate(shifted._replace(active=active))

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
 
-from gpsfs.drawing import plot_style
+from gpsfs.presentation.drawing import plot_style
 from gpsfs.study.history import band
 from gpsfs.study.statistics import Panel, Sample
 

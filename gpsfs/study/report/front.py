@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.drawing import plot_svg
-from gpsfs.runs.folder import FRONT
+from gpsfs.presentation.drawing import plot_svg
+from gpsfs.runs.storage.folder import FRONT
 from gpsfs.study.report.figures import scale_errors
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, Table
-from gpsfs.runs.export import SavedRun
+from gpsfs.runs.reading.saved_run import SavedRun
 from gpsfs.study.history import History
 from gpsfs.study.records import Record
 from gpsfs.study.report.front import front_svg

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gpsfs.markup import latex_text, to_csv
+from gpsfs.presentation.markup import latex_text, to_csv
 from gpsfs.study.collection import Collection
 from gpsfs.study.columns import RUN_COLUMNS
 from gpsfs.study.history import read_history

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Table
-from gpsfs.runs.control import Observer
-from gpsfs.runs.locking import locked
-from gpsfs.runs.protection import LEDGER, SafeWriter
+from gpsfs.runs.execution.control import Observer
+from gpsfs.runs.storage.locking import locked
+from gpsfs.runs.storage.protection import LEDGER, SafeWriter
 from gpsfs.study.cells import label
 from gpsfs.study.collection import Collection
 from gpsfs.study.columns import RUN_COLUMNS

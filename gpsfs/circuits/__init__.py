@@ -1,0 +1,1 @@
+"""Circuits: bond graphs, their analysis, their growth from trees, goals and exports."""

@@ -1,0 +1,1 @@
+"""Text for other programs to show or read: pictures, markup and JSON."""

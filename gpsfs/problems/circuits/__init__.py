@@ -1,1 +1,0 @@
-"""Problems whose individuals grow into bond graphs."""

@@ -1,0 +1,1 @@
+"""Starting, resuming and stopping runs, one at a time or in batches."""

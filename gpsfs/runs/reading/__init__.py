@@ -1,0 +1,1 @@
+"""Using a run that has been saved: its exports, predictions and scores."""

@@ -1,0 +1,1 @@
+"""lil-gp's sample problems."""
