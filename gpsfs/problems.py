@@ -39,7 +39,7 @@ def find_problem(name: object) -> Found:
     if is_built_in(text):
         return Found(text.lower(), pkgutil.resolve_name(PROBLEMS[text.lower()]))
     if text.lower().endswith(".py"):
-        from gpsfs.compiler.loading import FileProblem
+        from gpsfs.compiler.user_code.loading import FileProblem
 
         loaded = FileProblem(existing_file(name))
         return Found(str(loaded.sources[0]), loaded, loaded.sources)

@@ -4,7 +4,7 @@ import re
 import traceback
 from pathlib import Path
 
-from gpsfs.compiler.origin import is_users_file
+from gpsfs.compiler.user_code.origin import is_users_file
 
 _GIST = re.compile(
     r"(?:Untyped global|Unknown attribute|Cannot |Use of unsupported|non-precise|the field).*"

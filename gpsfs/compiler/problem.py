@@ -13,15 +13,15 @@ import numpy as np
 import xxhash
 from numba import NumbaError, typeof
 
-from gpsfs.compiler.building import Builder
 from gpsfs.compiler.diagnosis import compile_obstacle, place_of, users_traceback
-from gpsfs.compiler.evaluation import Runner
 from gpsfs.compiler.fitting import PlainFitting
-from gpsfs.compiler.layout import Layout
-from gpsfs.compiler.reach import Reach
+from gpsfs.compiler.interpreter.building import Builder
+from gpsfs.compiler.interpreter.evaluation import Runner
+from gpsfs.compiler.interpreter.layout import Layout
 from gpsfs.compiler.remote import RemoteEvaluator
 from gpsfs.compiler.task import Task
-from gpsfs.compiler.writes import Writes
+from gpsfs.compiler.user_code.dependencies import Reach
+from gpsfs.compiler.user_code.writes import Writes
 from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.memo import remembering

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 import gpsfs
-from gpsfs.compiler.evaluation import Runner
+from gpsfs.compiler.interpreter.evaluation import Runner
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
 from gpsfs.gp.sexpr import read_individual

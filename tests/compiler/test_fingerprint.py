@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import gpsfs
-from gpsfs.compiler.fingerprint import fingerprint
+from gpsfs.compiler.user_code.fingerprint import fingerprint
 from tests.support import ROOT, write
 
 CELL = """
@@ -129,7 +129,7 @@ def test_it_is_the_same_wherever_the_code_stands(name):
 
 
 def test_it_is_the_same_in_other_processes():
-    show = "from gpsfs.compiler.fingerprint import *\nprint(fingerprint(mine), fingerprint(Lower))"
+    show = "from gpsfs.compiler.user_code.fingerprint import *\nprint(fingerprint(mine), fingerprint(Lower))"
     write("script.py", CELL + show)
     expected = [fingerprint(defined(CELL, name)) for name in ("mine", "Lower")]
     for seed, words in (("1", ["script.py"]), ("2", ["-c", "import script"])):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import gpsfs
-from gpsfs.compiler.helpers import Helpers
+from gpsfs.compiler.user_code.imported_modules import Helpers
 from gpsfs.runs.reading.scoring import score_trees
 from tests.support import cli, write
 

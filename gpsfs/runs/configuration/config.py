@@ -112,7 +112,7 @@ def _data_as_input(config: RunConfig) -> dict[str, tuple[str, str]]:
     """
     if is_built_in(config.settings.problem):
         return {}
-    from gpsfs.compiler.fingerprint import data_fingerprint
+    from gpsfs.compiler.user_code.fingerprint import data_fingerprint
 
     try:
         digest = data_fingerprint(config.with_seed(_WATCHED_SEED).make_problem())
@@ -154,7 +154,7 @@ def resolve(given: Parameters) -> RunConfig:
         problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings
     )
     if config.has_problem_object:
-        from gpsfs.compiler.fingerprint import fingerprint
+        from gpsfs.compiler.user_code.fingerprint import fingerprint
 
         config.inputs["problem"] = (settings.problem, fingerprint(problem_kind))
     return config

@@ -19,8 +19,8 @@ from typing import Any, NewType
 
 import numpy as np
 
-from gpsfs.compiler.bytecode import globals_in, imports_in, names_in, nested_code
-from gpsfs.compiler.origin import is_users_class, is_users_file, is_users_module
+from gpsfs.compiler.user_code.bytecode import globals_in, imports_in, names_in, nested_code
+from gpsfs.compiler.user_code.origin import is_users_class, is_users_file, is_users_module
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 # Those behind `random.random` and `numpy.random.random`, which are seeded for each individual.

@@ -10,9 +10,9 @@ from typing import Any
 
 from gpsfs.compiler.definition import Definition
 from gpsfs.compiler.diagnosis import users_traceback
-from gpsfs.compiler.helpers import Helper, Helpers
 from gpsfs.compiler.problem import PlainProblem
 from gpsfs.compiler.seeding import seeded
+from gpsfs.compiler.user_code.imported_modules import Helper, Helpers
 from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, ProblemKind
 

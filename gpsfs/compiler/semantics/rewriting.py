@@ -8,9 +8,9 @@ import numpy as np
 from numba.core import errors, ir, ir_utils, rewrites, types
 from numba.core.unsafe import eh
 
-from gpsfs.compiler.conversions import widened
-from gpsfs.compiler.fallback import pass_on_giving_up
-from gpsfs.compiler.substitutes import (
+from gpsfs.compiler.semantics.conversions import widened
+from gpsfs.compiler.semantics.fallback import pass_on_giving_up
+from gpsfs.compiler.semantics.substitutes import (
     DiffersError,
     Substitute,
     check_other_call,

@@ -9,7 +9,7 @@ from numba.core import cgutils, types
 from numba.cpython import randomimpl
 from numba.extending import intrinsic
 
-from gpsfs.compiler.arithmetic import exposed
+from gpsfs.compiler.semantics.arithmetic import exposed
 
 # numba draws these by the same methods as Python and NumPy.
 _PYTHONS = (

@@ -13,22 +13,22 @@ import numpy as np
 import xxhash
 from numba.extending import overload, register_jitable
 
-from gpsfs.compiler.conversions import COMPILED_CONVERSIONS
-from gpsfs.compiler.copies import Copier
-from gpsfs.compiler.layout import Action, Layout
-from gpsfs.compiler.nesting import SAFE_NESTING, allow_nesting
-from gpsfs.compiler.postfix import Translator
-from gpsfs.compiler.program import expose_program
-from gpsfs.compiler.reach import Reach
-from gpsfs.compiler.runtime import expose_thunk
-from gpsfs.compiler.source import (
+from gpsfs.compiler.interpreter.layout import Action, Layout
+from gpsfs.compiler.interpreter.nesting import SAFE_NESTING, allow_nesting
+from gpsfs.compiler.interpreter.postfix import Translator
+from gpsfs.compiler.interpreter.program import expose_program
+from gpsfs.compiler.interpreter.runtime import expose_thunk
+from gpsfs.compiler.interpreter.source import (
     choice_tables,
     lanes_of,
     module_source,
     spare_slots,
     stack_names,
 )
-from gpsfs.compiler.state import expose_state
+from gpsfs.compiler.interpreter.state import expose_state
+from gpsfs.compiler.semantics.compiled_functions import Copier
+from gpsfs.compiler.semantics.conversions import COMPILED_CONVERSIONS
+from gpsfs.compiler.user_code.dependencies import Reach
 from gpsfs.config.errors import InputError
 from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
 
@@ -142,7 +142,7 @@ class Builder:
         return self.primitives_reach.meets_numpy or not kinds <= {bool, int, float}
 
     def _execute(self, source: str, file: str, names: Scope) -> Scope:
-        scope = {"__name__": "gpsfs.compiler.runtime", **self._names, **names}
+        scope = {"__name__": "gpsfs.compiler.interpreter.runtime", **self._names, **names}
         exec(compile(source, file, "exec"), scope)
         scope.update(names)  # over the module's own imports
         return scope

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.compiler.bytecode import ANY_KEY, Access, Step, accesses_in
-from gpsfs.compiler.origin import is_users_file
+from gpsfs.compiler.user_code.bytecode import ANY_KEY, Access, Step, accesses_in
+from gpsfs.compiler.user_code.origin import is_users_file
 
 _CONTAINERS = (list, dict, set, deque, bytearray, np.ndarray)
 _MUTATORS = frozenset(

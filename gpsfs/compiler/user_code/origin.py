@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 _LIBRARIES = {sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")}
-_FOLDERS = tuple(f"{folder}{os.sep}" for folder in (*_LIBRARIES, Path(__file__).parents[1]))
+_FOLDERS = tuple(f"{folder}{os.sep}" for folder in (*_LIBRARIES, Path(__file__).parents[2]))
 _HEAP_TYPE = 1 << 9  # the flag of a class that is made while Python runs
 
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from numba.extending import overload
 
-from gpsfs.compiler.fallback import give_up_if
+from gpsfs.compiler.semantics.fallback import give_up_if
 
 SAFE_NESTING = 100
 MAX_NESTING = 6000  # an individual that goes deeper is invalid

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, register_jitable
 
-from gpsfs.compiler.fallback import emit_giving_up, give_up_if
+from gpsfs.compiler.semantics.fallback import emit_giving_up, give_up_if
 from gpsfs.jit.policy import USERS_OPTIONS, Function
 
 INLINED = {**USERS_OPTIONS, "forceinline": True}

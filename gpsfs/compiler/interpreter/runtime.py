@@ -18,7 +18,7 @@ from numba.extending import (
     type_callable,
 )
 
-from gpsfs.compiler.arithmetic import INLINED, exposed
+from gpsfs.compiler.semantics.arithmetic import INLINED, exposed
 
 
 def pin(machine: Any) -> Any:

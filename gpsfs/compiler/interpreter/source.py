@@ -8,10 +8,10 @@ import itertools
 from textwrap import indent
 from typing import Any
 
-from gpsfs.compiler.conversions import CONVERSIONS
-from gpsfs.compiler.layout import Action, Layout, Meaning, ValueType
-from gpsfs.compiler.nesting import SPARE_SLOTS
-from gpsfs.compiler.postfix import DEFER, FIRST_OPCODE, RETURN, Code
+from gpsfs.compiler.interpreter.layout import Action, Layout, Meaning, ValueType
+from gpsfs.compiler.interpreter.nesting import SPARE_SLOTS
+from gpsfs.compiler.interpreter.postfix import DEFER, FIRST_OPCODE, RETURN, Code
+from gpsfs.compiler.semantics.conversions import CONVERSIONS
 from gpsfs.config.errors import InputError
 
 # A machine is a tuple of the code's arrays, the status, the stacks and the tables of choices.
@@ -31,14 +31,14 @@ import numpy as np
 
 from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import unsigned
-from gpsfs.compiler.building import Builder
-from gpsfs.compiler.conversions import as_bool, as_float, as_int, as_is
-from gpsfs.compiler.nesting import stop_too_deep
-from gpsfs.compiler.postfix import translate
-from gpsfs.compiler.runtime import address_of, borrowed, enter, pin, with_hits
+from gpsfs.compiler.interpreter.building import Builder
+from gpsfs.compiler.semantics.conversions import as_bool, as_float, as_int, as_is
+from gpsfs.compiler.interpreter.nesting import stop_too_deep
+from gpsfs.compiler.interpreter.postfix import translate
+from gpsfs.compiler.interpreter.runtime import address_of, borrowed, enter, pin, with_hits
 from gpsfs.compiler.seeding import individual_seed, reseed
-from gpsfs.compiler.source import DEPTH, LIMIT, SIZE, STATUS, TOO_DEEP
-from gpsfs.compiler.state import with_plain_numbers
+from gpsfs.compiler.interpreter.source import DEPTH, LIMIT, SIZE, STATUS, TOO_DEEP
+from gpsfs.compiler.interpreter.state import with_plain_numbers
 
 {definitions}
 

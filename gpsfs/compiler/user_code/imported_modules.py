@@ -11,7 +11,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from gpsfs.compiler.origin import is_users_file, is_users_module
+from gpsfs.compiler.user_code.origin import is_users_file, is_users_module
 
 
 class Helper(NamedTuple):

@@ -7,11 +7,11 @@ problem gets copies of its own.
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from gpsfs.compiler.arithmetic import exposed
-from gpsfs.compiler.bytecode import names_in
-from gpsfs.compiler.origin import is_users_module
-from gpsfs.compiler.reach import Reach
-from gpsfs.compiler.rewriting import MAY_BE_NUMPY
+from gpsfs.compiler.semantics.arithmetic import exposed
+from gpsfs.compiler.semantics.rewriting import MAY_BE_NUMPY
+from gpsfs.compiler.user_code.bytecode import names_in
+from gpsfs.compiler.user_code.dependencies import Reach
+from gpsfs.compiler.user_code.origin import is_users_module
 
 
 class Copier:

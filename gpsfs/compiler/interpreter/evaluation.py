@@ -9,15 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.compiler.building import OWN_GENERATOR, Builder, Workspace
 from gpsfs.compiler.diagnosis import place_of, users_traceback
-from gpsfs.compiler.nesting import MAX_NESTING, SAFE_NESTING, TooDeepError, on_large_stack
-from gpsfs.compiler.postfix import translate_one
-from gpsfs.compiler.program import Loaded, Program
-from gpsfs.compiler.reach import generator_state
-from gpsfs.compiler.runtime import with_hits
+from gpsfs.compiler.interpreter.building import OWN_GENERATOR, Builder, Workspace
+from gpsfs.compiler.interpreter.nesting import (
+    MAX_NESTING,
+    SAFE_NESTING,
+    TooDeepError,
+    on_large_stack,
+)
+from gpsfs.compiler.interpreter.postfix import translate_one
+from gpsfs.compiler.interpreter.program import Loaded, Program
+from gpsfs.compiler.interpreter.runtime import with_hits
+from gpsfs.compiler.interpreter.source import LIMIT, SIZE, STATUS, TOO_DEEP
 from gpsfs.compiler.seeding import individual_seed, reseed_from_python
-from gpsfs.compiler.source import LIMIT, SIZE, STATUS, TOO_DEEP
+from gpsfs.compiler.user_code.dependencies import generator_state
 from gpsfs.config.errors import UserCodeError
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores

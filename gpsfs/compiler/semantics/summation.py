@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gpsfs.compiler.arithmetic import exposed
-from gpsfs.compiler.fallback import give_up_if
+from gpsfs.compiler.semantics.arithmetic import exposed
+from gpsfs.compiler.semantics.fallback import give_up_if
 from gpsfs.jit.policy import Array, helper
 
 _BLOCK = 128  # NumPy halves a longer stretch

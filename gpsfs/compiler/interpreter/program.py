@@ -16,7 +16,7 @@ from numba.extending import (
     type_callable,
 )
 
-from gpsfs.compiler.arithmetic import INLINED, exposed
+from gpsfs.compiler.semantics.arithmetic import INLINED, exposed
 
 _METHODS = ("__call__", "map", "__len__")
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core import types
 
-from gpsfs.compiler import arithmetic
-from gpsfs.compiler.draws import PYTHONS_DRAWS, draws_differently
-from gpsfs.compiler.summation import pairwise_mean, pairwise_sum
+from gpsfs.compiler.semantics import arithmetic
+from gpsfs.compiler.semantics.draws import PYTHONS_DRAWS, draws_differently
+from gpsfs.compiler.semantics.summation import pairwise_mean, pairwise_sum
 
 _WHOLE = {
     operator.add: arithmetic.add,

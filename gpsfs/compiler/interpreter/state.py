@@ -21,7 +21,7 @@ from numba.extending import (
     register_model,
 )
 
-from gpsfs.compiler.rewriting import MAY_BE_NUMPY
+from gpsfs.compiler.semantics.rewriting import MAY_BE_NUMPY
 from gpsfs.jit.policy import USERS_OPTIONS
 
 _NUMPY_SCALARS = frozenset(np.dtype(code).type for code in "?bBhHiIlLqQefd")

@@ -9,7 +9,7 @@ from numba.core import types
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
-from gpsfs.compiler.fallback import emit_giving_up
+from gpsfs.compiler.semantics.fallback import emit_giving_up
 
 _NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 _SCALARS = (types.Boolean, types.Integer, types.Float)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.compiler.layout import Layout
+from gpsfs.compiler.interpreter.layout import Layout
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from gpsfs.compiler.definition import Definition
 from gpsfs.compiler.problem import PlainProblem
-from gpsfs.compiler.reach import GENERATORS, Reach
-from gpsfs.compiler.writes import Writes
+from gpsfs.compiler.user_code.dependencies import GENERATORS, Reach
+from gpsfs.compiler.user_code.writes import Writes
 
 # By id: an object that running changes, kept so that no other gets its id, and its first digest.
 _FIRST_SEEN: dict[int, tuple[Any, str]] = {}

@@ -1,0 +1,1 @@
+"""The interpreter of trees that is generated for each task."""

@@ -1,0 +1,1 @@
+"""What makes compiled code give the results that Python would."""

@@ -1,0 +1,1 @@
+"""Loading a user's code, and finding all that it depends on."""
