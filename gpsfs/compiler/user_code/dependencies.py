@@ -21,6 +21,7 @@ import numpy as np
 
 from gpsfs.compiler.user_code.bytecode import globals_in, imports_in, names_in, nested_code
 from gpsfs.compiler.user_code.origin import is_users_class, is_users_file, is_users_module
+from gpsfs.compiler.user_code.recorded_names import recorded_attributes, recorded_name
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 # Those behind `random.random` and `numpy.random.random`, which are seeded for each individual.
@@ -193,7 +194,9 @@ class Reach:
 
     def _open_library_function(self, function: FunctionType) -> None:
         """It may be a decorator's wrapper around the user's own."""
-        self._note(function.__globals__.get("__name__"), function.__code__.co_qualname)
+        self._note(
+            *recorded_name(function.__globals__.get("__name__"), function.__code__.co_qualname)
+        )
         self.is_random |= "random" in str(function.__module__).split(".")
         self._is_direct = False
         self._visit(vars(function).get("__wrapped__"))
@@ -213,7 +216,7 @@ class Reach:
 
     def _open_class(self, cls: type) -> None:
         if not self._is_own(cls):
-            self._note(cls.__module__, cls.__qualname__)
+            self._note(*recorded_name(cls.__module__, cls.__qualname__))
             return
         if self._is_direct and dataclasses.is_dataclass(cls):
             self.dataclasses.append(cls)
@@ -299,7 +302,9 @@ class Reach:
         self._visit_members(value, list(pairs or ()))
         for part in state if type(state) is tuple else (state,):
             if type(part) is dict:
-                self._visit_members(value, _attributes(type(value), part))
+                self._visit_members(
+                    value, _attributes(type(value), recorded_attributes(value, part))
+                )
             else:
                 self._visit(part)
 
