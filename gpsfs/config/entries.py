@@ -1,4 +1,12 @@
-"""One setting as it was written, whatever the syntax."""
+"""One key and its value as they were written, whatever the syntax.
+
+Every source is flattened into entries. The YAML `breed: [{rate: 0.9}]` gives two:
+
+    ("breed",)                  Marker.LIST
+    ("breed", "[1]", "rate")    "0.9"
+
+The tuple is the key's *path*, and each of its parts is a *step*: a name, or a number in brackets.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,90 +15,138 @@ from typing import Any, NamedTuple, TypeAlias
 
 from gpsfs.config.errors import Fault, InputError, Origin, quoted
 
-# `breed[1].rate` is ("breed", "[1]", "rate").
 KeyPath: TypeAlias = tuple[str, ...]
 
 MAX_NESTING = 16
-# lil-gp sets `exch[1].from.tree[0]` beside `exch[1].from`, not under it.
+
+# These count as one step each, since lil-gp sets `exch[1].from.tree[0]` beside `exch[1].from`,
+# not under it.
 _COMPOUND_STEPS = ("from.tree", "fromselect.tree")
-_KEY = re.compile(r"[^.\[\]]+(\[[0-9]{1,9}\])*(\.[^.\[\]]+(\[[0-9]{1,9}\])*)*")
-_STEP = re.compile(r"\[([0-9]+)\]|([^.\[\]]+)")
+
+_NAME = r"[^.\[\]]+"
+_NAME_WITH_NUMBERS = _NAME + r"(\[[0-9]{1,9}\])*"
+_KEY = re.compile(rf"{_NAME_WITH_NUMBERS}(\.{_NAME_WITH_NUMBERS})*")
+_STEP = re.compile(rf"\[(?P<number>[0-9]+)\]|(?P<name>{_NAME})")
 
 
 class Marker(Enum):
-    DEFAULT = "an empty value"
+    """The values of an entry that are not text."""
+
+    DEFAULT = "an empty value, which restores the key's default"
     LIST = "the start of a list, whose items follow as entries of their own"
 
 
 class Entry(NamedTuple):
+    """A key, the value that it was given, and where."""
+
     path: KeyPath
     value: str | Marker
     origin: Origin
-    may_be_foreign: bool = False  # lil-gp files carry the keys of other people's forks
+    # True in lil-gp's syntax. Such files often have keys that only a fork of lil-gp knows.
+    may_be_foreign: bool = False
 
 
 class Written(str):
-    """A value that remembers where it was written, since a path is relative to its file."""
+    """Text that remembers where it was written, since a path is relative to its file."""
 
     origin: Origin
-    original: Any = None  # an object from Python that text can't stand for
+    original: Any = None  # the Python object, such as a problem, that the text only names
 
     @classmethod
     def at(cls, text: str, origin: Origin, original: object = None) -> "Written":
+        """Return `text` with an origin. If it already names a Python object, it still does."""
+        if original is None and isinstance(text, Written):
+            original = text.original
         written = cls(text)
-        written.origin, written.original = origin, original or getattr(text, "original", None)
+        written.origin = origin
+        written.original = original
         return written
 
 
 def parse_key(key: str, origin: Origin | None = None, under: KeyPath = ()) -> KeyPath:
+    """Turn `Breed[1].rate` into `("breed", "[1]", "rate")`, appended to the path `under`.
+
+    A malformed key raises an `InputError` that points to `origin`.
+    """
     key = key.strip().lower()
     if not _KEY.fullmatch(key):
         raise InputError(Fault(f"{quoted(key)} is not a valid key", origin=origin))
+
     path = under
-    for index, name in _STEP.findall(key):
-        step = item(int(index)) if index else name.strip()
-        if (compound := ".".join((*path[-1:], step))) in _COMPOUND_STEPS:
-            path = (*path[:-1], compound)
+    for step in _STEP.finditer(key):
+        if step["number"]:
+            path = (*path, item(int(step["number"])))
         else:
-            path = (*path, step)
+            path = _append_name(path, step["name"].strip())
+
     if len(path) > MAX_NESTING:
         raise InputError(Fault(f"keys nest deeper than {MAX_NESTING} levels", origin=origin))
     return path
 
 
+def _append_name(path: KeyPath, name: str) -> KeyPath:
+    """Add a name as a new step, or as the second half of a compound step."""
+    if path:
+        compound = f"{path[-1]}.{name}"
+        if compound in _COMPOUND_STEPS:
+            return (*path[:-1], compound)
+    return (*path, name)
+
+
 def format_key(path: KeyPath) -> str:
+    """Turn `("breed", "[1]", "rate")` back into `breed[1].rate`."""
     return ".".join(path).replace(".[", "[")
 
 
 def prefixes(path: KeyPath) -> list[KeyPath]:
-    """The keys above a key, from the top, and the key itself."""
+    """Return the paths above a key, from the top down, and last the key's own."""
     return [path[:length] for length in range(1, len(path) + 1)]
 
 
 def item(number: int) -> str:
+    """Return the step that leads to a numbered item, such as `[3]`."""
     return f"[{number}]"
 
 
 def is_item(step: str) -> bool:
+    """Tell whether a step is a number in brackets, and not a name."""
     return step.startswith("[")
 
 
+def item_number(step: str) -> int:
+    """Return the number in a step such as `[3]`."""
+    return int(step[1:-1])
+
+
+def as_list(items: Mapping[str, Any]) -> list[Any] | None:
+    """Return the values in order if the steps are `[1]`, `[2]`, ... with no gap, or else None."""
+    steps = [item(number) for number in range(1, len(items) + 1)]
+    if set(steps) != set(items):
+        return None
+    return [items[step] for step in steps]
+
+
 def text_entry(path: KeyPath, text: str, origin: Origin) -> Entry:
-    return Entry(path, text.strip() or Marker.DEFAULT, origin)
+    """Return the entry that sets a key to `text`, or to its default if the text is blank."""
+    text = text.strip()
+    if not text:
+        return Entry(path, Marker.DEFAULT, origin)
+    return Entry(path, text, origin)
 
 
 def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[Entry]:
-    """Python's dictionaries, lists and scalars as the entries that a file would give."""
+    """Flatten Python's dictionaries, lists and scalars into the entries that a file would give."""
     if isinstance(value, Mapping):
         for key, inner in value.items():
-            yield from entries_of(inner, origin, parse_key(str(key), origin, path))
-    elif callable(value):
-        yield Entry(
-            path, Written.at(f"python:{getattr(value, '__name__', '')}", origin, value), origin
-        )
-    elif hasattr(value, "__len__") and not isinstance(value, str):
+            yield from entries_of(inner, origin, parse_key(str(key), origin, under=path))
+    elif callable(value):  # a problem, given as a function or a class
+        name = getattr(value, "__name__", "")
+        yield Entry(path, Written.at(f"python:{name}", origin, original=value), origin)
+    elif hasattr(value, "__len__") and not isinstance(value, str):  # a list, tuple or array
         yield Entry(path, Marker.LIST, origin)
-        for number, inner in enumerate(value, 1):  # type: ignore[arg-type]
+        for number, inner in enumerate(value, start=1):  # type: ignore[arg-type]
             yield from entries_of(inner, origin, (*path, item(number)))
+    elif value is None:
+        yield Entry(path, Marker.DEFAULT, origin)
     else:
-        yield text_entry(path, "" if value is None else str(value), origin)
+        yield text_entry(path, str(value), origin)

@@ -1,95 +1,151 @@
-"""Named methods with options, such as `crossover, select=(tournament, size=7)`."""
+"""Keys whose value is a method with options, such as an operator or a selection method.
+
+The user writes either a *method string* in lil-gp's form, or a mapping with a `name`:
+
+    operator: crossover, select=(tournament, size=7)
+    operator: {name: crossover, select: {name: tournament, size: 7}}
+"""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from pydantic import GetCoreSchemaHandler
-from pydantic_core import core_schema
+from pydantic_core import CoreSchema, core_schema
 
 from gpsfs.config.entries import MAX_NESTING
 from gpsfs.config.errors import quoted
-from gpsfs.config.parameters import NAME
+from gpsfs.config.key_tree import NAME_STEP
 from gpsfs.config.settings import Settings
+
+_FIELD_SEPARATORS = ",=\n()"
 
 
 class Method(Settings):
-    """An operator or a selection method. Its fields are its options."""
+    """An operator or a selection method.
+
+    A subclass sets `name` and declares its options as keys. `gpsfs keys` prints its docstring.
+    """
 
     name: ClassVar[str]
 
     @classmethod
     def has_option(cls, option: str) -> bool:
+        """Tell whether the method takes an option of this name."""
         return option in cls.model_fields
 
     def __str__(self) -> str:
-        options = self.model_dump(mode="json", exclude_none=True)
-        return ", ".join([self.name, *(f"{name}={_show(text)}" for name, text in options.items())])
+        """Return the method string, with every option that has a value."""
+        fields = [self.name]
+        for option, value in self.model_dump(mode="json", exclude_none=True).items():
+            fields.append(f"{option}={_format_option(value)}")
+        return ", ".join(fields)
 
 
-def _show(value: object) -> str:
+def _format_option(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    return f"({value})" if "," in str(value) else str(value)
+    text = str(value)
+    return f"({text})" if "," in text else text
 
 
 class OneOf:
-    """Annotates a key whose value is a method string, or a mapping with a `name`."""
+    """The methods that a key can choose from, as in `Annotated[Method, OneOf("operator", ...)]`."""
 
     def __init__(self, kind: str, methods: Iterable[type[Method]]) -> None:
+        """`kind` is what messages call such a method, for example "selection method"."""
         self.kind = kind
         self.table = {method.name: method for method in methods}
 
-    def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> Any:
-        return core_schema.no_info_plain_validator_function(
-            self.choose, serialization=core_schema.to_string_ser_schema(when_used="unless-none")
-        )
+    def __get_pydantic_core_schema__(
+        self, source_type: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        """Tell pydantic to read the key with `choose`, and to write it as a method string."""
+        as_text = core_schema.to_string_ser_schema(when_used="unless-none")
+        return core_schema.no_info_plain_validator_function(self.choose, serialization=as_text)
 
     def choose(self, value: Any) -> Method:
+        """Return the method that a string or a mapping describes, or raise a `ValueError`."""
         if isinstance(value, Method):
             return value
-        options = dict(value) if isinstance(value, dict) else {NAME: value}
+
         known = ", ".join(self.table)
-        if not isinstance(text := options.pop(NAME, None), str):
-            raise ValueError(f"expected one of {known}, as a string or under '{NAME}'")
-        name, inline = parse_method(text)
+        keyed_options = dict(value) if isinstance(value, dict) else {NAME_STEP: value}
+        method_string = keyed_options.pop(NAME_STEP, None)
+        if not isinstance(method_string, str):
+            raise ValueError(f"expected one of {known}, as a string or under '{NAME_STEP}'")
+
+        name, inline_options = parse_method(method_string)
         if name not in self.table:
             raise ValueError(f"unknown {self.kind} {quoted(name)}; choose from {known}")
-        for option, inner in options.items():
-            if isinstance(inner, dict) and NAME not in inner and option in inline:
-                options[option] = {NAME: inline[option], **inner}
-        method, options = self.table[name], inline | options
-        if unknown := [quoted(option) for option in options if not method.has_option(option)]:
-            known = ", ".join(method.model_fields) or "none"
-            raise ValueError(f"{name} has no option {' or '.join(unknown)}; it has {known}")
+
+        method = self.table[name]
+        options = _merge_options(inline_options, keyed_options)
+        _refuse_unknown_options(method, options)
         return method.model_validate(options)
 
 
+def _merge_options(inline: dict[str, str], keyed: dict[str, Any]) -> dict[str, Any]:
+    """Lay the options that have keys of their own over those in the method string.
+
+    The key `select.size` changes one option of an inline `select=tournament`, which stays.
+    """
+    options: dict[str, Any] = dict(inline)
+    for option, value in keyed.items():
+        lacks_name = isinstance(value, dict) and NAME_STEP not in value
+        if lacks_name and option in inline:
+            options[option] = {NAME_STEP: inline[option], **value}
+        else:
+            options[option] = value
+    return options
+
+
+def _refuse_unknown_options(method: type[Method], options: Iterable[str]) -> None:
+    unknown = [quoted(option) for option in options if not method.has_option(option)]
+    if unknown:
+        known = ", ".join(method.model_fields) or "none"
+        raise ValueError(f"{method.name} has no option {' or '.join(unknown)}; it has {known}")
+
+
 def parse_method(text: str) -> tuple[str, dict[str, str]]:
-    """A method's name and options. A nested method stays text, without its parentheses."""
-    fields = _fields(text.lower())
+    """Split a method string into its name and its options. A nested method stays text.
+
+    `crossover, select=(tournament, size=7)` gives "crossover" and {"select": "tournament,size=7"}.
+    """
+    fields = _split_fields(text.lower())
     if len(fields) == 1:  # the whole may be in parentheses
-        fields = _fields(fields[0])
-    name, *rest = fields or [""]
-    if len(rest) % 2:
+        fields = _split_fields(fields[0])
+    if not fields:
+        return "", {}
+
+    name = fields[0]
+    options = fields[1::2]
+    values = fields[2::2]
+    if len(options) != len(values):
         raise ValueError(f"expected a name and then ', option=value' for each, not {quoted(text)}")
-    return name, dict(zip(rest[::2], rest[1::2], strict=True))
+    return name, dict(zip(options, values, strict=True))
 
 
-def _fields(text: str) -> list[str]:
-    """As in lil-gp, a comma, `=` or a line break ends a field, and parentheses enclose one."""
+def _split_fields(text: str) -> list[str]:
+    """Split as lil-gp does: a comma, `=` or a line break ends a field, and parentheses enclose one.
+
+    Spaces are dropped, and so are the outermost parentheses.
+    """
     fields = [""]
-    depth = 0
+    depth = 0  # of the parentheses around the character
     for character in text:
         if character == ")":
             depth -= 1
-        if not 0 <= depth <= MAX_NESTING:
+        if depth < 0 or depth > MAX_NESTING:
             break
-        if depth == 0 and character in ",=\n()":
+
+        if depth == 0 and character in _FIELD_SEPARATORS:
             fields.append("")
         elif not character.isspace():
             fields[-1] += character
+
         if character == "(":
             depth += 1
-    if depth:
+
+    if depth != 0:
         raise ValueError(f"the parentheses in {quoted(text)} don't match")
     return [field for field in fields if field]

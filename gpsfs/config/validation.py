@@ -1,6 +1,5 @@
 """Parameters into a settings model, with pydantic's errors put in the user's terms."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -9,14 +8,13 @@ from pydantic_core import ErrorDetails
 
 from gpsfs.config.entries import KeyPath, format_key, item
 from gpsfs.config.errors import Fault, InputError, quoted
-from gpsfs.config.parameters import NAME
-from gpsfs.config.reference import ANY_ITEM
+from gpsfs.config.key_tree import NAME_STEP
 from gpsfs.config.settings import Settings
+from gpsfs.config.suggestions import MAX_TYPOS, nearest_key, suggestion
 
-Model = TypeVar("Model", bound=Settings)
+AnySettings = TypeVar("AnySettings", bound=Settings)
 
-MOST_TYPOS = 2
-_NUMBERS = re.compile(r"\[\d+\]")
+# Our wording for each of pydantic's types of error. The error's context fills the braces.
 _CAUSES = {
     "missing": "required, but not set",
     "greater_than_equal": "must be at least {ge}, not {input}",
@@ -33,64 +31,65 @@ _CAUSES = {
     "too_long": "can have at most {max_length}",
     "value_error": "{error}",
 }
+# pydantic ends a location with this if a dictionary's key is at fault, and not its value.
+_DICTIONARY_KEY = "[key]"
 
 
-def validate(model: type[Model], values: Any, known: list[str], under: KeyPath = ()) -> Model:
-    """`known` lists the keys that a misspelt one is compared with."""
+def validate(
+    model: type[AnySettings], values: Any, known: list[str], under: KeyPath = ()
+) -> AnySettings:
+    """Return the settings that `values` describe, or raise an `InputError` with every fault.
+
+    `known` lists the keys that a misspelt one is compared with. `under` is the path at which the
+    model stands, such as `("app",)`.
+    """
     try:
         return model.model_validate(values)
-    except ValidationError as error:
-        faults = (fault for found in error.errors() for fault in _explain(found, known, under))
+    except ValidationError as failure:
+        faults: list[Fault] = []
+        for error in failure.errors():
+            faults += _faults_of(error, known, under)
         raise InputError(*faults) from None
 
 
-def _explain(error: ErrorDetails, known: list[str], under: KeyPath) -> Iterator[Fault]:
-    steps = (step for step in error["loc"] if step != "[key]")
-    path = under + tuple(item(step + 1) if isinstance(step, int) else step for step in steps)
-    if error["type"] == "extra_forbidden":
-        for key in map(format_key, _leaves(path, error["input"])):
-            yield Fault(f"unknown key{_suggestion(key, known)}", key)
-    elif error["type"] == "model_type" and (switch := format_key((*path, "enabled"))) in known:
-        yield Fault(f"expected keys under it, such as {switch}", format_key(path))
-    elif cause := _CAUSES.get(error["type"]):
-        facts = {"input": quoted(error["input"]), **error.get("ctx", {})}
-        yield Fault(cause.format(**facts), format_key(path))
-    else:
-        yield Fault(error["msg"], format_key(path))
-
-
-def _leaves(path: KeyPath, value: Any) -> Iterator[KeyPath]:
-    if isinstance(value, dict) and value:
-        for step, inner in value.items():
-            yield from _leaves(path if step == NAME else (*path, step), inner)
-    else:
-        yield path
-
-
-def _suggestion(key: str, known: list[str]) -> str:
-    """The nearest known key by its spelling or, if none is close, by its last part."""
-    if "=" not in key and ("tournament" in key or key.endswith((".select", "selection"))):
-        return "; selection goes inside an operator, as in 'crossover, select=(tournament, size=7)'"
-    if "=" in key:
-        return "; put quotes around a method string that stands inside braces"
-    last = key.rpartition(".")[2]
-    misplaced = [other for other in known if other.endswith((f".{last}", f"_{last}"))]
-    nearest, edits = _nearest(key, known)
-    if edits > MOST_TYPOS and misplaced:
-        nearest, _ = _nearest(key, misplaced)
-    for number in _NUMBERS.findall(key):
-        nearest = nearest.replace(ANY_ITEM, number, 1)
-    return f"; the nearest is {nearest}"
-
-
 def is_foreign(key: str, known: list[str]) -> bool:
-    """Whether a key is too far from every known one to be a slip."""
-    return _NUMBERS.sub(ANY_ITEM, key) not in known and _nearest(key, known)[1] > MOST_TYPOS
+    """Tell whether a key is too far from every known one to be a misspelling."""
+    return nearest_key(key, known).edits > MAX_TYPOS
 
 
-def _nearest(key: str, known: list[str]) -> tuple[str, int]:
-    from rapidfuzz.distance import OSA  # only unknown keys need it
+def _faults_of(error: ErrorDetails, known: list[str], under: KeyPath) -> list[Fault]:
+    path = under + _path_of(error)
+    if error["type"] == "extra_forbidden":
+        unknown = [format_key(leaf) for leaf in _leaf_paths(path, error["input"])]
+        return [Fault(f"unknown key; {suggestion(key, known)}", key) for key in unknown]
+    return [Fault(_cause(error, path, known), format_key(path))]
 
-    general = _NUMBERS.sub(ANY_ITEM, key)
-    edits, nearest = min((OSA.distance(general, other), other) for other in known)
-    return nearest, edits
+
+def _path_of(error: ErrorDetails) -> KeyPath:
+    steps = []
+    for step in error["loc"]:
+        if isinstance(step, int):
+            steps.append(item(step + 1))  # pydantic counts from 0
+        elif step != _DICTIONARY_KEY:
+            steps.append(step)
+    return tuple(steps)
+
+
+def _leaf_paths(path: KeyPath, value: Any) -> Iterator[KeyPath]:
+    """Yield the full keys that were written under an unknown one. pydantic names only the top."""
+    if not isinstance(value, dict) or not value:
+        yield path
+        return
+    for step, inner in value.items():
+        inner_path = path if step == NAME_STEP else (*path, step)
+        yield from _leaf_paths(inner_path, inner)
+
+
+def _cause(error: ErrorDetails, path: KeyPath, known: list[str]) -> str:
+    switch = format_key((*path, "enabled"))
+    if error["type"] == "model_type" and switch in known:  # as for `sfs: on`
+        return f"expected keys under it, such as {switch}"
+    if error["type"] in _CAUSES:
+        context = {"input": quoted(error["input"]), **error.get("ctx", {})}
+        return _CAUSES[error["type"]].format(**context)
+    return error["msg"]

@@ -1,4 +1,8 @@
-"""The types that turn a key's text into its value."""
+"""The types of keys. Each turns a key's text into its value, and they are listed at the end.
+
+A parser takes text, or a value from Python. It raises a `ValueError` in words for the user, to
+which validation adds the key, the file and the line.
+"""
 
 import math
 import os
@@ -11,13 +15,13 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapSerializer
 
-from gpsfs.config.entries import Written, is_item, item
+from gpsfs.config.entries import Written, as_list, is_item, item, item_number
 from gpsfs.config.errors import quoted
 
-Item = TypeVar("Item")
-_TRUE, _FALSE = ("true", "t", "on", "yes", "y", "1"), ("false", "f", "off", "no", "n", "0")
+# Numbers
+
 # Powers of ten. Only `m` and `M` differ by their case; `R` stands for ohms, and `meg` is SPICE's.
-_PREFIXES = {
+_SI_EXPONENTS = {
     "f": -15,
     "p": -12,
     "P": -12,
@@ -38,96 +42,65 @@ _PREFIXES = {
     "MEG": 6,
     "G": 9,
 }
-_PREFIX = f"(?P<prefix>{'|'.join(_PREFIXES)})"
+_PREFIX = f"(?P<prefix>{'|'.join(_SI_EXPONENTS)})"
 _PREFIX_AT_END = re.compile(rf"(?P<number>.*\d)\s*{_PREFIX}")
 _PREFIX_AS_POINT = re.compile(rf"(?P<whole>[0-9]*){_PREFIX}(?P<decimals>[0-9]+)")
-_QUANTITY = "a number such as 0.5, 4.7k, 4k7 or 100n"
-
-
-@dataclass(frozen=True)
-class Shown:
-    """How the key reference names a type."""
-
-    name: str
+_COMMA_IN_NUMBER = re.compile(r"\d,\d")
 
 
 def parse_decimal(value: object, expected: str = "a number") -> Decimal:
+    """Return a number within a float's range, unrounded. An error says what was `expected`."""
+    text = str(value).replace("\N{MINUS SIGN}", "-")
     try:
-        number = Decimal(str(value).replace("−", "-"))
+        number = Decimal(text)
     except InvalidOperation:
         number = Decimal("nan")
-    if not number.is_finite() or not math.isfinite(number):
-        hint = " (use a decimal point, and no separators)" * bool(re.search(r"\d,\d", str(value)))
-        raise ValueError(f"expected {expected}, not {quoted(value)}{hint}")
-    return number
+    if number.is_finite() and math.isfinite(number):  # 1e400 is finite only as a Decimal
+        return number
+
+    cause = f"expected {expected}, not {quoted(value)}"
+    if _COMMA_IN_NUMBER.search(text):
+        cause += " (use a decimal point, and no separators)"
+    raise ValueError(cause)
 
 
 def parse_whole(value: object) -> int:
-    number = parse_decimal(value, "a whole number")
+    """Return a whole number, which may be written as `1e4` or `10.0` too."""
+    number = parse_decimal(value, expected="a whole number")
     if number != number.to_integral_value():
         raise ValueError(f"expected a whole number, not {quoted(value)}")
     return int(number)
 
 
+def _parse_real(value: object) -> float:
+    return float(parse_decimal(value))
+
+
 def parse_quantity(value: object) -> float:
-    """A number with an SI prefix at its end (`4.7k`), or in place of its point (`4k7`)."""
+    """Return a number that may have an SI prefix at its end (`4.7k`), or as its point (`4k7`)."""
+    expected = "a number such as 0.5, 4.7k, 4k7 or 100n"
     text = str(value).strip()
     if match := _PREFIX_AT_END.fullmatch(text):
         digits = match["number"]
     elif match := _PREFIX_AS_POINT.fullmatch(text):
         digits = f"{match['whole']}.{match['decimals']}"
     else:
-        return float(parse_decimal(text, _QUANTITY))
-    number = parse_decimal(digits, _QUANTITY).scaleb(_PREFIXES[match["prefix"]])
-    return float(parse_decimal(number, _QUANTITY))  # the prefix may have made it too large
+        return float(parse_decimal(text, expected))
+
+    # Scaling in decimal makes 4.7n the same float as 4.7e-9.
+    number = parse_decimal(digits, expected).scaleb(_SI_EXPONENTS[match["prefix"]])
+    return float(parse_decimal(number, expected))  # the prefix may have made it too large
 
 
 def parse_fraction(value: object) -> float:
-    """A number such as 0.05, or 5%."""
+    """Return a number that is written as 0.05 or as 5%."""
     text = str(value).strip()
-    return float(parse_decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
-
-
-def _parse_flag(value: object) -> bool:
-    if str(value).lower() not in _TRUE + _FALSE:
-        raise ValueError(f"expected on or off, not {quoted(value)}")
-    return str(value).lower() in _TRUE
-
-
-def words(value: object) -> list[str]:
-    """A list as it stands, or one string split at commas, semicolons and spaces."""
-    if isinstance(value, dict):
-        raise ValueError("expected a list")
-    if isinstance(value, list | tuple):
-        return [str(word) for word in value]
-    return re.findall(r"[^\s,;]+", str(value))
-
-
-def locate_file(value: object) -> Path:
-    """A path in a file is relative to that file, and any other to the working folder."""
-    if not isinstance(value, str | Path) or "\0" in str(value):
-        raise ValueError(f"expected the name of a file, not {quoted(value)}")
-    is_in_file = isinstance(value, Written) and value.origin.line is not None
-    folder = Path(value.origin.source).parent if is_in_file else Path()  # type: ignore[union-attr]
-    return Path(os.path.abspath(folder / os.path.expanduser(value)))  # noqa: PTH100, PTH111
-
-
-def existing_file(value: object) -> Path:
-    if not os.path.isfile(path := locate_file(value)):  # noqa: PTH113 (Path's raises on long names)
-        raise ValueError(f"there is no file {path}")
-    return path
-
-
-def _lower_case(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
-def _none_if_named(value: Any) -> Any:
-    return None if _lower_case(value) == "none" else value
+    divisor = 100 if text.endswith("%") else 1
+    return float(parse_decimal(text.removesuffix("%")) / divisor)
 
 
 def is_negative(value: object) -> bool:
-    """lil-gp switches a limit or an interval off with a negative whole number."""
+    """Tell whether a value is a negative whole number, by which lil-gp switches a limit off."""
     try:
         return parse_whole(value) < 0
     except ValueError:
@@ -138,55 +111,158 @@ def _none_if_negative(value: Any) -> Any:
     return None if is_negative(value) else value
 
 
+# Depths of trees
+
+_RAMP = re.compile(r"(?P<least>[0-9]{1,4})(?:\s*[-\N{EN DASH}]\s*(?P<most>[0-9]{1,4}))?")
+
+
+class Depths(NamedTuple):
+    """A range of tree depths, both ends included. It is written as `2-6`, or as `4` for `4-4`."""
+
+    least: int
+    most: int
+
+    def __str__(self) -> str:
+        if self.least == self.most:
+            return str(self.least)
+        return f"{self.least}-{self.most}"
+
+
+def _parse_ramp(value: object) -> Depths:
+    if match := _RAMP.fullmatch(str(value)):
+        least = int(match["least"])
+        most = int(match["most"]) if match["most"] else least
+        if least <= most:
+            return Depths(least, most)
+    raise ValueError(f"expected a depth such as 4 or a ramp such as 2-6, not {quoted(value)}")
+
+
+# Words
+
+_WORDS_FOR_ON = ("true", "t", "on", "yes", "y", "1")
+_WORDS_FOR_OFF = ("false", "f", "off", "no", "n", "0")
+
+
+def _parse_flag(value: object) -> bool:
+    word = str(value).lower()
+    if word in _WORDS_FOR_ON:
+        return True
+    if word in _WORDS_FOR_OFF:
+        return False
+    raise ValueError(f"expected on or off, not {quoted(value)}")
+
+
+def words(value: object) -> list[str]:
+    """Return the items of a list as text, or split one string at commas, semicolons and spaces."""
+    if isinstance(value, dict):
+        raise ValueError("expected a list")
+    if isinstance(value, list | tuple):
+        return [str(word) for word in value]
+    return re.findall(r"[^\s,;]+", str(value))
+
+
+def _lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _parse_none(value: Any) -> Any:
+    return None if _lower_case(value) == "none" else value
+
+
+# Files
+
+
+def locate_file(value: object) -> Path:
+    """Return the absolute path that a value names, whether or not the file exists.
+
+    A path in a parameter file is relative to that file, and any other to the working folder.
+    """
+    if not isinstance(value, str | Path) or "\0" in str(value):
+        raise ValueError(f"expected the name of a file, not {quoted(value)}")
+
+    folder = Path()
+    if isinstance(value, Written) and value.origin.line is not None:
+        folder = Path(value.origin.source).parent
+
+    # Unlike pathlib, os.path accepts an unknown ~user, and drops `..` without following links.
+    path = folder / os.path.expanduser(value)  # noqa: PTH111
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def existing_file(value: object) -> Path:
+    """Return the absolute path that a value names, as `locate_file` does, if a file is there."""
+    path = locate_file(value)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        raise ValueError(f"there is no file {path}")
+    return path
+
+
+# Numbered items, such as breed[1] and breed[2]
+
+
 def _parse_index(step: object) -> int:
     if not is_item(str(step)):
         raise ValueError("expected a number in brackets here")
-    return int(str(step)[1:-1])
+    return item_number(str(step))
 
 
 def _count_from_one(value: Any) -> Any:
+    """Turn a list into a dictionary by `[1]`, `[2]` and so on, and refuse an item `[0]`."""
     if isinstance(value, list):
-        return {item(number): inner for number, inner in enumerate(value, 1)}
+        return {item(number): inner for number, inner in enumerate(value, start=1)}
     if isinstance(value, dict) and item(0) in value:
         raise ValueError("these are counted from [1]")
     return value
 
 
-def _as_list_if_whole(value: Any, serialize: Callable[[Any], Any]) -> Any:
-    plain, numbers = serialize(value), [item(number + 1) for number in range(len(value))]
-    return [plain[number] for number in numbers] if set(plain) == set(numbers) else plain
+def _serialize_numbered(value: Any, serialize: Callable[[Any], Any]) -> Any:
+    """Write numbered items as a list, or by their numbers if these have a gap."""
+    by_step = serialize(value)
+    items = as_list(by_step)
+    return by_step if items is None else items
 
 
-class Depths(NamedTuple):
-    least: int
-    most: int
-
-    def __str__(self) -> str:
-        return str(self.least) if self.least == self.most else f"{self.least}-{self.most}"
+# The types
 
 
-def _parse_ramp(value: object) -> Depths:
-    match = re.fullmatch(r"([0-9]{1,4})(?:\s*[-\u2013]\s*([0-9]{1,4}))?", str(value))
-    if not match or int(match[1]) > int(match[2] or match[1]):
-        raise ValueError(f"expected a depth such as 4 or a ramp such as 2-6, not {quoted(value)}")
-    return Depths(int(match[1]), int(match[2] or match[1]))
+@dataclass(frozen=True)
+class Shown:
+    """Put in a type's `Annotated`, it gives the type's name in the key reference."""
+
+    name: str
 
 
+# Kernels hold whole numbers in 64 bits.
 Whole = Annotated[int, Field(lt=2**63), BeforeValidator(parse_whole), Shown("integer")]
 Count = Annotated[Whole, Field(ge=0)]
 Positive = Annotated[Whole, Field(ge=1)]
-Real = Annotated[float, BeforeValidator(lambda text: float(parse_decimal(text))), Shown("number")]
-Weight = Annotated[Real, Field(ge=0, le=1e100)]
+
+Real = Annotated[float, BeforeValidator(_parse_real), Shown("number")]
+Weight = Annotated[Real, Field(ge=0, le=1e100)]  # bounded, so that a sum of weights is finite
 Share = Annotated[Real, Field(ge=0, le=1)]
 Percentage = Annotated[float, Field(ge=0), BeforeValidator(parse_fraction), Shown("number, or %")]
+
 Flag = Annotated[bool, BeforeValidator(_parse_flag), Shown("on or off")]
 Text = Annotated[str, Shown("text")]
 Ramp = Annotated[Depths, PlainValidator(_parse_ramp), PlainSerializer(str), Shown("depth or ramp")]
 File = Annotated[Path, PlainValidator(existing_file), Shown("file")]
+
+# The number in a key's brackets: `dict[Index, T]` declares keys such as `tree[0]` and `tree[1]`.
 Index = Annotated[int, BeforeValidator(_parse_index), PlainSerializer(item)]
-Choice = Annotated[Item, BeforeValidator(_lower_case)]
-OrNone = Annotated[Item | None, BeforeValidator(_none_if_named)]
-Limit = Annotated[OrNone[Item], BeforeValidator(_none_if_negative)]
+
+# The rest wrap another type, as in `Limit[Positive]`.
+Inner = TypeVar("Inner")
+
+# One of the words of a `Literal` or an `Enum`, in any letter case.
+Choice = Annotated[Inner, BeforeValidator(_lower_case)]
+
+# A value, or the word `none` for None.
+OrNone = Annotated[Inner | None, BeforeValidator(_parse_none)]
+
+# The same, where a negative whole number means None too.
+Limit = Annotated[OrNone[Inner], BeforeValidator(_none_if_negative)]
+
+# Items counted from 1, written as a list or as keys such as `breed[2]`.
 Numbered = Annotated[
-    dict[Index, Item], BeforeValidator(_count_from_one), WrapSerializer(_as_list_if_whole)
+    dict[Index, Inner], BeforeValidator(_count_from_one), WrapSerializer(_serialize_numbered)
 ]

@@ -1,11 +1,16 @@
-"""YAML as entries. Every scalar is text: PyYAML's guesses are wrong for `1e-3`, `no` and `010`."""
+"""YAML as entries.
 
-import re
+PyYAML only parses the text into nodes, which know their lines. It does not turn them into values,
+since its guesses are wrong for `1e-3`, `no` and `010`: every scalar stays text until its key's type
+converts it. So YAML's merge key, `<<`, has to be carried out here too.
+"""
+
 from collections.abc import Iterator
 from itertools import islice
 from typing import TypeAlias
 
 import yaml
+from yaml.reader import ReaderError
 
 from gpsfs.config.entries import (
     MAX_NESTING,
@@ -19,158 +24,166 @@ from gpsfs.config.entries import (
     text_entry,
 )
 from gpsfs.config.errors import Fault, InputError, Origin, refuse
+from gpsfs.config.yaml_errors import encoding_fault, syntax_fault
 
-Pairs: TypeAlias = list[tuple[yaml.Node, yaml.Node]]
+Pairs: TypeAlias = list[tuple[yaml.Node, yaml.Node]]  # the keys and values of a mapping
 
+# Aliases can multiply a small file without end, so the work on a file is limited.
 MAX_VALUES = 200_000
 MAX_MERGED = 1000
-NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+
+NULL = "tag:yaml.org,2002:null"  # the tag of an empty value, of `~` and of `null`
+_MERGE_TAG = "tag:yaml.org,2002:merge"  # the tag of the key `<<`
 _TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
-_HINTS = {
-    r"\xa0": "replace the non-breaking space with a plain one",
-    r"^ *\t|:\t": "indent with spaces, not tabs",
-    r"[\[,:]\s*[-*]\s*([,\]]|$)|:\s+[-*] ": "put quotes around symbols such as '-' and '*'",
-    r"^\s*[\w.\[\]]+\s*=": "write 'key: value', not 'key = value'",
-    r"^\s*[\w.]+:\S": "put a space after the colon",
-}
 
 
 def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[Entry]:
-    """The entries of a file or, `under` a key, of one value."""
+    """Return the entries of a file or, `under` a key, of one value. Messages call it `source`."""
     return entries_under(compose(text, source), source, under)
 
 
-def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> list[Entry]:
-    if root is None or root.tag == NULL:
-        return []
-    if not under and not isinstance(root, yaml.MappingNode):
-        cause = "expected lines of 'key: value'"
-        raise InputError(Fault(cause, origin=_origin(root, source)))
-    entries = list(_Walk(source).entries(root, under, root, 0))
-    refuse(_repeats(entries))
-    return entries
-
-
 def compose(text: bytes | str, source: str) -> yaml.Node | None:
+    """Return the root node of a text, or None if it is empty. Bad YAML raises an `InputError`."""
     try:
         root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except RecursionError:
         raise InputError(Fault(_TOO_DEEP, origin=Origin(source))) from None
-    except yaml.reader.ReaderError as error:
-        cause = f"not plain text near byte {error.position} ({error.reason}); save it as UTF-8"
-        raise InputError(Fault(cause, origin=Origin(source))) from None
+    except ReaderError as error:
+        raise InputError(encoding_fault(error, source)) from None
     except yaml.MarkedYAMLError as error:
-        raise InputError(_syntax_fault(error, text, source)) from None
+        raise InputError(syntax_fault(error, text, source)) from None
     return root
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, text: bytes | str, source: str) -> Fault:
-    marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
-    lines = (text.decode(errors="replace") if isinstance(text, bytes) else text).splitlines()
-    suspects = list(marks)
-    if "mapping values" in str(error.problem):
-        suspects.append(marks[0] - 1)  # a key that is not seen as one is noticed a line later
-    for number in suspects:
-        for pattern, hint in _HINTS.items():
-            if 0 <= number < len(lines) and re.search(pattern, lines[number][:500]):
-                return Fault(f"not valid YAML: {hint}", origin=Origin(source, number + 1))
-    cause = f"not valid YAML: {error.problem}"
-    if marks[-1] != marks[0]:
-        cause += f" ({error.context} on line {marks[-1] + 1})"
-    elif "mapping values" in cause:
-        cause += "; check the indentation, and that any title above starts with #"
-    return Fault(cause, origin=Origin(source, marks[0] + 1))
+def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> list[Entry]:
+    """Return the entries of a node, as the value of the key `under` or else as a whole file."""
+    if root is None or root.tag == NULL:
+        return []
+
+    origin = _origin_of(root, source)
+    if not under and not isinstance(root, yaml.MappingNode):
+        raise InputError(Fault("expected lines of 'key: value'", origin=origin))
+
+    entries = _Flattener(source).flatten(root, under, origin, depth=0)
+    refuse(_repeated_keys(entries))
+    return entries
 
 
 def merged_layers(node: yaml.MappingNode, source: str) -> list[Pairs]:
-    """The pairs of each mapping that `<<` brings in, and last the node's own. A later key wins."""
-    layers = list(islice(_layers(node, source, 0), MAX_MERGED + 1))
+    """Return the pairs of each mapping that `<<` brings in, and last the node's own.
+
+    Where two of these layers have the same key, the later one wins.
+    """
+    layers = list(islice(_layers_of(node, source, depth=0), MAX_MERGED + 1))
     if len(layers) > MAX_MERGED:
         cause = f"more than {MAX_MERGED:,} mappings are merged"
-        raise InputError(Fault(cause, origin=_origin(node, source)))
+        raise InputError(Fault(cause, origin=_origin_of(node, source)))
     return layers
 
 
-def _layers(node: yaml.MappingNode, source: str, depth: int) -> Iterator[Pairs]:
+def _layers_of(node: yaml.MappingNode, source: str, depth: int) -> Iterator[Pairs]:
     if depth > MAX_NESTING:
-        raise InputError(Fault(_TOO_DEEP, origin=_origin(node, source)))
+        raise InputError(Fault(_TOO_DEEP, origin=_origin_of(node, source)))
+
+    own_pairs: Pairs = []
     for key, value in node.value:
-        if key.tag == _MERGE:
-            bases = value.value if isinstance(value, yaml.SequenceNode) else [value]
-            for base in reversed(bases):  # in YAML, the first of a list wins
-                if not isinstance(base, yaml.MappingNode):
-                    raise InputError(Fault("expected keys after <<", origin=_origin(key, source)))
-                yield from _layers(base, source, depth + 1)
-    yield [(key, value) for key, value in node.value if key.tag != _MERGE]
+        if key.tag != _MERGE_TAG:
+            own_pairs.append((key, value))
+            continue
+        merged = value.value if isinstance(value, yaml.SequenceNode) else [value]
+        for mapping in reversed(merged):  # in YAML, the first of a list wins
+            if not isinstance(mapping, yaml.MappingNode):
+                raise InputError(Fault("expected keys after <<", origin=_origin_of(key, source)))
+            yield from _layers_of(mapping, source, depth + 1)
+    yield own_pairs
 
 
-def _origin(node: yaml.Node, source: str) -> Origin:
+def _origin_of(node: yaml.Node, source: str) -> Origin:
     return Origin(source, node.start_mark.line + 1)
 
 
-class _Walk:
-    """Counts the values it visits, since aliases can multiply a small file without end."""
+class _Flattener:
+    """Turns the nodes of one file into entries, and stops at `MAX_VALUES`."""
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._visited = 0
+        self._values_seen = 0
 
-    def _count(self, values: int, origin: Origin) -> None:
-        self._visited += values
-        if self._visited > MAX_VALUES:
-            raise InputError(Fault(f"more than {MAX_VALUES:,} values", origin=origin))
-
-    def entries(
-        self, node: yaml.Node, path: KeyPath, key: yaml.Node, depth: int
-    ) -> Iterator[Entry]:
-        origin = _origin(key, self._source)
-        self._count(1, origin)
+    def flatten(self, node: yaml.Node, path: KeyPath, origin: Origin, depth: int) -> list[Entry]:
+        """Return the entries of `node`, the value of the key `path` that stands at `origin`."""
+        self._count_values(1, origin)
         if depth > MAX_NESTING:
             raise InputError(Fault(_TOO_DEEP, origin=origin))
-        if isinstance(node, yaml.MappingNode):
-            yield from self._mapping(node, path, depth + 1)
-        elif isinstance(node, yaml.SequenceNode):
-            yield Entry(path, Marker.LIST, origin)
-            filled = (inner for inner in node.value if inner.tag != NULL)
-            for number, inner in enumerate(filled, 1):
-                yield from self.entries(inner, (*path, item(number)), inner, depth + 1)
-        else:
-            yield text_entry(path, "" if node.tag == NULL else node.value, origin)
 
-    def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> list[Entry]:
-        """A merged key gives way to a stronger one of its name, or of another spelling of it."""
+        if isinstance(node, yaml.MappingNode):
+            return self._flatten_mapping(node, path, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [Entry(path, Marker.LIST, origin), *self._flatten_items(node, path, depth + 1)]
+        if node.tag == NULL:
+            return [Entry(path, Marker.DEFAULT, origin)]
+        return [text_entry(path, node.value, origin)]
+
+    def _flatten_items(self, node: yaml.SequenceNode, path: KeyPath, depth: int) -> list[Entry]:
+        """Number the items of a list from 1. Empty ones are left out."""
         entries: list[Entry] = []
-        names: set[str] = set()
-        paths: set[KeyPath] = set()
-        layers = merged_layers(node, self._source)
-        self._count(sum(len(pairs) + 1 for pairs in layers[:-1]), _origin(node, self._source))
-        for pairs in reversed(layers):
-            layer = [
-                entry
-                for entry in self._pairs(pairs, names, path, depth)
-                if paths.isdisjoint(prefixes(entry.path))
-            ]
-            names.update(key.value for key, _ in pairs)
-            paths.update(entry.path for entry in layer)
-            entries[:0] = layer
+        filled = [inner for inner in node.value if inner.tag != NULL]
+        for number, inner in enumerate(filled, start=1):
+            origin = _origin_of(inner, self._source)
+            entries += self.flatten(inner, (*path, item(number)), origin, depth)
         return entries
 
-    def _pairs(self, pairs: Pairs, taken: set[str], path: KeyPath, depth: int) -> Iterator[Entry]:
+    def _flatten_mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> list[Entry]:
+        """Go through a mapping's layers from the strongest, and keep what no stronger one has set.
+
+        A key gives way to one with the same text, as YAML defines it. It also gives way to another
+        spelling of itself: `sfs: {alpha: 1}` to `sfs.alpha: 2`.
+        """
+        layers = merged_layers(node, self._source)
+        merged_values = sum(1 + len(pairs) for pairs in layers[:-1])  # a mapping and its keys
+        self._count_values(merged_values, _origin_of(node, self._source))
+
+        entries: list[Entry] = []
+        taken_keys: set[str] = set()
+        taken_paths: set[KeyPath] = set()
+        for pairs in reversed(layers):
+            offered = self._flatten_pairs(pairs, taken_keys, path, depth)
+            kept = [entry for entry in offered if taken_paths.isdisjoint(prefixes(entry.path))]
+            taken_keys.update(key.value for key, _ in pairs)
+            taken_paths.update(entry.path for entry in kept)
+            entries = kept + entries  # the weaker come first, since a later entry wins
+        return entries
+
+    def _flatten_pairs(
+        self, pairs: Pairs, taken_keys: set[str], path: KeyPath, depth: int
+    ) -> list[Entry]:
+        entries: list[Entry] = []
         for key, value in pairs:
-            origin = _origin(key, self._source)
+            origin = _origin_of(key, self._source)
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(Fault("a key must be plain text", origin=origin))
-            if key.value not in taken:
-                yield from self.entries(value, parse_key(key.value, origin, path), key, depth)
+            if key.value not in taken_keys:
+                key_path = parse_key(key.value, origin, under=path)
+                entries += self.flatten(value, key_path, origin, depth)
+        return entries
+
+    def _count_values(self, count: int, origin: Origin) -> None:
+        self._values_seen += count
+        if self._values_seen > MAX_VALUES:
+            raise InputError(Fault(f"more than {MAX_VALUES:,} values", origin=origin))
 
 
-def _repeats(entries: list[Entry]) -> Iterator[Fault]:
-    """A key given twice, or given a value that would wipe out the keys set under it."""
-    first: dict[KeyPath, Origin] = {}
-    above: dict[KeyPath, Origin] = {}
-    for path, value, origin, _ in entries:
-        earlier = first.get(path) or above.get(path)
-        if earlier and not (value is Marker.LIST and earlier == origin):
-            yield Fault(f"given twice (also on line {earlier.line})", format_key(path), origin)
-        first[path] = origin
-        above.update((prefix, origin) for prefix in prefixes(path[:-1]))
+def _repeated_keys(entries: list[Entry]) -> Iterator[Fault]:
+    """Yield a fault for each key that is given twice, or that would wipe out keys set under it."""
+    set_at: dict[KeyPath, Origin] = {}
+    set_under_at: dict[KeyPath, Origin] = {}  # where a key under this one was set
+    for entry in entries:
+        earlier = set_at.get(entry.path, set_under_at.get(entry.path))
+        # If a list is repeated within one line, its items are reported in its place.
+        is_list_in_same_line = entry.value is Marker.LIST and earlier == entry.origin
+        if earlier is not None and not is_list_in_same_line:
+            cause = f"given twice (also on line {earlier.line})"
+            yield Fault(cause, format_key(entry.path), entry.origin)
+
+        set_at[entry.path] = entry.origin
+        for above in prefixes(entry.path[:-1]):
+            set_under_at[above] = entry.origin
