@@ -1,1 +1,1 @@
-"""Text for other programs to show or read: pictures, markup and JSON."""
+"""Text for other programs to show or read: pictures, LaTeX, CSV, JSON and shell commands."""

@@ -7,104 +7,163 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-ROOT = -1
-_CHARACTER, _PADDING, _BOX, _LEVEL, _GAP = 7.3, 7, 22, 52, 8
-_INK, _BRANCH_FILL, _LEAF_FILL = "#33415c", "#dde8f7", "#ffffff"
+from gpsfs.presentation.tree_layout import lay_out_trees
+
+# Trees
+
+ROOT = -1  # in place of a parent, for a node that has none
+
+# Lengths in an SVG, in pixels.
+_FONT_SIZE = 12
+_CHARACTER_WIDTH = 7.3  # of a monospace font of that size
+_PADDING = 7  # between a label and either side of its box
+_BOX_HEIGHT = 22
+_BASELINE = 15  # of a label, below the top of its box
+_CORNER_RADIUS = 6
+_LEVEL_HEIGHT = 52  # from the top of a box to the tops of its children
+_GAP = 8  # between two boxes, and above and below the picture
+
+_LINE_COLOUR = "#33415c"
+_BRANCH_COLOUR = "#dde8f7"
+_LEAF_COLOUR = "#ffffff"
 
 
 class Diagram(NamedTuple):
     """One tree or several. Each node comes after its parent."""
 
-    labels: Sequence[str]
-    parents: Sequence[int]
-    has_half_arrows: bool = False  # as a bond graph has
+    labels: Sequence[str]  # by node
+    parents: Sequence[int]  # by node: its parent's number, or ROOT
+    has_half_arrows: bool = False  # on its edges, as a bond graph has
+
+
+class _Box(NamedTuple):
+    """A node's place in an SVG."""
+
+    centre: float
+    top: int
+    width: float
 
 
 def to_dot(diagram: Diagram) -> str:
-    edge = "arrowhead=lvee" if diagram.has_half_arrows else "arrowhead=none"
-    lines = ["digraph {", "  ordering=out;", f"  node [shape=box, style=rounded]; edge [{edge}];"]
-    for node, (label, parent) in enumerate(zip(diagram.labels, diagram.parents, strict=True)):
-        text = label.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
-        lines.append(f'  n{node} [label="{text}"];')
+    """Return a diagram as source for Graphviz."""
+    arrowhead = "lvee" if diagram.has_half_arrows else "none"
+    lines = [
+        "digraph {",
+        "  ordering=out;",
+        f"  node [shape=box, style=rounded]; edge [arrowhead={arrowhead}];",
+    ]
+    for node, parent in enumerate(diagram.parents):
+        lines.append(f'  n{node} [label="{_escape_for_dot(diagram.labels[node])}"];')
         if parent != ROOT:
             lines.append(f"  n{parent} -> n{node};")
-    return "\n".join([*lines, "}", ""])
+    lines.append("}")
+    return "\n".join(lines) + "\n"
+
+
+def _escape_for_dot(label: str) -> str:
+    return label.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
 
 
 def to_svg(diagram: Diagram) -> str:
-    widths = [len(label) * _CHARACTER + 2 * _PADDING for label in diagram.labels]
-    centres, tops, width = _lay_out(widths, diagram.parents)
-    size = {"width": f"{width:.0f}", "height": f"{max(tops) + _BOX + _GAP}"}
-    svg = Element(
-        "svg", size, xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {' '.join(size.values())}"
-    )
-    SubElement(svg, "rect", size, fill="white")
-    marker = SubElement(svg, "marker", id="half", orient="auto", overflow="visible")
-    SubElement(marker, "path", d="M0 0L-9 5", stroke=_INK)
-    edges = SubElement(
-        svg, "g", {"marker-end": "url(#half)"} if diagram.has_half_arrows else {}, stroke=_INK
-    )
-    boxes = SubElement(svg, "g", stroke=_INK)
-    texts = SubElement(
-        svg, "g", {"font-family": "monospace", "font-size": "12", "text-anchor": "middle"}
-    )
-    branches = set(diagram.parents)
-    for node, (label, parent) in enumerate(zip(diagram.labels, diagram.parents, strict=True)):
-        x, y = centres[node], tops[node]
-        if parent != ROOT:
-            SubElement(edges, "path", d=f"M{centres[parent]:.1f} {tops[parent] + _BOX}L{x:.1f} {y}")
-        box = {
-            "x": f"{x - widths[node] / 2:.1f}",
-            "y": f"{y}",
-            "width": f"{widths[node]:.1f}",
-            "height": f"{_BOX}",
-        }
-        SubElement(
-            boxes, "rect", box, rx="6", fill=_BRANCH_FILL if node in branches else _LEAF_FILL
-        )
-        printable = "".join(each if each.isprintable() else " " for each in label)
-        SubElement(texts, "text", x=f"{x:.1f}", y=f"{y + 15}").text = printable
+    """Return a diagram as an SVG picture, with the roots at the top. It needs no Graphviz."""
+    boxes, width = _place_boxes(diagram)
+    height = max(box.top for box in boxes) + _BOX_HEIGHT + _GAP
+
+    svg = _blank_svg(width, height)
+    _draw_edges(svg, diagram, boxes)
+    _draw_boxes(svg, diagram, boxes)
+    _draw_labels(svg, diagram, boxes)
     return tostring(svg, encoding="unicode") + "\n"
 
 
-def _lay_out(widths: list[float], parents: Sequence[int]) -> tuple[list[float], list[int], float]:
-    """Each subtree gets a column of its own, with its root in the middle. The last entry of each
-    list stands for ROOT."""
-    below, columns = [0.0] * (len(widths) + 1), [0.0] * len(widths)
-    for node in reversed(range(len(widths))):
-        columns[node] = max(widths[node] + _GAP, below[node])
-        below[parents[node]] += columns[node]
-    centres, tops, next_left = [], [0] * len(widths) + [_GAP - _LEVEL], [0.0] * len(below)
-    for node, parent in enumerate(parents):
-        centres.append(next_left[parent] + columns[node] / 2)
-        next_left[node] = centres[node] - below[node] / 2
-        next_left[parent] += columns[node]
-        tops[node] = tops[parent] + _LEVEL
-    return centres, tops[:-1], below[ROOT]
+def _place_boxes(diagram: Diagram) -> tuple[list[_Box], float]:
+    """Return each node's box, and the width of the picture."""
+    widths = [len(label) * _CHARACTER_WIDTH + 2 * _PADDING for label in diagram.labels]
+    widths_with_gaps = [width + _GAP for width in widths]
+    layout = lay_out_trees(widths_with_gaps, diagram.parents, no_parent=ROOT)
+
+    boxes = []
+    for node, width in enumerate(widths):
+        top = _GAP + layout.depths[node] * _LEVEL_HEIGHT
+        boxes.append(_Box(layout.centres[node], top, width))
+    return boxes, layout.width
+
+
+def _blank_svg(width: float, height: int) -> Element:
+    size = {"width": f"{width:.0f}", "height": str(height)}
+    view_box = f"0 0 {width:.0f} {height}"
+    svg = Element("svg", size, xmlns="http://www.w3.org/2000/svg", viewBox=view_box)
+    SubElement(svg, "rect", size, fill="white")
+    return svg
+
+
+def _draw_edges(svg: Element, diagram: Diagram, boxes: list[_Box]) -> None:
+    half_arrow = SubElement(svg, "marker", id="half", orient="auto", overflow="visible")
+    SubElement(half_arrow, "path", d="M0 0L-9 5", stroke=_LINE_COLOUR)
+
+    ending = {"marker-end": "url(#half)"} if diagram.has_half_arrows else {}
+    group = SubElement(svg, "g", ending, stroke=_LINE_COLOUR)
+    for box, parent in zip(boxes, diagram.parents, strict=True):
+        if parent != ROOT:
+            start = f"{boxes[parent].centre:.1f} {boxes[parent].top + _BOX_HEIGHT}"
+            end = f"{box.centre:.1f} {box.top}"
+            SubElement(group, "path", d=f"M{start}L{end}")
+
+
+def _draw_boxes(svg: Element, diagram: Diagram, boxes: list[_Box]) -> None:
+    group = SubElement(svg, "g", stroke=_LINE_COLOUR)
+    branches = set(diagram.parents)
+    for node, box in enumerate(boxes):
+        SubElement(
+            group,
+            "rect",
+            x=f"{box.centre - box.width / 2:.1f}",
+            y=str(box.top),
+            width=f"{box.width:.1f}",
+            height=str(_BOX_HEIGHT),
+            rx=str(_CORNER_RADIUS),
+            fill=_BRANCH_COLOUR if node in branches else _LEAF_COLOUR,
+        )
+
+
+def _draw_labels(svg: Element, diagram: Diagram, boxes: list[_Box]) -> None:
+    font = {"font-family": "monospace", "font-size": str(_FONT_SIZE), "text-anchor": "middle"}
+    group = SubElement(svg, "g", font)
+    for box, label in zip(boxes, diagram.labels, strict=True):
+        element = SubElement(group, "text", x=f"{box.centre:.1f}", y=str(box.top + _BASELINE))
+        # XML has no way to write most control characters.
+        element.text = "".join(each if each.isprintable() else " " for each in label)
+
+
+# Plots
+
+_PLOT_INCHES = (7, 5.5)
+_GRID_COLOUR = "#dddddd"
 
 
 @contextmanager
 def plot_style(style: Mapping[str, Any]) -> Iterator[None]:
-    """Matplotlib's own defaults and `style`, whatever the user's matplotlibrc or session has set.
+    """Use Matplotlib's own defaults and `style`, whatever the user's matplotlibrc or code has set.
 
-    A figure reads them both when it is made and when it is saved, so do both in here.
+    A figure reads the style both when it is made and when it is saved, so do both in here.
     """
     import matplotlib.style
 
     repeatable = {"svg.hashsalt": "gpsfs"}  # without it, an SVG's ids are random
     with matplotlib.style.context(["default", repeatable, dict(style)]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # users' names may be in any script
         yield
 
 
 def plot_svg(draw: Callable[[Any], None]) -> str:
+    """Call `draw` with an empty Matplotlib figure, add grids, and return the figure as SVG."""
     from matplotlib.figure import Figure
 
     text = io.StringIO()
     with plot_style({}):
-        figure = Figure(figsize=(7, 5.5), layout="constrained")
+        figure = Figure(figsize=_PLOT_INCHES, layout="constrained")
         draw(figure)
         for axes in figure.axes:
-            axes.grid(color="#dddddd", linewidth=0.5)
+            axes.grid(color=_GRID_COLOUR, linewidth=0.5)
         figure.savefig(text, format="svg", metadata={"Date": None})
     return text.getvalue()

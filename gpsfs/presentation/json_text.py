@@ -8,19 +8,23 @@ import numpy as np
 
 
 def to_json(document: Mapping[str, Any], unfold: type[dict[Any, Any] | list[Any]] = dict) -> str:
-    """The document with a line for each key.
+    """Return a document as JSON, with a line for each key.
 
     A value of the type `unfold` gets a line for each of its items too. JSON has no infinity or
     NaN, so those become null.
     """
-    text = json.dumps(document, default=_plain)
-    strict = json.loads(text, parse_constant=lambda _: None)
     lines = []
-    for name, value in strict.items():
+    for name, value in _as_strict_json(document).items():
         is_unfolded = isinstance(value, unfold) and len(value) > 0
         shown = _one_item_a_line(value) if is_unfolded else json.dumps(value)
         lines.append(f"  {json.dumps(name)}: {shown}")
     return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _as_strict_json(document: Mapping[str, Any]) -> Any:
+    """Return a copy made only of JSON's own types, with None for each infinity and NaN."""
+    text = json.dumps(document, default=_to_builtin)
+    return json.loads(text, parse_constant=lambda _: None)
 
 
 def _one_item_a_line(value: dict[str, Any] | list[Any]) -> str:
@@ -31,8 +35,8 @@ def _one_item_a_line(value: dict[str, Any] | list[Any]) -> str:
     return "{\n" + ",\n".join(items) + "\n  }"
 
 
-def _plain(value: Any) -> Any:
-    """What to write for a value that `json` does not know."""
+def _to_builtin(value: Any) -> Any:
+    """Return what to write for a value that `json` does not know."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return str(value)

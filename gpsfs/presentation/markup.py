@@ -1,4 +1,4 @@
-"""Users' text, kept as text in spreadsheets, in LaTeX and in commands."""
+"""Users' text, escaped so that it stays text in LaTeX, in spreadsheets and in commands."""
 
 import csv
 import io
@@ -9,81 +9,126 @@ import subprocess
 import unicodedata
 from collections.abc import Iterable
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+# LaTeX
+
+_GREEK_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
-_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True))
-# Other forms of those letters, among them the signs for micro and for ohm.
-_GREEK |= {"\u00b5": "mu", "\u2126": "Omega", "\u03d5": "phi", "\u03d1": "vartheta"}
-_SIGNS = "°²³¹·×ßøØæÆœŒłŁ‰€£–"  # that LaTeX sets as they are
-_ACCENTED = re.compile("[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]")
-_LATEX = {each: f"\\{each}" for each in "#$%&_{}"} | {
+# LaTeX's name for each letter.
+_GREEK = {
+    **dict(zip(_GREEK_LETTERS, _GREEK_NAMES.split(), strict=True)),
+    "\N{MICRO SIGN}": "mu",
+    "\N{OHM SIGN}": "Omega",
+    "\N{GREEK PHI SYMBOL}": "phi",
+    "\N{GREEK THETA SYMBOL}": "vartheta",
+}
+
+# What to write for each character that can't stand in LaTeX's text as it is.
+_LATEX_ESCAPES = {
+    **{special: f"\\{special}" for special in "#$%&_{}"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    # At the start of a table's row, these two would be read as a part of the \\ before it.
     "[": "{[}",
     "*": "{*}",
     "±": r"$\pm$",
     "−": "$-$",
+    **{letter: f"$\\{name}$" for letter, name in _GREEK.items()},
+    **{subscript: f"$_{digit}$" for digit, subscript in enumerate("₀₁₂₃₄₅₆₇₈₉")},
 }
-_LATEX |= {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
-_LATEX |= {chr(ord("₀") + digit): f"$_{digit}$" for digit in range(10)}
+
+_SIGNS_THAT_LATEX_HAS = "°²³¹·×ßøØæÆœŒłŁ‰€£–"
+# A letter, and then a grave, acute, circumflex, tilde, diaeresis, ring, caron or cedilla.
+_ACCENTED_LETTER = re.compile("[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]")
+_LAST_EUROPEAN_LETTER = "\u017f"  # the end of Unicode's block Latin Extended-A
 
 
 def latex_text(text: str) -> str:
-    return text.translate(str.maketrans(_LATEX))
+    """Return LaTeX that prints `text` as it is."""
+    return text.translate(str.maketrans(_LATEX_ESCAPES))
 
 
 def can_typeset(text: str) -> bool:
-    """Whether pdfLaTeX, with no package for other scripts, has every character."""
+    """Tell whether pdfLaTeX, with no package for other scripts, has every character."""
+    return all(_latex_has(character) for character in text)
 
-    def is_known(character: str) -> bool:
-        if character in _LATEX or character in _SIGNS or " " <= character <= "~":
-            return True
-        is_latin = character < "\u0180"
-        return is_latin and bool(_ACCENTED.fullmatch(unicodedata.normalize("NFD", character)))
 
-    return all(map(is_known, text))
+def _latex_has(character: str) -> bool:
+    if character.isascii():
+        return character.isprintable()
+    if character in _LATEX_ESCAPES or character in _SIGNS_THAT_LATEX_HAS:
+        return True
+    if character > _LAST_EUROPEAN_LETTER:
+        return False
+    letter_and_accents = unicodedata.normalize("NFD", character)
+    return _ACCENTED_LETTER.fullmatch(letter_and_accents) is not None
 
 
 def latex_symbol(name: str) -> str:
-    """For a formula: one Latin or Greek letter with its digits below, and all else as text."""
+    r"""Return a name for a formula: `x_{1}` for x1, `\mu` for mu, and any other word as text."""
     stem = name.rstrip("0123456789")
-    index = f"_{{{name[len(stem) :]}}}" if stem != name else ""
+    digits = name.removeprefix(stem)
+    subscript = "_{" + digits + "}" if digits else ""
+
     letter = _GREEK.get(stem, stem)
     if letter in _GREEK.values():
-        return f"\\{letter}{index}"
+        return "\\" + letter + subscript
     if re.fullmatch("[A-Za-z]", letter):
-        return letter + index
-    return rf"\text{{{latex_text(name)}}}"
+        return letter + subscript
+    return r"\text{" + latex_text(name) + "}"
+
+
+# CSV
+
+# A spreadsheet computes a cell that starts with one of these, unless an apostrophe comes first.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> str:
+    """Return rows as CSV in which no cell is taken for a formula. Booleans become 1 and 0."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(text, lineterminator="\n")
+    for row in rows:
+        writer.writerow([_to_cell(value) for value in row])
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
+def _to_cell(value: object) -> object:
     if isinstance(value, bool):
         return int(value)
-    if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")):
-        return value if _NUMBER.fullmatch(value.strip()) else f"'{value}"
+    if isinstance(value, str) and _looks_like_formula(value):
+        return f"'{value}"
     return value
 
 
+def _looks_like_formula(text: str) -> bool:
+    text = text.strip()
+    return text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text)
+
+
 def from_cell(written: str) -> str:
-    """The text of a cell as `to_csv` wrote it."""
-    if written.startswith('"'):
-        written = written[1:-1].replace('""', '"')
-    return re.sub(r"^'(?=[=+@-])", "", written)
+    """Return the text of a cell that `to_csv` wrote, without the quotes and apostrophe it added."""
+    text = written
+    if text.startswith('"'):
+        text = text[1:-1].replace('""', '"')
+    if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS):
+        text = text[1:]
+    return text
+
+
+# Shell commands
 
 
 def command_line(*words: object) -> str:
-    """As this system's shell takes it."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(list(map(str, words)))
+    """Return the words as one line, quoted for this system's shell."""
+    texts = [str(word) for word in words]
+    if os.name == "nt":
+        return subprocess.list2cmdline(texts)
+    return shlex.join(texts)
