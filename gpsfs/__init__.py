@@ -5,30 +5,51 @@ from typing import Any
 
 from gpsfs.version import __version__
 
-# Imported on first use, so that `gpsfs --help` does not wait for numba.
-_HOMES = {
-    "api": (
-        *("evaluate", "export", "load", "predict", "read_result", "report", "resume"),
-        *("run", "run_seeds", "run_study"),
-    ),
-    "config.errors": ("InputError", "UserCodeError"),
-    "gp.fitting": ("Fitting",),
-    "gp.language": ("Constant", "Language", "Primitive", "Tree"),
-    "gp.problem": ("Description", "Problem", "Table"),
-    "compiler.definition": ("problem",),
-    "compiler.task": ("Adf", "Choice", "Task", "Uniform", "primitive"),
-    "runs.configuration.config": ("RunConfig",),
-    "runs.execution.control": ("Progress",),
-    "runs.storage.result": ("Result",),
+# The module of each public name. It is imported when the name is first used, so that
+# `gpsfs --help` does not wait for numba.
+_MODULE_OF = {
+    # Running, and reading what was run
+    "evaluate": "gpsfs.api",
+    "export": "gpsfs.api",
+    "load": "gpsfs.api",
+    "predict": "gpsfs.api",
+    "read_result": "gpsfs.api",
+    "report": "gpsfs.api",
+    "resume": "gpsfs.api",
+    "run": "gpsfs.api",
+    "run_seeds": "gpsfs.api",
+    "run_study": "gpsfs.api",
+    "RunConfig": "gpsfs.runs.configuration.config",
+    "Progress": "gpsfs.runs.execution.control",
+    "Result": "gpsfs.runs.storage.result",
+    # Errors
+    "InputError": "gpsfs.config.errors",
+    "UserCodeError": "gpsfs.config.errors",
+    # A problem in plain Python
+    "problem": "gpsfs.compiler.definition",
+    "Adf": "gpsfs.compiler.task",
+    "Choice": "gpsfs.compiler.task",
+    "Task": "gpsfs.compiler.task",
+    "Uniform": "gpsfs.compiler.task",
+    "primitive": "gpsfs.compiler.task",
+    # A problem as a subclass of Problem
+    "Fitting": "gpsfs.gp.fitting",
+    "Constant": "gpsfs.gp.language",
+    "Language": "gpsfs.gp.language",
+    "Primitive": "gpsfs.gp.language",
+    "Tree": "gpsfs.gp.language",
+    "Description": "gpsfs.gp.problem",
+    "Problem": "gpsfs.gp.problem",
+    "Table": "gpsfs.gp.problem",
 }
-__all__ = ["__version__", *(name for names in _HOMES.values() for name in names)]
+__all__ = ["__version__", *_MODULE_OF]
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"gpsfs.{module}"), name)
-    raise AttributeError(f"module 'gpsfs' has no attribute {name!r}")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'gpsfs' has no attribute {name!r}")
+    module = importlib.import_module(_MODULE_OF[name])
+    return getattr(module, name)
 
 
 def __dir__() -> list[str]:

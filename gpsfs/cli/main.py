@@ -1,32 +1,56 @@
-"""The `gpsfs` command, and its exit statuses."""
+"""The `gpsfs` command: the list of its subcommands, and how an error ends it."""
 
 import atexit
 import gc
 import io
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
-from gpsfs.cli import inspecting, running, studying
+from gpsfs.cli.commands.answer import eval_, export, predict
+from gpsfs.cli.commands.init import init
+from gpsfs.cli.commands.run import compile_, resume, run
+from gpsfs.cli.commands.settings import check, keys
+from gpsfs.cli.commands.study import report, study
 from gpsfs.runs.execution.failures import explain
 from gpsfs.version import __version__
 
+# Importing numba makes some 200,000 lasting objects, which the garbage collector would scan many
+# times if it ran more often than once in so many new objects.
+_OBJECTS_BETWEEN_COLLECTIONS = 250_000
 
-class _Commands(click.Group):
+
+class _ErrorReportingGroup(click.Group):
+    """Ends a command that fails with a message and an exit status of gpsfs's own."""
+
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        """Report all that click does not handle itself, as it does bad usage and a closed pipe."""
+        try:
+            return super().main(*arguments, **keywords)
+        except Exception as error:
+            _exit_with(error)
+
     def invoke(self, ctx: click.Context) -> Any:
+        """Report the two exceptions of which click would only say "Aborted!"."""
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
-            raise
-        except (Exception, KeyboardInterrupt) as error:
-            status, message = explain(error)
-            click.echo(message, err=True)
-            sys.exit(status)
+        except (KeyboardInterrupt, EOFError) as error:
+            _exit_with(error)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+def _exit_with(error: BaseException) -> NoReturn:
+    status, message = explain(error)
+    click.echo(message, err=True)
+    sys.exit(status)
+
+
+@click.group(
+    cls=_ErrorReportingGroup,
+    commands=[run, resume, compile_, study, report, check, keys, eval_, export, predict, init],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="gpsfs")
 def main() -> None:
     """Genetic programming with Structure Fitness Sharing.
@@ -35,15 +59,12 @@ def main() -> None:
     To begin:  gpsfs init
                gpsfs run params/eig10.yaml
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects into a narrow code page
+    # Windows redirects output into a narrow code page, which lacks some characters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
     # The search has its own threads and calls no BLAS, whose idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing numba makes some 200,000 lasting objects, which the collector would scan many
-    # times, and once more at exit.
-    gc.set_threshold(250_000)
-    atexit.register(gc.freeze)
 
-
-for _command in (*running.COMMANDS, *studying.COMMANDS, *inspecting.COMMANDS):
-    main.add_command(_command)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # which spares one more scan at exit

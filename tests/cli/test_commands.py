@@ -4,13 +4,10 @@ import pty
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
 import gpsfs
-from gpsfs.presentation.drawing import ROOT as NO_PARENT
-from gpsfs.presentation.drawing import Diagram, to_dot, to_svg
 from scripts.write_key_reference import PAGE, page
 from tests.support import EIG10, GPSFS, ROOT, SMALL, assignments, cli, write
 
@@ -19,16 +16,11 @@ RUN = ["run", EIG10, *assignments(SMALL)]
 
 def test_a_run_prints_progress_the_design_and_each_target_beside_its_eigenvalue():
     output = cli(*RUN).stdout
-    assert all(
-        part in output
-        for part in (
-            "generation 20/20",
-            "RL=50 (output)",
-            "-4-0.4j ",
-            "Not solved",
-            "runs/eig10/seed-1",
-        )
-    )
+    assert "generation 20/20" in output
+    assert "RL=50 (output)" in output
+    assert "-4-0.4j " in output
+    assert "Not solved" in output
+    assert "runs/eig10/seed-1" in output
     assert cli(*RUN, "-q", "--overwrite").stdout == ""
 
 
@@ -40,12 +32,10 @@ def test_a_terminal_gets_a_live_display():
     with pytest.raises(OSError, match="Input/output"):
         while chunk := os.read(ours, 4096):
             shown += chunk
-    assert (process.wait(), b"\x1b[" in shown, b"20/20" in shown, b"Written to" in shown) == (
-        0,
-        True,
-        True,
-        True,
-    )
+    assert process.wait() == 0
+    assert b"\x1b[" in shown  # a terminal's control sequence
+    assert b"20/20" in shown
+    assert b"Written to" in shown
 
 
 @pytest.mark.parametrize(
@@ -66,11 +56,10 @@ def test_a_terminal_gets_a_live_display():
 )
 def test_exit_statuses(options, status):
     done = cli(*RUN, *options)
-    assert (done.exit_code, "Traceback" in done.output, Path("runs").exists()) == (
-        status,
-        False,
-        status != 2,
-    )
+    assert done.exit_code == status
+    assert "Traceback" not in done.output
+    is_refused = status == 2
+    assert Path("runs").exists() != is_refused
 
 
 def test_init_writes_files_that_run_and_keeps_edited_ones():
@@ -82,7 +71,8 @@ def test_init_writes_files_that_run_and_keeps_edited_ones():
 
 
 def test_compile_writes_no_run():
-    assert (cli("compile", EIG10).exit_code, list(Path().iterdir())) == (0, [])
+    assert cli("compile", EIG10).exit_code == 0
+    assert list(Path().iterdir()) == []
 
 
 def test_keys_and_the_reference_page_come_from_the_schema():
@@ -93,34 +83,33 @@ def test_keys_and_the_reference_page_come_from_the_schema():
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, gpsfs.cli.main; sys.exit(bool({'numpy', 'pydantic', 'rich'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+    code = "import sys, gpsfs.cli.main; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert set(modules) & {"numba", "numpy", "pydantic", "rich"} == set()
 
 
 def test_an_export_goes_back_into_eval_and_into_a_new_run():
-    file, keys = ROOT / "params" / "lawnmower.yaml", {"pop_size": 20, "max_generations": 1}
-    result = gpsfs.run(file, keys)
-    (result.folder / "result.json").unlink()
+    file = ROOT / "params" / "lawnmower.yaml"
+    result = gpsfs.run(file, {"pop_size": 20, "max_generations": 1})
+    (result.folder / "result.json").unlink()  # so the export comes from the checkpoint
     text = cli("export", result.folder, "--format", "sexpr").stdout
-    assert (
-        json.loads(cli("eval", file, "--tree", "-", input=text).stdout)["hits"] == result.best.hits
-    )
-    seeded = gpsfs.run(
-        file,
-        {"pop_size": 1, "max_generations": 0, "init.individuals": write("best.sexpr", text)},
-        seed=2,
-    )
-    assert seeded.best.trees == result.best.trees
-    assert cli("export", result.folder, "--format", "dot").stdout.count(" -> ") == result.best.nodes
+
+    scores = json.loads(cli("eval", file, "--tree", "-", input=text).stdout)
+    assert scores["hits"] == result.best.hits
+
+    keys = {"pop_size": 1, "max_generations": 0, "init.individuals": write("best.sexpr", text)}
+    assert gpsfs.run(file, keys, seed=2).best.trees == result.best.trees
+
+    dot = cli("export", result.folder, "--format", "dot").stdout
+    assert dot.count(" -> ") == result.best.nodes
     assert cli("export", result.folder, "--format", "png").exit_code == 2
 
 
-def test_names_stay_text_in_drawings():
-    diagram = Diagram(['<b>"x\\', "&"], [NO_PARENT, 0])
-    assert [
-        text.text for text in ElementTree.fromstring(to_svg(diagram)).findall(".//{*}text")
-    ] == diagram.labels
-    assert 'label="<b>\\"x\\\\"' in to_dot(diagram)
+def test_an_unknown_format_lists_the_problems_own_as_the_help_says():
+    cli(*RUN, "--out", "run")
+    message = cli("export", "run", "--format", "list").stderr
+    for name in ("sexpr", "tree-svg", "spice", "schematic"):
+        assert name in message
 
 
 def test_the_batch_script():
