@@ -1,4 +1,4 @@
-"""Write docs/keys.md from the settings models."""
+"""Write docs/keys.md from the settings models. Run it after adding or changing a key."""
 
 from pathlib import Path
 
@@ -6,26 +6,27 @@ from gpsfs.runs.configuration.reference import sections
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "keys.md"
 
+INTRODUCTION = """\
+# Keys
+
+`gpsfs keys` prints the same list. `scripts/write_key_reference.py` writes this page.
+"""
+SECTION_HEAD = """
+## {title}
+
+| key | type | default | meaning |
+| --- | --- | --- | --- |
+"""
+
 
 def page() -> str:
-    lines = [
-        "# Keys",
-        "",
-        "`gpsfs keys` prints the same list. `scripts/write_key_reference.py` writes this page.",
-    ]
-    for title, entries in sections():
-        lines += [
-            "",
-            f"## {title}",
-            "",
-            "| key | type | default | meaning |",
-            "| --- | --- | --- | --- |",
-        ]
-        lines += [
-            f"| `{key}` | {kind} | {default} | {meaning} |"
-            for key, kind, default, meaning in entries
-        ]
-    return "\n".join([*lines, ""])
+    """Return the page as Markdown, with a table for each section of keys."""
+    text = INTRODUCTION
+    for title, rows in sections():
+        text += SECTION_HEAD.format(title=title)
+        for row in rows:
+            text += f"| `{row.key}` | {row.type} | {row.default} | {row.meaning} |\n"
+    return text
 
 
 if __name__ == "__main__":

@@ -92,6 +92,7 @@ WITH_WARNING = [
 
 
 def checked(text, *words):
+    """The settings and the warnings that `gpsfs check` prints for BASE followed by `text`."""
     done = cli("check", write("f", BASE + text + "\n"), *words)
     assert done.exit_code == 0, done.output
     return yaml.safe_load(done.stdout), done.stderr
@@ -99,13 +100,18 @@ def checked(text, *words):
 
 @pytest.mark.parametrize(("text", "plain"), WITHOUT_WARNING)
 def test_other_spellings_mean_the_same(text, plain):
-    assert checked(text) == (checked(plain)[0], "")
+    settings, warnings = checked(text)
+    plain_settings, _ = checked(plain)
+    assert settings == plain_settings
+    assert warnings == ""
 
 
 @pytest.mark.parametrize(("text", "plain", "warning"), WITH_WARNING)
 def test_what_has_no_effect_or_another_one_is_named(text, plain, warning):
     settings, warnings = checked(text)
-    assert (settings, "") == checked(plain)
+    plain_settings, plain_warnings = checked(plain)
+    assert settings == plain_settings
+    assert plain_warnings == ""
     assert warning in warnings
 
 

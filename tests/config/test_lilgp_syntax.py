@@ -37,11 +37,10 @@ def test_flags_apply_in_the_order_given():
     assert checked("-p", "elitism=2", "-f", "a")["elitism"] == 1
     assert checked("-f", "a", "-p", "elitism=2")["elitism"] == 2
     assert checked("-p", "elitism=2", "a")["elitism"] == 2
-    seeds = [
-        checked(*words.split())["random_seed"]
-        for words in ("-dX -f a", "-f a -dX", "-dX -uX -f a", "a -dX")
-    ]
-    assert seeds == [7, 1, 1, 7]
+    assert checked("-dX", "-f", "a")["random_seed"] == 7
+    assert checked("-f", "a", "-dX")["random_seed"] == 1
+    assert checked("-dX", "-uX", "-f", "a")["random_seed"] == 1
+    assert checked("a", "-dX")["random_seed"] == 7
 
 
 def test_input_file_is_read_when_none_is_named():
@@ -51,14 +50,12 @@ def test_input_file_is_read_when_none_is_named():
 
 def test_the_keys_of_forks_are_ignored_with_a_warning_but_slips_are_refused():
     done = cli("check", write("f", BASE + "num_threads = 4\ncheckpoint.compress = rm -r %s"))
-    assert (done.exit_code, "f:4: num_threads" in done.stderr, "never runs" in done.stderr) == (
-        0,
-        True,
-        True,
-    )
-    assert "f:4: max_dept: unknown key; the nearest is max_depth" in refusal(
-        write("f", BASE + "max_dept = 4")
-    )
+    assert done.exit_code == 0
+    assert "f:4: num_threads" in done.stderr
+    assert "never runs" in done.stderr
+
+    message = refusal(write("f", BASE + "max_dept = 4"))
+    assert "f:4: max_dept: unknown key; the nearest is max_depth" in message
 
 
 def test_phases_and_exchanges_past_their_count_are_ignored():
@@ -92,12 +89,8 @@ BLANKS = st.sampled_from(["", " ", "\t", " \\\n", "\\ # x\n\n;y\n"])
     st.sampled_from(["\n", "\r\n", " # c = 1\n\n", ";\r"]),
 )
 def test_layout_never_changes_the_meaning(settings, before, after, ending):
-    assert (
-        values(
-            "".join(f"{name}{before}={after}{value}{ending}" for name, value in settings.items())
-        )
-        == settings
-    )
+    lines = [f"{name}{before}={after}{value}{ending}" for name, value in settings.items()]
+    assert values("".join(lines)) == settings
 
 
 KEYS = [known.key.replace("N", number) for known in known_keys(None) for number in "012"]
@@ -133,4 +126,5 @@ def test_any_mix_of_keys_and_values_loads_or_is_refused_cleanly(tmp_path_factory
     file = tmp_path_factory.getbasetemp() / "fuzz"
     file.write_text(BASE + "".join(f"{key} = {value}\n" for key, value in pairs))
     done = cli("check", file)
-    assert (done.exit_code in (0, 2), "Traceback" in done.output) == (True, False)
+    assert done.exit_code in (0, 2)
+    assert "Traceback" not in done.output

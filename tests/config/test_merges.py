@@ -15,13 +15,13 @@ from gpsfs.study.grid import read_grid
 from tests.support import write
 
 
-def ours(text):
+def read_by_gpsfs(text):
     parameters = Parameters()
     parameters.apply(read_yaml(text, "f"))
     return parameters.get()
 
 
-def pyyamls(text):
+def read_by_pyyaml(text):
     parameters = Parameters()
     add_values(parameters, yaml.safe_load(text), "f")
     return parameters.get()
@@ -42,12 +42,14 @@ def pyyamls(text):
     ],
 )
 def test_merges_by_hand(text, expected):
-    assert ours(text) == pyyamls(text) == expected
+    assert read_by_gpsfs(text) == read_by_pyyaml(text) == expected
 
 
 def test_the_first_of_a_list_wins_even_if_a_later_one_builds_on_it():
     text = "a: &a {x: 1}\nb: &b {<<: *a, x: 2}\nc: {<<: [*a, *b]}\nd: {<<: [*b, *a]}"
-    assert (ours(text)["c"], ours(text)["d"]) == ({"x": "1"}, {"x": "2"})
+    values = read_by_gpsfs(text)
+    assert values["c"] == {"x": "1"}
+    assert values["d"] == {"x": "2"}
 
 
 @st.composite
@@ -71,7 +73,7 @@ def mappings(draw, keys, values):
 @given(mappings(["a", "b", "c.d", "c.e"], ["N", "[N, 7]", "{x: N}", "{y: N}"]))
 def test_parameters_merge_as_in_pyyaml(texts):
     text = "\n".join(texts)
-    assert ours(text) == pyyamls(text)
+    assert read_by_gpsfs(text) == read_by_pyyaml(text)
 
 
 @given(mappings(["low", "High", "mid"], ["{elitism: N}", "{max_depth: N}"]))
@@ -113,4 +115,4 @@ def test_merged_levels_that_would_share_a_folder_are_refused():
 )
 def test_bad_merges_are_refused(text, expected):
     with pytest.raises(InputError, match=expected):
-        ours(text)
+        read_by_gpsfs(text)

@@ -16,11 +16,9 @@ def test_scalars_are_text_until_a_keys_type_converts_them():
     settings = load(
         "pop_size: 1e4\nrandom_seed: 010\nsfs: {enabled: Yes, structure_rate: 1e-3}\noutput: {basename: 695e0514}"
     )
-    assert (settings.pop_size, settings.random_seed, settings.sfs.structure_rate) == (
-        10_000,
-        10,
-        0.001,
-    )
+    assert settings.pop_size == 10_000
+    assert settings.random_seed == 10
+    assert settings.sfs.structure_rate == 0.001
     assert settings.output.basename == "695e0514"
     assert load("pop_size: 1\noutput.basename: no").output.basename == "no"
 
@@ -82,13 +80,13 @@ def test_all_faults_are_reported_together_and_nothing_is_written():
         ("p.yaml:3", "sfs.alpha"),
         ("p.yaml:4", "app.targets"),
     ]
-    assert (done.exit_code, [path.name for path in Path().iterdir()]) == (2, ["p.yaml"])
+    assert done.exit_code == 2
+    assert list(Path().iterdir()) == [Path("p.yaml")]
 
 
 def test_limits_that_no_tree_can_meet_are_refused():
-    assert "max_nodes: no tree can meet 3; this problem needs at least 4" in refusal(
-        EIG10, {"max_nodes": 3}
-    )
+    message = refusal(EIG10, {"max_nodes": 3})
+    assert "max_nodes: no tree can meet 3; this problem needs at least 4" in message
 
 
 @pytest.mark.parametrize(
@@ -107,10 +105,8 @@ def test_an_operator_is_a_string_or_a_mapping(text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(encoding):
     text = Path(EIG10).read_text().replace("+-", "±").replace("\n", "\r\n")
-    assert (
-        gpsfs.load(write("eig10.yaml", text.encode(encoding))).resolved()
-        == gpsfs.load(EIG10).resolved()
-    )
+    saved = write("eig10.yaml", text.encode(encoding))
+    assert gpsfs.load(saved).resolved() == gpsfs.load(EIG10).resolved()
 
 
 def test_later_sources_win_and_paths_are_relative_to_their_file():
@@ -120,17 +116,15 @@ def test_later_sources_win_and_paths_are_relative_to_their_file():
         "include: ../base.yaml\nmultiple.subpops: 3\nmax_depth:\nbreed: [&p {operator: mutation, rate: 1}, {<<: *p, rate: 2}]",
     )
     settings = gpsfs.load("a/b/own.yaml", {"elitism": 1}).settings
-    assert (settings.pop_size, settings.max_depth, settings.elitism, settings.output.basename) == (
-        4,
-        None,
-        1,
-        "own",
-    )
+    assert settings.pop_size == 4
+    assert settings.max_depth is None
+    assert settings.elitism == 1
+    assert settings.output.basename == "own"
     assert settings.scheme(1).rates == (1, 2)
     assert gpsfs.load("a/b/own.yaml", {"pop_size": 5}).settings.pop_size == 5
 
 
-RICH = {
+NUMBERED_KEYS = {
     "multiple": {"subpops": 2, "exch_gen": 2},
     "exch[1]": {
         "to": 1,
@@ -149,7 +143,10 @@ RICH = {
 
 @pytest.mark.parametrize(
     "sources",
-    [*([path] for path in sorted(ROOT.glob("params/*.yaml"))), [ROOT / "params/twobox.yaml", RICH]],
+    [
+        *([path] for path in sorted(ROOT.glob("params/*.yaml"))),
+        [ROOT / "params/twobox.yaml", NUMBERED_KEYS],
+    ],
     ids=lambda sources: sources[0].name,
 )
 def test_resolved_parameters_load_as_the_same_settings(sources):
@@ -161,7 +158,8 @@ def test_resolved_parameters_load_as_the_same_settings(sources):
 @pytest.mark.parametrize(("gap", "hint"), [("\xa0", "non-breaking"), ("", "a space after")])
 def test_a_slip_in_the_first_line_is_named_there(gap, hint):
     message = refusal(write("a.yaml", f"pop_size:{gap}5\n{BASE}"))
-    assert message.startswith("a.yaml:1:") and hint in message
+    assert message.startswith("a.yaml:1:")
+    assert hint in message
 
 
 def test_a_merge_needs_keys():

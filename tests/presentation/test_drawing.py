@@ -2,11 +2,13 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import matplotlib
 
 import gpsfs
-from gpsfs.presentation.drawing import plot_svg
+from gpsfs.presentation.drawing import ROOT as NO_PARENT
+from gpsfs.presentation.drawing import Diagram, plot_svg, to_dot, to_svg
 from tests.support import EIG10, ROOT, write
 
 MATPLOTLIBRC = """
@@ -31,7 +33,15 @@ for form in ("plot", "schematic"):
 """
 
 
+def test_names_stay_text_in_drawings():
+    diagram = Diagram(['<b>"x\\', "&"], [NO_PARENT, 0])
+    elements = ElementTree.fromstring(to_svg(diagram)).findall(".//{*}text")
+    assert [element.text for element in elements] == diagram.labels
+    assert 'label="<b>\\"x\\\\"' in to_dot(diagram)
+
+
 def figures():
+    """All pictures of the folder `run`, drawn by a new process, which reads any matplotlibrc."""
     done = subprocess.run(
         [sys.executable, "-c", DRAW],
         capture_output=True,
