@@ -1,10 +1,10 @@
-"""lil-gp's parameter files as entries.
+r"""lil-gp's parameter files as entries.
 
     pop_size = 500                     # a comment starts with # or ;
     %ifdef FAST
     max_generations = 10
     %endif
-    breed[1].operator = crossover, \\
+    breed[1].operator = crossover, \
         select=fitness
 
 A file is read in three passes: drop the comments and what the directives leave out, join the

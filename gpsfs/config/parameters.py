@@ -80,7 +80,7 @@ class Parameters:
             self._tree.set_text(entry.path, Written.at(entry.value, entry.origin))
 
     def remove(self, path: KeyPath) -> None:
-        """Unset a key and all under it. This adds no layer, so `without` does not repeat it."""
+        """Unset a key and all under it. In a copy made by `without`, it is set again."""
         self._tree.remove(path)
 
     def ignore(self, key: str, reason: str) -> None:

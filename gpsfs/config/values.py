@@ -1,4 +1,4 @@
-"""The types of keys. Each turns a key's text into its value, and they are listed at the end.
+"""The types of keys, such as `Positive` and `File`. They stand at the end, after their parsers.
 
 A parser takes text, or a value from Python. It raises a `ValueError` in words for the user, to
 which validation adds the key, the file and the line.
