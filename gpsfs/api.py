@@ -15,9 +15,10 @@ from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.config import RunConfig, configure
-from gpsfs.runs.execution import resuming
+from gpsfs.runs.execution import in_memory, resuming
 from gpsfs.runs.execution.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
-from gpsfs.runs.execution.control import Context, Observer, Progress, listening
+from gpsfs.runs.execution.control import Context, Observer, Progress, Requests, listening
+from gpsfs.runs.execution.in_memory import InMemoryResult
 from gpsfs.runs.execution.pool import run_jobs
 from gpsfs.runs.reading.saved_run import SavedRun
 from gpsfs.runs.reading.scoring import score_design, score_trees
@@ -60,6 +61,18 @@ def run(
     job = plan_job(config, _path(out), _if_exists(existing))
     with _context(workers, on_progress) as context:
         return job.run(context)
+
+
+def run_in_memory(
+    *sources: Source,
+    seed: int | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress = None,
+) -> InMemoryResult:
+    """One run that writes no folder and sets no signal handlers, with the result of `run`."""
+    config = load(*sources, *([] if seed is None else [{"random_seed": seed}]))
+    context = Context(count_workers(workers), Requests(), _Callback(on_progress))
+    return in_memory.run_in_memory(config, context)
 
 
 def run_seeds(

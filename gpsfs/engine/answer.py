@@ -2,27 +2,37 @@
 
 import numpy as np
 
-from gpsfs.engine.champions import Champion
-from gpsfs.engine.evolution import Generation
+from gpsfs.engine.archive import Champion
+from gpsfs.engine.generation import Generation
 from gpsfs.gp.problem import FrontEntry, Problem, Scores
 
 
 def front_of(generation: Generation) -> list[FrontEntry]:
+    """The run's front by rising size, in the form that problems are shown it."""
     return [
         FrontEntry(size, champion.standardized, champion.individual)
-        for size, champion in generation.tuning.front
+        for size, champion in generation.archive.front.items()
     ]
 
 
 def answer_of(generation: Generation, problem: Problem) -> Champion:
     """The best of the run or, where there is a front, the problem's choice."""
-    if not generation.tuning.front:
-        return generation.best
+    archive = generation.archive
+    if not archive.front:
+        return archive.best
     chosen = problem.choose_answer(front_of(generation))
-    for _, champion in generation.tuning.front:
+    for champion in archive.front.values():
         if champion.individual is chosen:
             return champion
+
+    # The problem has made an individual of its own, which has no scores yet.
     scores = Scores.empty(1)
-    problem.evaluator()(chosen, np.arange(1), scores)
-    standardized, hits = float(scores.standardized[0]), int(scores.hits[0])
-    return Champion(standardized, hits, generation=generation.number, subpop=1, individual=chosen)
+    evaluate = problem.evaluator()
+    evaluate(chosen, np.arange(1), scores)
+    return Champion(
+        standardized=float(scores.standardized[0]),
+        hits=int(scores.hits[0]),
+        generation=generation.number,
+        subpop=1,
+        individual=chosen,
+    )

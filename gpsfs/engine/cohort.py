@@ -1,4 +1,4 @@
-"""Individuals with their scores and structure labels, one subpopulation after another."""
+"""Individuals with their scores and structure labels."""
 
 from typing import NamedTuple
 
@@ -10,15 +10,33 @@ from gpsfs.jit.policy import Array
 
 
 class Cohort(NamedTuple):
+    """Columns with a row for each individual. The number of a row is the individual's slot.
+
+    In a whole generation, the subpopulations follow one another, and are all of one size.
+    """
+
     population: Population
     scores: Scores
-    labels: Array
+    labels: Array  # individuals have the same structure when they have the same label
 
-    def with_replaced(self, slots: Array, others: "Cohort", chosen: Array) -> "Cohort":
-        """A copy in which the chosen ones of some other, packed individuals take the slots."""
-        picks = np.arange(len(self.labels))
-        population = Population.joined([self.population.extract(picks), others.population])
-        picks[slots] = len(picks) + chosen
-        columns = zip((*self.scores, self.labels), (*others.scores, others.labels), strict=True)
-        *scores, labels = (np.concatenate(pair)[picks] for pair in columns)
-        return Cohort(population.extract(picks), Scores(*scores), labels)
+    def take(self, slots: Array) -> "Cohort":
+        """A packed copy of the individuals in some slots, which may repeat."""
+        return Cohort(self.population.extract(slots), self.scores.take(slots), self.labels[slots])
+
+    def with_replaced(self, slots: Array, replacements: "Cohort") -> "Cohort":
+        """A copy in which each of `slots` holds the matching one of some packed individuals."""
+        size = len(self.labels)
+        rows = np.arange(size)
+        both = _joined(self.take(rows), replacements)
+        rows[slots] = size + np.arange(len(slots))
+        return both.take(rows)
+
+
+def _joined(first: Cohort, second: Cohort) -> Cohort:
+    """The individuals of two packed cohorts, one after the other."""
+    score_columns = [np.concatenate(pair) for pair in zip(first.scores, second.scores, strict=True)]
+    return Cohort(
+        Population.joined([first.population, second.population]),
+        Scores(*score_columns),
+        np.concatenate([first.labels, second.labels]),
+    )

@@ -1,58 +1,99 @@
-"""A generation from a checkpoint, under a problem that may score it otherwise now."""
+"""Scoring a checkpoint's generation again. None of these evaluations is counted."""
 
 import numpy as np
 
-from gpsfs.engine.champions import Champion, update_champions
-from gpsfs.engine.evolution import Evolution, Generation, Moment
-from gpsfs.engine.tuning.front import Entry, pruned, update_front
-from gpsfs.engine.tuning.tuner import Tuning
+from gpsfs.engine.archive import (
+    Archive,
+    Champion,
+    Front,
+    Moment,
+    front_among,
+    updated_champions,
+    updated_front,
+)
+from gpsfs.engine.generation import Gain, Generation, StructureHistory
+from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.table import take_census
 
 
-def rescored(old: Generation, problem: Problem, evolution: Evolution) -> Generation:
-    """With the population, the champions and the front scored again, which is not counted."""
-
-    def again(champion: Champion) -> Champion:
-        standardized, hits, _ = evolution.score_uncounted(champion.individual)
-        return champion._replace(standardized=float(standardized[0]), hits=int(hits[0]))
-
-    cohort = old.cohort._replace(scores=evolution.score_uncounted(old.cohort.population))
-    subpop_size = len(cohort.labels) // (len(old.statistics.now) - 1)
-    champions = sorted(map(again, old.champions), key=lambda champion: champion.standardized)
-    champions = update_champions(champions, len(champions), cohort, old.number, subpop_size)
-    front = [Entry(size, again(champion)) for size, champion in old.tuning.front]
-    if front or problem.needs_front:
-        front += [Entry(int(problem.sizes(each.individual)[0]), each) for each in champions]
-        sizes = problem.sizes(cohort.population)
-        front = update_front(
-            pruned(front, problem), problem, cohort, sizes, old.number, subpop_size
-        )
-    new = old._replace(cohort=cohort, champions=champions, tuning=old.tuning._replace(front=front))
-    if _fitnesses(new) != _fitnesses(old):
-        new = _without_earlier_bests(new)
-    if not problem.solved(new.best.standardized, new.best.hits):
-        return new._replace(solved_at=None)
-    now = Moment(new.number, int(new.statistics.evaluations[0]))
-    return new._replace(solved_at=old.solved_at or now)
+def with_case_errors(generation: Generation, scorer: Scorer) -> Generation:
+    """The generation with the errors by case that selection needs, which checkpoints leave out."""
+    cohort = generation.cohort
+    if cohort.scores.errors.shape[1] == scorer.cases:
+        return generation
+    errors = scorer.score_uncounted(cohort.population).errors
+    scores = cohort.scores._replace(errors=errors)
+    return generation._replace(cohort=cohort._replace(scores=scores))
 
 
-def _fitnesses(generation: Generation) -> list[float]:
-    fitnesses: list[float] = generation.cohort.scores.standardized.tolist()
-    return fitnesses + [champion.standardized for champion in generation.champions]
+def rescored(old: Generation, problem: Problem, scorer: Scorer) -> Generation:
+    """The generation and its archive under a problem that may score them otherwise than before."""
+    scores = scorer.score_uncounted(old.cohort.population)
+    new = old._replace(cohort=old.cohort._replace(scores=scores))
+    champions = _rescored_champions(new, scorer)
+    front = _rescored_front(new, champions, problem, scorer)
+
+    archive = Archive(champions, front, solved_at=None)
+    if problem.solved(archive.best.standardized, archive.best.hits):
+        now = Moment(old.number, old.statistics.total_evaluations)
+        archive = archive._replace(solved_at=old.archive.solved_at or now)
+    new = new._replace(archive=archive)
+    if _all_errors(new) == _all_errors(old):
+        return new
+    return _without_earlier_bests(new)
+
+
+def _rescored_champions(generation: Generation, scorer: Scorer) -> list[Champion]:
+    """The best of the old champions and of a cohort that has been scored again."""
+    champions = [_scored_again(champion, scorer) for champion in generation.archive.champions]
+    champions.sort(key=lambda champion: champion.standardized)
+    return updated_champions(
+        champions, len(champions), generation.cohort, generation.number, scorer.subpop_size
+    )
+
+
+def _rescored_front(
+    generation: Generation, champions: list[Champion], problem: Problem, scorer: Scorer
+) -> Front:
+    """The front of the old one's entries, the champions and the cohort, if the run keeps one."""
+    old_front = generation.archive.front
+    if not (old_front or problem.needs_front):
+        return {}
+    candidates = [(size, _scored_again(entry, scorer)) for size, entry in old_front.items()]
+    for champion in champions:
+        size = int(problem.sizes(champion.individual)[0])
+        candidates.append((size, champion))
+    front = front_among(candidates, problem)
+    return updated_front(front, problem, generation.cohort, generation.number, scorer.subpop_size)
+
+
+def _scored_again(champion: Champion, scorer: Scorer) -> Champion:
+    scores = scorer.score_uncounted(champion.individual)
+    return champion._replace(standardized=float(scores.standardized[0]), hits=int(scores.hits[0]))
+
+
+def _all_errors(generation: Generation) -> list[float]:
+    """Those of the cohort and of the champions."""
+    errors: list[float] = generation.cohort.scores.standardized.tolist()
+    return errors + [champion.standardized for champion in generation.archive.champions]
 
 
 def _without_earlier_bests(generation: Generation) -> Generation:
-    """Records on the old scale might never be beaten on the new one."""
-    cohort, number, best = generation.cohort, generation.number, generation.champions[0]
+    """Forget the best errors of earlier generations, which the new scores might never beat."""
+    cohort = generation.cohort
     table = generation.census.table.copy()
     table["best"] = np.inf
+    census = take_census(table, cohort.labels, cohort.scores.standardized, generation.number)
+
+    best = generation.archive.champions[0]
     run = generation.statistics.run.copy()
     run["best"] = np.inf
     run["best"][0] = best.standardized
     run["best_hits"][0] = best.hits
     return generation._replace(
-        census=take_census(table, cohort.labels, cohort.scores.standardized, number),
+        census=census,
+        fit_counts=StructureHistory.empty().fit_counts,
         statistics=generation.statistics._replace(run=run),
-        tuning=Tuning(front=generation.tuning.front, gained_at=number),
+        last_gain=Gain(generation=generation.number),
     )

@@ -1,10 +1,11 @@
-"""Every key that steers the search."""
+"""Every key that steers the search, and the checks that need more than one key."""
 
 from collections.abc import Iterator
 
 from gpsfs.config.errors import Fault
 from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.values import Count, Positive
+from gpsfs.engine.search_keys import SearchKeys
 from gpsfs.engine.topology import TopologySettings
 from gpsfs.engine.tuning.settings import TuneSettings
 from gpsfs.gp.initial import InitSettings
@@ -14,43 +15,52 @@ from gpsfs.gp.problem import Problem
 from gpsfs.gp.selection.base import Selection
 from gpsfs.sfs.settings import SfsSettings
 
-MAX_INDIVIDUALS, MAX_ERRORS = 10_000_000, 100_000_000
+MAX_INDIVIDUALS = 10_000_000
+MAX_CASE_ERRORS = 100_000_000
 
 
-class _Start(Settings):
+class _FirstKeys(Settings):
+    """These stand in the last base class, since pydantic lists the keys of that one first."""
+
     random_seed: Count = key(1, "The seed of all randomness.")
     pop_size: Positive = required("The size of each subpopulation.")
     init: InitSettings = group(InitSettings)
 
 
-# pydantic lists the fields of the last base first.
-class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _Start):
+class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKeys):
+    """All that decides which generations a run goes through, besides its problem."""
+
     sfs: SfsSettings = group(SfsSettings)
+    search: SearchKeys = group(SearchKeys)
     tune: TuneSettings = group(TuneSettings)
 
     @property
     def individuals(self) -> int:
+        """How many a generation has, in all subpopulations."""
         return self.pop_size * self.multiple.subpops
 
-    def selects_on_cases(self) -> bool:
-        return any(method.needs_cases for _, method in _selections(self, ""))
+    def search_in_force(self) -> SearchKeys:
+        """The keys under `search`, with the defaults that tuning brings if it is on."""
+        if self.tune.enabled:
+            return self.search.under_tuning(self.tune)
+        return self.search
 
-    def _case_faults(self, problem: Problem) -> Iterator[Fault]:
-        for name, method in _selections(self, ""):
-            if method.needs_cases and not problem.fitness_cases:
-                yield Fault(f"{method.name} needs a problem with fitness cases", name)
-            elif method.needs_cases and self.sfs.enabled and self.sfs.sharing:
-                cause = f"{method.name} ignores the fitness that SFS shares; set sfs.sharing to off"
-                yield Fault(cause, name)
-            elif method.needs_cases and self.individuals * problem.fitness_cases > MAX_ERRORS:
-                cause = f"{method.name} can hold {MAX_ERRORS:,} errors, individuals times cases"
-                yield Fault(cause, name)
+    def asks_for_front(self) -> bool:
+        """Whether the run keeps a front even if its problem needs none."""
+        return bool(self.search.front) or self.search_in_force().seeks_small_answer()
+
+    def selects_on_cases(self) -> bool:
+        """Whether any selection method needs the error on each fitness case, as lexicase does."""
+        return any(method.needs_cases for _, method in _selection_methods(self))
 
     def search_faults(self, problem: Problem) -> Iterator[Fault]:
         """What is wrong between keys, or for this problem."""
         language = problem.language
         if self.tune.enabled and problem.fitting() is None:
             yield Fault("this problem offers no residuals to fit", "tune.enabled")
+        if self.search.front is False and (self.asks_for_front() or problem.needs_front):
+            cause = "can't be off, since tuning, parsimony or the problem needs the front"
+            yield Fault(cause, "search.front")
         yield from self._case_faults(problem)
         if self.individuals > MAX_INDIVIDUALS:
             cause = f"{self.individuals:,} individuals in all; the limit is {MAX_INDIVIDUALS:,}"
@@ -60,14 +70,28 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _Start):
         yield from self.breeding_faults(language, self.multiple.subpops, self.pop_size)
         yield from self.topology_faults(self.pop_size, len(language.trees))
 
+    def _case_faults(self, problem: Problem) -> Iterator[Fault]:
+        """What keeps a method that selects on fitness cases from working."""
+        for name, method in _selection_methods(self):
+            if not method.needs_cases:
+                continue
+            if not problem.fitness_cases:
+                yield Fault(f"{method.name} needs a problem with fitness cases", name)
+            elif self.sfs.enabled and self.sfs.sharing:
+                cause = f"{method.name} ignores the fitness that SFS shares; set sfs.sharing to off"
+                yield Fault(cause, name)
+            elif self.individuals * problem.fitness_cases > MAX_CASE_ERRORS:
+                limit = f"{MAX_CASE_ERRORS:,} errors, individuals times cases"
+                yield Fault(f"{method.name} can hold {limit}", name)
 
-def _selections(value: object, key: str) -> Iterator[tuple[str, Selection]]:
-    """Every selection method in some settings, with its key."""
+
+def _selection_methods(value: object, path: str = "") -> Iterator[tuple[str, Selection]]:
+    """Every selection method in the settings that stand at `path`, with its key."""
     if isinstance(value, Selection):
-        yield key.lstrip("."), value
+        yield path.lstrip("."), value
     elif isinstance(value, Settings):
         for name, inner in value:
-            yield from _selections(inner, f"{key}.{name}")
+            yield from _selection_methods(inner, f"{path}.{name}")
     elif isinstance(value, dict):
         for number, inner in value.items():
-            yield from _selections(inner, f"{key}[{number}]")
+            yield from _selection_methods(inner, f"{path}[{number}]")

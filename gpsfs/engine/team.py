@@ -1,41 +1,129 @@
-"""Threads that share out one step of a generation. Kernels release the GIL."""
+"""Threads that split the steps of a generation among them. Kernels release the GIL.
+
+No result depends on how a step is split, so the split follows the clock: a short step gets fewer
+threads, and a thread on a slow or busy core gets less of the work.
+"""
 
 import math
-import os
 import queue
 import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 
-from gpsfs.jit.policy import Array, kernel
+from gpsfs.jit.policy import Array
+from gpsfs.jit.scheduling import CAN_SPIN, spin_until_above
 
-_HANDOVER_SECONDS = 60e-6  # what it costs to give a share to one more thread
-_SPINS = 8000  # about two milliseconds
-_yield_processor = types.ExternalFunction("sched_yield", types.int32())
+_HANDOVER_SECONDS = 60e-6  # what it costs to give work to one more thread
+_LEAST_SECONDS = 1e-9  # a coarse clock may say that a step took no time at all
+_CACHE_LINE_WORDS = 16
+
+# How a thread's estimated speed follows the time that it took. One step says little, since the
+# thread may have been interrupted, so its evidence is clipped and only partly taken in.
+_EVIDENCE_RANGE = (0.7, 1.4)
+_LEARNING_RATE = 0.2
+_SPEED_RANGE = (0.5, 2.0)
+# Only the ratios of speeds matter. This power draws all toward 1, lest they drift to a bound.
+_DECAY = 0.999
 
 
 class Share(NamedTuple):
-    """One thread's part of the work, from one fraction of it to another."""
+    """One thread's part of a step: from the fraction `start` of the work to the fraction `end`."""
 
-    number: int
+    number: int  # of the thread, from 0
     start: float
     end: float
 
     def bounds(self, length: int) -> tuple[int, int]:
+        """Where the part starts and ends in a sequence of this length."""
         return int(length * self.start), int(length * self.end)
 
     def block(self, items: Array) -> Array:
-        return items[slice(*self.bounds(len(items)))]
+        """The thread's part of some items."""
+        start, end = self.bounds(len(items))
+        return items[start:end]
 
 
-class _Mailbox:
-    """A queue whose reader stays awake a little while before it sleeps.
+class Team:
+    """Up to `size` threads, of which the caller's own is the first. The others start on demand."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._workers: list[_Worker] = []
+        self._work_seconds: dict[str, float] = {}  # by step: its last duration, over all threads
+        self._speeds = [1.0] * size
+
+    def run(self, step: str, task: Callable[[Share], None]) -> list[Share]:
+        """Call `task` on each thread's part of a named step, and return the parts.
+
+        An exception in any thread is raised here, once all have ended.
+        """
+        shares = self._split(self._useful_threads(step))
+        own_share, *other_shares = shares
+        while len(self._workers) < len(other_shares):
+            self._workers.append(_Worker())
+        workers = self._workers[: len(other_shares)]
+
+        started = time.perf_counter()
+        for worker, share in zip(workers, other_shares, strict=True):
+            worker.tasks.put(partial(task, share))
+        outcomes = [_attempt(partial(task, own_share))]
+        outcomes += [worker.outcomes.get() for worker in workers]
+
+        durations = []
+        for outcome in outcomes:
+            if isinstance(outcome, Exception):
+                raise outcome
+            durations.append(max(outcome - started, _LEAST_SECONDS))
+        self._work_seconds[step] = sum(durations)
+        self._learn_speeds(durations)
+        return shares
+
+    def close(self) -> None:
+        """Let the threads end."""
+        for worker in self._workers:
+            worker.tasks.put(None)
+        self._workers = []
+
+    def _useful_threads(self, step: str) -> int:
+        """With n threads a step takes work / n + handover * n, which is least at this n."""
+        if step not in self._work_seconds:
+            return self.size
+        best = math.sqrt(self._work_seconds[step] / _HANDOVER_SECONDS)
+        return max(1, min(int(best), self.size))
+
+    def _split(self, threads: int) -> list[Share]:
+        """Parts in proportion to the threads' speeds."""
+        speeds = self._speeds[:threads]
+        total = sum(speeds)
+        shares = []
+        start = 0.0
+        for number, speed in enumerate(speeds):
+            is_last = number == threads - 1
+            end = 1.0 if is_last else start + speed / total
+            shares.append(Share(number, start, end))
+            start = end
+        return shares
+
+    def _learn_speeds(self, durations: list[float]) -> None:
+        """A thread that ended before the others is taken to be faster than was thought."""
+        mean_duration = sum(durations) / len(durations)
+        for number, duration in enumerate(durations):
+            evidence = _clipped(mean_duration / duration, _EVIDENCE_RANGE)
+            speed = self._speeds[number] * evidence**_LEARNING_RATE
+            self._speeds[number] = _clipped(speed, _SPEED_RANGE) ** _DECAY
+
+
+def _clipped(value: float, bounds: tuple[float, float]) -> float:
+    low, high = bounds
+    return min(max(value, low), high)
+
+
+class _SpinningQueue:
+    """A queue from one thread to another, whose reader stays awake a while before it sleeps.
 
     A core that sleeps between the steps of a generation wakes up slow and cold, above all in a
     virtual machine, which would cost most of what a second thread gains.
@@ -43,32 +131,27 @@ class _Mailbox:
 
     def __init__(self) -> None:
         self._queue: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._sent, self._received = np.zeros(16, np.int64), 0
+        self._sent = np.zeros(_CACHE_LINE_WORDS, np.int64)  # only the first counts; the rest pads
+        self._received = 0
 
     def put(self, message: object) -> None:
         self._queue.put(message)
         self._sent[0] += 1
 
     def get(self) -> Any:
-        if hasattr(os, "sched_yield") and self._queue.empty():
-            _linger(self._sent, self._received)
+        if CAN_SPIN and self._queue.empty():
+            spin_until_above(self._sent, self._received)
         self._received += 1
         return self._queue.get()
 
 
-@kernel
-def _linger(sent: Array, received: int) -> None:
-    for _ in range(_SPINS):
-        if sent[0] > received:
-            return
-        _yield_processor()
+class _Worker:
+    """A thread that answers each task with its outcome, until it is sent None."""
 
-
-class _Helper:
     def __init__(self) -> None:
-        self.tasks, self.outcomes = _Mailbox(), _Mailbox()
-        self.thread = threading.Thread(target=self._serve, daemon=True)
-        self.thread.start()
+        self.tasks = _SpinningQueue()
+        self.outcomes = _SpinningQueue()
+        threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self) -> None:
         while task := self.tasks.get():
@@ -76,47 +159,9 @@ class _Helper:
 
 
 def _attempt(task: Callable[[], None]) -> float | Exception:
-    """When the task ended, or why it failed."""
+    """Do a task, and return the time at which it ended, or the exception that ended it."""
     try:
         task()
     except Exception as error:
         return error
     return time.perf_counter()
-
-
-class Team:
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._helpers: list[_Helper] = []
-        self._work_seconds: dict[str, float] = {}
-        self._speeds = [1.0] * size  # cores differ, and some are shared with other programs
-
-    def run(self, step: str, task: Callable[[Share], None]) -> list[Share]:
-        """Split a step among as many threads as its last duration repays."""
-        useful = math.sqrt(self._work_seconds.get(step, math.inf) / _HANDOVER_SECONDS)
-        sums = [0.0, *accumulate(self._speeds[: max(1, int(min(useful, self.size)))])]
-        shares = [
-            Share(number, sums[number] / sums[-1], end / sums[-1])
-            for number, end in enumerate(sums[1:])
-        ]
-        self._helpers += [_Helper() for _ in range(len(shares) - 1 - len(self._helpers))]
-        started = time.perf_counter()
-        for helper, share in zip(self._helpers, shares[1:], strict=False):
-            helper.tasks.put(partial(task, share))
-        outcomes = [_attempt(partial(task, shares[0]))]
-        outcomes += [helper.outcomes.get() for helper in self._helpers[: len(shares) - 1]]
-        durations = []
-        for outcome in outcomes:
-            if isinstance(outcome, Exception):
-                raise outcome
-            durations.append(outcome - started + 1e-9)
-        self._work_seconds[step] = total = sum(durations)
-        for number, duration in enumerate(durations):
-            nudge = min(max(total / len(durations) / duration, 0.7), 1.4) ** 0.2
-            self._speeds[number] = min(max(self._speeds[number] * nudge, 0.5), 2.0) ** 0.999
-        return shares
-
-    def close(self) -> None:
-        for helper in self._helpers:
-            helper.tasks.put(None)
-        self._helpers = []

@@ -1,4 +1,8 @@
-"""The keys that say which subpopulations exchange individuals, and the routes that they give."""
+"""The keys that say which subpopulations exchange individuals, and the routes that they give.
+
+There are two ways to write them: lil-gp's `exch[N]`, one for each route, and the shorthand
+`migration`. Keys count subpopulations from 1, and routes count them from 0.
+"""
 
 import re
 from collections import Counter
@@ -16,23 +20,12 @@ from gpsfs.gp.selection.ranking import Best, Worst
 from gpsfs.gp.selection.table import SELECTIONS, AnySelection
 
 MAX_SUBPOPS = 10_000
+_MAX_FULLY_JOINED = 300  # the routes between all grow with the square
+_DEFAULT_INTERVAL = 10
 
 
-def _parse_tree_choice(value: Any) -> Any:
-    same = re.fullmatch(r"as_?([0-9]{1,4})", str(value).lower())
-    return int(same[1]) if same else SELECTIONS.choose(value)
-
-
-_TreeChoice = Annotated[
-    Selection | int,
-    PlainValidator(_parse_tree_choice),
-    PlainSerializer(lambda choice: f"as{choice}" if isinstance(choice, int) else str(choice)),
-    Shown("selection method, or asN"),
-]
-
-
-class Source(NamedTuple):
-    """Who gives some of an arrival's trees. Subpopulations count from 0 here."""
+class DonorRule(NamedTuple):
+    """Who gives some of an arrival's trees."""
 
     subpop: int
     select: Selection
@@ -40,14 +33,38 @@ class Source(NamedTuple):
 
 
 class Route(NamedTuple):
-    sources: list[Source]
+    """One exchange: `count` arrivals replace those that `toselect` picks in subpopulation `to`."""
+
+    sources: list[DonorRule]
     to: int
     toselect: Selection
     count: int  # type: ignore[assignment]
-    composite: bool
+    is_composite: bool  # whether an arrival is put together tree by tree, and so needs scoring
+
+
+def _parse_tree_choice(value: Any) -> Any:
+    """A selection method, or the N of `asN`."""
+    same_as = re.fullmatch(r"as_?([0-9]{1,4})", str(value).lower())
+    if same_as:
+        return int(same_as[1])
+    return SELECTIONS.choose(value)
+
+
+def _show_tree_choice(choice: Selection | int) -> str:
+    return f"as{choice}" if isinstance(choice, int) else str(choice)
+
+
+_TreeChoice = Annotated[
+    Selection | int,
+    PlainValidator(_parse_tree_choice),
+    PlainSerializer(_show_tree_choice),
+    Shown("selection method, or asN"),
+]
 
 
 class Exchange(Settings):
+    """The keys under one `exch[N]`."""
+
     from_: Positive | None = key(
         None, "The subpopulation that exchange N copies from.", alias="from"
     )
@@ -65,48 +82,66 @@ class Exchange(Settings):
     )
 
     def route(self, trees: int) -> Route:
+        """The exchange as a route, for individuals that have so many trees."""
         if self.from_:
-            sources = [Source(self.from_ - 1, self.fromselect, list(range(trees)))]
+            sources = [DonorRule(self.from_ - 1, self.fromselect, list(range(trees)))]
         else:
-            sources = [self._source(tree) for tree in sorted(self.tree_from)]
-        return Route(sources, self.to - 1, self.toselect, self.count, not self.from_)
+            sources = [self._donor_rule(tree) for tree in sorted(self.tree_from)]
+        return Route(sources, self.to - 1, self.toselect, self.count, is_composite=not self.from_)
 
-    def _source(self, tree: int) -> Source:
-        select = self.tree_select.get(tree)
-        followers = [other for other in self.tree_select if self._giver(other) == tree != other]
-        method = select if isinstance(select, Selection) else self.fromselect
-        return Source(self.tree_from[tree] - 1, method, [tree, *followers])
+    def _donor_rule(self, tree: int) -> DonorRule:
+        """The rule for a tree that has a `from.tree`, and for those that follow it by `asN`."""
+        choice = self.tree_select.get(tree)
+        method = choice if isinstance(choice, Selection) else self.fromselect
+        followers = [
+            other for other in self.tree_select if other != tree and self._leader(other) == tree
+        ]
+        return DonorRule(self.tree_from[tree] - 1, method, [tree, *followers])
 
-    def _giver(self, tree: int) -> int | None:
-        """The tree whose donor also gives this one."""
-        for _ in self.tree_select:
-            if tree not in self.tree_from and isinstance(same := self.tree_select.get(tree), int):
-                tree = same
+    def _leader(self, tree: int) -> int | None:
+        """The tree with a `from.tree` that a chain of `asN` leads to, or None if there is none."""
+        for _ in range(len(self.tree_select)):  # a longer chain goes in a circle
+            choice = self.tree_select.get(tree)
+            if tree not in self.tree_from and isinstance(choice, int):
+                tree = choice
         return tree if tree in self.tree_from else None
 
     def faults(self, subpops: int, trees: int) -> Iterator[tuple[str, str]]:
-        named = {"from": self.from_, "to": self.to}
-        named |= {f"from.tree[{tree}]": subpop for tree, subpop in self.tree_from.items()}
-        for name, subpop in named.items():
+        """The keys of this exchange that are wrong, each with the cause."""
+        subpop_by_key = {"from": self.from_, "to": self.to}
+        for tree, giver in self.tree_from.items():
+            subpop_by_key[f"from.tree[{tree}]"] = giver
+        for name, subpop in subpop_by_key.items():
             if subpop and subpop > subpops:
                 yield name, f"there are only {subpops} subpopulation(s)"
-        if bool(self.from_) == bool(self.tree_from) or (self.from_ and self.tree_select):
+
+        is_whole = self.from_ and not self.tree_from and not self.tree_select
+        is_by_tree = self.tree_from and not self.from_
+        if is_by_tree:
+            yield from self._tree_faults(trees)
+        elif not is_whole:
             yield "from", "set either this, or from.tree[T] and fromselect.tree[T]"
-            return
+
+    def _tree_faults(self, trees: int) -> Iterator[tuple[str, str]]:
         for name, given in (("from", self.tree_from), ("fromselect", self.tree_select)):
             for tree in given:
                 if tree >= trees:
-                    yield (
-                        f"{name}.tree[{tree}]",
-                        f"this problem has {trees} tree(s), counted from 0",
-                    )
+                    cause = f"this problem has {trees} tree(s), counted from 0"
+                    yield f"{name}.tree[{tree}]", cause
+
         for tree, choice in self.tree_select.items():
-            if self._giver(tree) is None or isinstance(choice, int) == (tree in self.tree_from):
+            if tree in self.tree_from:
+                is_valid = isinstance(choice, Selection)
+            else:
+                is_valid = self._leader(tree) is not None
+            if not is_valid:
                 cause = "must be a method with from.tree, or without it asN for a tree that has one"
                 yield f"fromselect.tree[{tree}]", cause
 
 
 class Multiple(Settings):
+    """lil-gp's keys under `multiple`."""
+
     subpops: Positive = key(1, "How many subpopulations there are.", le=MAX_SUBPOPS)
     exch_gen: Positive | None = key(None, "Exchanges take place in every such generation but 0.")
     exchanges: Count | None = key(
@@ -115,6 +150,8 @@ class Multiple(Settings):
 
 
 class Migration(Settings):
+    """The keys under `migration`."""
+
     topology: Choice[Literal["ring", "star", "full"]] | None = key(
         None,
         "Shorthand for exchanges in which the best replace the worst: to the next subpopulation, "
@@ -124,67 +161,84 @@ class Migration(Settings):
     count: Count = key(1, "How many go along each link.")
 
     def links(self, subpops: int) -> list[tuple[int, int]]:
-        others = range(1, subpops)
-        match self.topology:
-            case "ring" if others:
-                return [(subpop, (subpop + 1) % subpops) for subpop in range(subpops)]
-            case "star":
-                return [(other, 0) for other in others] + [(0, other) for other in others]
-            case "full":
-                return list(permutations(range(subpops), 2))
-        return []
+        """Each subpopulation that sends, with the one that it sends to."""
+        if subpops == 1 or self.topology is None:
+            return []
+        if self.topology == "ring":
+            return [(subpop, (subpop + 1) % subpops) for subpop in range(subpops)]
+        if self.topology == "star":
+            inward = [(other, 0) for other in range(1, subpops)]
+            outward = [(0, other) for other in range(1, subpops)]
+            return inward + outward
+        return list(permutations(range(subpops), 2))
 
 
 class TopologySettings(Settings):
+    """How many subpopulations there are, and how they are joined."""
+
     multiple: Multiple = group(Multiple)
     migration: Migration = group(Migration)
     exch: Numbered[Exchange] = key({}, "")
 
     def exchange_interval(self) -> int:
-        return self.migration.interval or self.multiple.exch_gen or 10
-
-    def _exchange_numbers(self) -> range:
-        count = self.multiple.exchanges
-        return range(1, (len(self.exch) if count is None else count) + 1)
+        """The generations from one round of exchanges to the next."""
+        return self.migration.interval or self.multiple.exch_gen or _DEFAULT_INTERVAL
 
     def routes(self, trees: int) -> list[Route]:
-        whole = list(range(trees))
-        return [
-            Route([Source(source, Best(), whole)], to, Worst(), self.migration.count, False)
-            for source, to in self.migration.links(self.multiple.subpops)
-        ] + [self.exch[number].route(trees) for number in self._exchange_numbers()]
+        """The routes in the order that they are followed, for individuals of so many trees."""
+        return [route for _, route in self._routes_by_key(trees)]
 
-    def topology_faults(self, size: int, trees: int) -> Iterator[Fault]:
+    def topology_faults(self, subpop_size: int, trees: int) -> Iterator[Fault]:
+        """What is wrong between these keys, or for individuals of so many trees."""
         faults = [*self._migration_faults(), *self._exchange_faults(trees)]
-        yield from faults or self._crowding_faults(size, trees)
+        if faults:
+            yield from faults
+        else:
+            yield from self._overflow_faults(subpop_size, trees)
+
+    def _routes_by_key(self, trees: int) -> Iterator[tuple[str, Route]]:
+        """Each route, with the key that it comes from."""
+        all_trees = list(range(trees))
+        for sender, receiver in self.migration.links(self.multiple.subpops):
+            sources = [DonorRule(sender, Best(), all_trees)]
+            route = Route(sources, receiver, Worst(), self.migration.count, is_composite=False)
+            yield "migration", route
+        for number in range(1, self._exchanges_in_use() + 1):
+            yield f"exch[{number}]", self.exch[number].route(trees)
+
+    def _exchanges_in_use(self) -> int:
+        declared = self.multiple.exchanges
+        return len(self.exch) if declared is None else declared
 
     def _migration_faults(self) -> Iterator[Fault]:
-        migration, multiple = self.migration, self.multiple
+        migration = self.migration
+        multiple = self.multiple
         if migration != Migration() and not migration.topology:
             yield Fault("required with the other migration keys", "migration.topology")
-        if migration.topology == "full" and multiple.subpops > 300:
-            yield Fault("full can join at most 300 subpopulations", "migration.topology")
+        if migration.topology == "full" and multiple.subpops > _MAX_FULLY_JOINED:
+            cause = f"full can join at most {_MAX_FULLY_JOINED} subpopulations"
+            yield Fault(cause, "migration.topology")
         if multiple.exch_gen and migration.interval not in (None, multiple.exch_gen):
             yield Fault("differs from migration.interval; set one of them", "multiple.exch_gen")
 
     def _exchange_faults(self, trees: int) -> Iterator[Fault]:
-        numbers = self._exchange_numbers()
-        if missing := [
-            number for number in range(1, len(self.exch) + 1) if number not in self.exch
-        ]:
-            yield Fault("required, since a later one is set", f"exch[{missing[0]}]")
-        if numbers and not (self.multiple.exch_gen or self.migration.topology):
+        for number in range(1, len(self.exch) + 1):
+            if number not in self.exch:
+                yield Fault("required, since a later one is set", f"exch[{number}]")
+                break
+        has_interval = self.multiple.exch_gen or self.migration.topology
+        if self._exchanges_in_use() > 0 and not has_interval:
             yield Fault("required with exchanges", "multiple.exch_gen")
         for number, exchange in self.exch.items():
             for name, cause in exchange.faults(self.multiple.subpops, trees):
                 yield Fault(cause, f"exch[{number}].{name}")
 
-    def _crowding_faults(self, size: int, trees: int) -> Iterator[Fault]:
+    def _overflow_faults(self, subpop_size: int, trees: int) -> Iterator[Fault]:
+        """The first route that brings a subpopulation more arrivals than it has slots."""
         arrivals: Counter[int] = Counter()
-        routes = self.routes(trees)
-        for number, route in enumerate(routes, 1 + len(self._exchange_numbers()) - len(routes)):
+        for name, route in self._routes_by_key(trees):
             arrivals[route.to] += route.count
-            if arrivals[route.to] > size:
-                cause = f"subpopulation {route.to + 1} would receive more than the {size} it holds"
-                yield Fault(cause, f"exch[{number}].count" if number > 0 else "migration.count")
+            if arrivals[route.to] > subpop_size:
+                excess = f"more than the {subpop_size} it holds"
+                yield Fault(f"subpopulation {route.to + 1} would receive {excess}", f"{name}.count")
                 return

@@ -1,4 +1,8 @@
-"""What a problem offers so that its constants can be fitted by least squares."""
+"""What a problem offers so that its constants can be fitted by least squares.
+
+A subclass of `Fitting` needs only to set `residuals` and to write `evaluate`. The rest has defaults
+for a problem that gives no derivatives and puts no bounds on its constants.
+"""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -8,55 +12,69 @@ import numpy as np
 from gpsfs.gp.population import Population
 from gpsfs.jit.policy import Array, inlined
 
-CONTINUOUS = -1
+CONTINUOUS = -1  # in `Unknowns.grids`: the constant may take any value
 _SQRT_EPSILON = 2.0**-26  # the step at which rounding and curvature spoil a slope equally
 
 
 class Unknowns(NamedTuple):
-    """Packed individuals in which each variable is one constant; the arrays go by constant."""
+    """Individuals that are ready to be fitted: packed, and with one constant for each variable."""
 
     population: Population
-    lower: Array
-    upper: Array
-    grids: Array  # the row of `Fitting.grids` that it must end on, or CONTINUOUS
+    lower: Array  # [constant of the whole population]
+    upper: Array  # [constant]
+    grids: Array  # [constant]: the row of `Fitting.grids` that it must end on, or CONTINUOUS
 
 
 class Trial(NamedTuple):
-    """One round of fits. A fit whose first residual is NaN has failed, or is declined."""
+    """One round of fits: the individuals with the constants to try, and room for the results.
+
+    A first residual of NaN says that the individual can't be evaluated, or is not worth a fit.
+    """
 
     population: Population
     active: Array  # the individuals to work on
-    stages: Array  # [individual]
+    stages: Array  # [individual]: which set of residuals is wanted, counted from 0
     residuals: Array  # [individual, residual]
     jacobian: Array  # [individual, residual, the individual's constant]
 
 
 class Fitting(ABC):
-    """One thread's access to a problem's residuals."""
+    """One thread's access to a problem's residuals, whose summed squares a fit lowers."""
 
-    residuals: int
-    stages = 1  # a fit goes on to the next set of residuals when it has made one nearly 0
+    residuals: int  # how many an individual has
+    # Whether `evaluate` fills the Jacobian. If not, it costs an evaluation for each constant.
+    has_jacobian = False
+    # The sets of residuals. A fit goes on to the next when it has made one nearly 0.
+    stages = 1
     # A further set of residuals, on which each fit ends and is rounded, however far it has come.
     final_stage: int | None = None
-    has_jacobian = False  # if not, it comes from differences, at an evaluation for each constant
-    longest_step = np.inf
+    longest_step = np.inf  # by which a constant may move in one round
     is_unscaled = False  # the constants may differ in their units, so each is damped on its own
     patience = 12  # the rounds in which the summed squares have to fall by 3%
     grids: Array = np.empty((0, 0))  # rows of allowed values, rising, and padded with infinity
 
+    @abstractmethod
+    def evaluate(self, trial: Trial) -> None:
+        """Fill in the active individuals' residuals and, with `has_jacobian`, their Jacobian."""
+
     def unknowns(self, population: Population) -> Unknowns:
-        """The same behaviour from trees that may be simpler. By default all constants are free."""
+        """Some packed individuals, as trees that behave the same but may be simpler.
+
+        By default the trees stay as they are, and all their constants are free.
+        """
         count = len(population.genes.constants)
-        bounds = np.full(count, np.inf)
-        return Unknowns(population, -bounds, bounds, np.full(count, CONTINUOUS))
+        return Unknowns(
+            population,
+            lower=np.full(count, -np.inf),
+            upper=np.full(count, np.inf),
+            grids=np.full(count, CONTINUOUS),
+        )
 
     def price(self, constants: Array) -> Array:
         """How many evaluations one round costs, for individuals with so many constants."""
-        return np.asarray(1 + constants * (not self.has_jacobian))
-
-    @abstractmethod
-    def evaluate(self, trial: Trial) -> None:
-        """Fill in the active individuals' residuals and, if there is one, their Jacobian."""
+        if self.has_jacobian:
+            return np.ones_like(constants)
+        return np.asarray(1 + constants)
 
 
 @inlined
@@ -70,9 +88,14 @@ def difference_step(constants: Any, least_size: float) -> Any:
 
 @inlined
 def nearest(rising: Array, value: float) -> int:
-    """The index of the allowed value that is nearest."""
-    low, high = 0, len(rising) - 1
+    """The index of the entry of a sorted array that is nearest to `value`, by bisection."""
+    low = 0
+    high = len(rising) - 1
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if rising[middle] <= value else (low, middle)
-    return low if value - rising[low] <= rising[high] - value else high
+        if rising[middle] <= value:
+            low = middle
+        else:
+            high = middle
+    is_nearer_low = value - rising[low] <= rising[high] - value
+    return low if is_nearer_low else high

@@ -1,4 +1,8 @@
-"""The one contract between a problem and the engine."""
+"""The one contract between a problem and the rest of gpsfs.
+
+A subclass of `Problem` needs a `language` and an `evaluator`. All else has a default.
+docs/architecture.md has a small example.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -17,39 +21,53 @@ from gpsfs.gp.shapes import tree_shapes
 from gpsfs.jit.policy import Array, inlined
 
 FRONT_FILE = "front.csv"  # a problem that `needs_front` lists it in its `files`
+_SHOWN_FRONT_ENTRIES = 6
 
 
 class Scores(NamedTuple):
-    """By individual. Standardized fitness is 0 at best; NaN or infinity marks it as invalid."""
+    """What evaluation finds out, with a row for each individual."""
 
-    standardized: Array
-    hits: Array
+    standardized: Array  # the fitness, or error: 0 at best; NaN or infinity marks it as invalid
+    hits: Array  # how many fitness cases, or targets, the individual meets
     errors: Array  # [individual, fitness case]; it has columns only if selection needs them
 
     @classmethod
     def empty(cls, individuals: int, cases: int = 0) -> "Scores":
+        """Zeros for so many individuals, with room for their errors on so many fitness cases."""
         return cls(
-            np.zeros(individuals), np.zeros(individuals, np.int64), np.zeros((individuals, cases))
+            standardized=np.zeros(individuals),
+            hits=np.zeros(individuals, np.int64),
+            errors=np.zeros((individuals, cases)),
         )
 
     def take(self, individuals: Array) -> "Scores":
+        """A copy of some individuals' rows."""
         return Scores(*(column.take(individuals, axis=0) for column in self))
 
 
-# Scores the listed individuals of a population, each from its own trees alone.
+# `evaluate(population, individuals, scores)` fills the rows of `scores` for the listed individuals.
+# A score must depend on the individual's own trees alone.
 Evaluator: TypeAlias = Callable[[Population, Array, Scores], None]
 
 
 class Table(NamedTuple):
+    """Text in rows and columns, for the summary and the report."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
     def lines(self) -> list[str]:
-        """As aligned text. A table of one column is a drawing, and needs no heading."""
-        rows = [self.columns, *self.rows] if len(self.columns) > 1 else self.rows
+        """The table as aligned text. One of a single column is a drawing, and gets no heading."""
+        rows = list(self.rows)
+        if len(self.columns) > 1:
+            rows.insert(0, self.columns)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = []
+        for row in rows:
+            cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+            lines.append("   ".join(cells).rstrip())
+        return lines
 
 
 @dataclass(frozen=True)
@@ -72,81 +90,113 @@ class Assessment(NamedTuple):
 
 
 class FrontEntry(NamedTuple):
+    """The best individual of one size, which is better than all smaller ones."""
+
     size: int
     standardized: float
     individual: Population
 
 
 class Problem(ABC):
-    """Subclasses set `language` in `__init__`, and draw anything random from the seed."""
+    """What is searched for. A subclass sets `language` in its `__init__`.
 
-    settings_model: ClassVar[type[Settings]] = Settings  # the keys under `app`
-    files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
-    size_name: ClassVar[str] = "nodes"
+    Where a method takes one `individual`, that is a `Population` which holds only it.
+    """
+
+    language: Language  # the primitives, and the trees that an individual has
+    settings_model: ClassVar[type[Settings]] = Settings  # declares the keys under `app`
+    fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when there is room for them
+    needs_front = False  # in every run, since `choose_answer` weighs error against size
+    size_name: ClassVar[str] = "nodes"  # the unit of `sizes`
     measure = "standard"  # how the answer is judged; results by two measures can't be compared
+    files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
     pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
-    fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when asked
-    needs_front = False  # even without tuning, since `choose_answer` weighs error against size
-    language: Language
 
     def __init__(self, settings: Any, seed: int) -> None:
+        """`settings` is a `settings_model`. Anything random must come from the run's `seed`."""
         self.settings = settings
+
+    # Evaluation
 
     @abstractmethod
     def evaluator(self) -> Evaluator:
-        """Called once for each thread, so an evaluator may keep working memory."""
+        """The function that scores individuals.
+
+        This is called once for each thread, so an evaluator may keep working memory.
+        """
 
     def solved(self, standardized: float, hits: int) -> bool:
+        """Whether an individual with these scores is a solution."""
         return standardized <= self.tolerance()
 
     def tolerance(self) -> float:
         """The standardized fitness below which there is nothing more to gain."""
         return 0.0
 
-    def for_tuning(self) -> "Problem":
-        """The problem as a run with `tune.enabled` poses it."""
-        return self
+    def raw(self, standardized: float, hits: int) -> float:
+        """The fitness in the problem's own terms, such as the food that an ant has eaten."""
+        return standardized
+
+    def notices(self) -> list[str]:
+        """What the user should be told, when a run starts, of how individuals are evaluated."""
+        return []
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the evaluators hold."""
+
+    # Structure and size
+
+    def structures(self, population: Population) -> Array:
+        """For canonical labels: a hash of each individual's structure, blind to its variables."""
+        return tree_shapes(population, self.language.grammar.opcodes)
+
+    def sizes(self, population: Population) -> Array:
+        """Each individual's size, as parsimony and the front count it."""
+        return population.sizes()
 
     def error_unit(self) -> float:
-        """For tuning: about how much error one useful part, or node, removes."""
+        """About how much error one useful node, or part, removes."""
         return 1.0
 
     def merit(self, standardized: Array) -> Array:
-        """The error on the scale on which `tune.parsimony` prices size."""
+        """Errors on the scale on which parsimony adds its price for size. Lower is better."""
         return np.asarray(np.maximum(standardized, self.tolerance()) / self.error_unit())
 
+    # Tuning
+
     def fitting(self) -> Fitting | None:
-        """For `tune.enabled`; called once for each thread."""
+        """The residuals that `tune.enabled` needs, if it has any. Called once for each thread."""
         return None
 
-    def sizes(self, population: Population) -> Array:
-        """What tuning keeps small, in the unit `size_name`."""
-        return population.sizes()
+    def for_tuning(self) -> "Problem":
+        """The problem that a tuned run solves, which may have an error that suits it better."""
+        return self
 
-    def structures(self, population: Population) -> Array:
-        """For canonical labels: a hash of each individual's structure."""
-        return tree_shapes(population, self.language.grammar.opcodes)
-
-    def raw(self, standardized: float, hits: int) -> float:
-        """Fitness in the problem's own terms."""
-        return standardized
+    # The end of a run
 
     def choose_answer(self, front: Sequence[FrontEntry]) -> Population:
-        """What a run with a front stands for: its smallest solution, or else its least error."""
+        """The individual that a run with a front stands for. The front is by rising size.
+
+        By default it is the last one: the smallest solution, or else the one of least error.
+        """
         return front[-1].individual
 
     def describe(self, individual: Population) -> Description:
+        """What to show and to save of a run's answer, or of an individual that is evaluated."""
         return Description()
 
     def describe_front(self, answer: Population, front: Sequence[FrontEntry]) -> Description:
-        """More for the end of a run, whose front may be empty."""
-        rows = [[str(size), f"{standardized:.3g}"] for size, standardized, _ in front[-6:]]
-        return Description(
-            tables=[Table("End of the front", [self.size_name, "error"], rows)] * bool(rows)
-        )
+        """Further tables and files for the end of a run, whose front may be empty."""
+        if not front:
+            return Description()
+        shown = front[-_SHOWN_FRONT_ENTRIES:]
+        rows = [[str(entry.size), f"{entry.standardized:.3g}"] for entry in shown]
+        return Description(tables=[Table("End of the front", [self.size_name, "error"], rows)])
+
+    # Using an answer
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
-        """Further formats for `gpsfs export`, by name."""
+        """Further formats for `gpsfs export`, by name. Each gives the text of one individual."""
         return {}
 
     def model(self, individual: Population) -> Model | None:
@@ -164,28 +214,25 @@ class Problem(ABC):
         """Score the file of `gpsfs eval --design`; None if the problem has no such files."""
         return None
 
-    def notices(self) -> list[str]:
-        """What the user should know of how individuals are evaluated."""
-        return []
-
-    def close(self) -> None:  # noqa: B027
-        """Release what the evaluators hold."""
-
 
 class ProblemKind(Protocol):
-    """Makes a problem from its settings and the run's seed, as a `Problem` subclass does."""
+    """What the key `problem` names: a `Problem` subclass, or anything that can stand for one."""
 
     @property
-    def settings_model(self) -> type[Settings]: ...
+    def settings_model(self) -> type[Settings]:
+        """As in `Problem`."""
 
     @property
-    def files(self) -> tuple[str, ...]: ...
+    def files(self) -> tuple[str, ...]:
+        """As in `Problem`."""
 
-    def __call__(self, settings: Any, seed: int) -> Problem: ...
+    def __call__(self, settings: Any, seed: int) -> Problem:
+        """The problem for one run, from its keys under `app` and its seed."""
 
 
 @inlined
 def adjusted(standardized: Any) -> Any:
+    """Koza's adjusted fitness, which is 1 at best and 0 at worst, of a number or an array."""
     return 1 / (1 + standardized)
 
 
@@ -196,12 +243,14 @@ def with_workspace(
 
     `workspace` makes them for individuals of up to so many nodes, and again when they outgrow it.
     """
-    capacity, arguments = 0, tuple[Any, ...]()
+    capacity = 0
+    arguments: tuple[Any, ...] = ()
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
         nonlocal capacity, arguments
-        if (largest := population.largest()) > capacity:
-            capacity = largest * 3 // 2
+        largest = population.largest()
+        if largest > capacity:
+            capacity = largest * 3 // 2  # with room to grow
             arguments = workspace(capacity)
         evaluate(population, individuals, scores, *arguments)
 

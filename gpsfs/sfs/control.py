@@ -5,12 +5,17 @@ import numpy as np
 from gpsfs.gp.operators.points import Focus
 from gpsfs.gp.randomness import Purpose, Stream, uniforms
 from gpsfs.jit.policy import Array
-from gpsfs.sfs.settings import SfsSettings
 
 
-def draw_focus(sfs: SfsSettings, individuals: int, stream: Stream) -> Array:
-    """What the operation that starts at each slot is to act on."""
-    if not sfs.enabled:
-        return np.full(individuals, Focus.ANYWHERE, np.uint8)
-    is_parameter = uniforms(stream.for_(Purpose.FOCUS), individuals) >= sfs.structure_rate
-    return is_parameter.view(np.uint8) + np.uint8(Focus.STRUCTURE)  # PARAMETER is the next
+def draw_focus(structure_rate: float, slots: int, stream: Stream) -> Array:
+    """For each of so many slots, the `Focus` of the operation that fills it.
+
+    That is the structure with the chance `structure_rate`, and otherwise the parameters.
+    """
+    is_structure = uniforms(stream.for_(Purpose.FOCUS), slots) < structure_rate
+    return np.where(is_structure, np.uint8(Focus.STRUCTURE), np.uint8(Focus.PARAMETER))
+
+
+def no_focus(slots: int, stream: Stream) -> Array:
+    """The same without SFS: every operation may act anywhere in a tree."""
+    return np.full(slots, Focus.ANYWHERE, np.uint8)

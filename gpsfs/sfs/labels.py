@@ -1,9 +1,15 @@
-"""Labels: individuals have the same structure when they have the same label."""
+"""Labels: individuals have the same structure when they have the same label.
+
+The paper's labels follow lineage: a child whose structure was operated on gets a new one.
+Canonical labels are a hash of the structure, so one that is found twice has one label.
+"""
 
 import numpy as np
 
 from gpsfs.gp.operators.nursery import Change, Lineage
-from gpsfs.jit.policy import Array, kernel
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Problem
+from gpsfs.jit.policy import Array
 
 
 def fresh_labels(generation: int, individuals: int) -> Array:
@@ -11,20 +17,23 @@ def fresh_labels(generation: int, individuals: int) -> Array:
     return np.arange(generation * individuals, (generation + 1) * individuals)
 
 
-def inherit_labels(labels: Array, lineage: Lineage, generation: int) -> Array:
-    """A child keeps its parent's label unless its structure was changed."""
-    inherited = fresh_labels(generation, len(labels))
-    _inherit(labels, lineage, inherited)
+def composite_labels(generation: int, individuals: int) -> Array:
+    """Further unused labels, for migrants that are put together from several donors' trees."""
+    return -1 - fresh_labels(generation, individuals)
+
+
+def inherit_labels(parent_labels: Array, lineage: Lineage, generation: int) -> Array:
+    """Each child's label by lineage: its parent's, or a fresh one if its structure was changed."""
+    is_new = lineage.changes == Change.STRUCTURE.value
+    fresh = fresh_labels(generation, len(parent_labels))
+    return np.where(is_new, fresh, parent_labels[lineage.parents])
+
+
+def lineage_labels(population: Population, inherited: Array) -> Array:
+    """The paper's rule: the labels are those that the individuals have inherited."""
     return inherited
 
 
-@kernel
-def _inherit(labels: Array, lineage: Lineage, inherited: Array) -> None:
-    for slot, parent in enumerate(lineage.parents):
-        if lineage.changes[slot] != Change.STRUCTURE:
-            inherited[slot] = labels[parent]
-
-
-def composite_labels(generation: int, individuals: int) -> Array:
-    """Labels for arrivals that are put together from several individuals' trees."""
-    return -1 - fresh_labels(generation, individuals)
+def canonical_labels(problem: Problem, population: Population, inherited: Array) -> Array:
+    """The other rule: each label is the problem's hash of the individual's structure."""
+    return np.asarray(problem.structures(population)).astype(np.int64)

@@ -7,6 +7,8 @@ from gpsfs.config.values import Choice, Flag, Positive, Real, Share
 
 
 class SfsSettings(Settings):
+    """The settings of SFS. N_s, N_sp and alpha are the paper's names."""
+
     enabled: Flag = key(
         False, "Share fitness within structures, and control the operators' points."
     )

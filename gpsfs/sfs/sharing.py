@@ -1,4 +1,11 @@
-"""Fitness shared among the individuals of one structure, and the parents that follow from it."""
+"""Fitness shared among the individuals of one structure, and the parents that follow from it.
+
+Where a structure has N individuals, their adjusted fitness 1 / (1 + f) is divided by
+
+    penalty = max(1, (N / n_sp) ** alpha)
+
+Selection works on standardized fitness f, which then becomes f * penalty + (penalty - 1).
+"""
 
 import sys
 
@@ -9,12 +16,27 @@ from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.settings import SfsSettings
 from gpsfs.sfs.table import Census, purge
 
-_LARGEST = sys.float_info.max
+_LARGEST = sys.float_info.max  # infinity is kept for the invalid
+
+
+def shared_pool(
+    sfs: SfsSettings, fitness: Array, census: Census, subpops: int
+) -> tuple[Pool, Array]:
+    """Who can be a parent and on what fitness, and the table that the next generation inherits."""
+    table, eligible = purge(census, sfs.table_size, subpops)
+    if sfs.sharing:
+        n_sp = sfs.n_sp or len(fitness) / sfs.n_s
+        fitness = share(fitness, census, n_sp, sfs.alpha)
+    return Pool.of(fitness, subpops, eligible), table
+
+
+def unshared_pool(fitness: Array, census: Census, subpops: int) -> tuple[Pool, Array]:
+    """The same without SFS: everyone can be a parent, on the fitness as it is."""
+    return Pool.of(fitness, subpops), census.table
 
 
 def share(standardized: Array, census: Census, n_sp: float, alpha: float) -> Array:
-    """The standardized fitness whose adjusted fitness is k = min(1, (N / n_sp) ** -alpha) times
-    the unshared one. Where k is 1 it is the unshared value to the last bit."""
+    """Each individual's shared fitness. With no penalty it is the unshared one to the last bit."""
     shared = standardized.copy()
     _share(census, n_sp, alpha, np.empty(len(census.table)), shared)
     return shared
@@ -22,6 +44,7 @@ def share(standardized: Array, census: Census, n_sp: float, alpha: float) -> Arr
 
 @kernel
 def _share(census: Census, n_sp: float, alpha: float, penalties: Array, fitness: Array) -> None:
+    """Fill in each structure's penalty, and apply it to each individual's `fitness`."""
     for row, structure in enumerate(census.table):
         crowding = structure.count / n_sp
         penalties[row] = min(crowding**alpha, _LARGEST) if crowding > 1 else 1.0
@@ -29,15 +52,3 @@ def _share(census: Census, n_sp: float, alpha: float, penalties: Array, fitness:
         if fitness[individual] < np.inf:  # the invalid stay infinite, and last
             shared = fitness[individual] * penalties[row] + (penalties[row] - 1)
             fitness[individual] = min(shared, _LARGEST)
-
-
-def parent_pool(
-    sfs: SfsSettings, standardized: Array, census: Census, subpops: int
-) -> tuple[Pool, Array]:
-    """Who can be a parent and on what fitness, and the table that the next generation inherits."""
-    if not sfs.enabled:
-        return Pool.of(standardized, subpops), census.table
-    table, eligible = purge(census, sfs.table_size, subpops)
-    n_sp = sfs.n_sp or len(standardized) / sfs.n_s
-    fitness = share(standardized, census, n_sp, sfs.alpha) if sfs.sharing else standardized
-    return Pool.of(fitness, subpops, eligible), table

@@ -7,47 +7,70 @@ import numpy as np
 from gpsfs.jit.hashing import find_slot, hash_table
 from gpsfs.jit.policy import Array, kernel
 
-STRUCTURE = np.dtype([("label", "i8"), ("count", "i8"), ("best", "f8"), ("born", "i8")])
+STRUCTURE = np.dtype(
+    [
+        ("label", "i8"),
+        ("count", "i8"),  # its individuals in this generation
+        ("best", "f8"),  # the least standardized fitness that it has ever had
+        ("born", "i8"),  # the generation in which it appeared
+    ]
+)
 
 
 class Census(NamedTuple):
-    table: Array
-    rows: Array  # [individual]: its structure's row
+    """The structures of one generation, and which individual has which."""
+
+    table: Array  # a `STRUCTURE` for each label, in the order of their first individuals
+    rows: Array  # [individual]: its structure's row in the table
 
 
 def take_census(known: Array, labels: Array, fitness: Array, generation: int) -> Census:
-    """Count the labels. Those in the `known` table keep their history; empty ones go."""
-    census = Census(np.empty(len(labels), STRUCTURE), np.empty(len(labels), np.int64))
-    count = _count(known, labels, fitness, generation, hash_table(len(labels)), census)
-    return Census(census.table[:count], census.rows)
+    """The census of individuals with these labels and this standardized fitness.
+
+    A structure that is in the `known` table keeps its history. One with no individual is dropped.
+    """
+    individuals = len(labels)
+    census = Census(np.empty(individuals, STRUCTURE), np.empty(individuals, np.int64))
+    structures = _fill_census(known, labels, fitness, generation, hash_table(individuals), census)
+    return Census(census.table[:structures], census.rows)
 
 
 @kernel
-def _count(
-    known: Array, labels: Array, fitness: Array, generation: int, index: Array, census: Census
+def _fill_census(
+    known: Array, labels: Array, fitness: Array, generation: int, row_of: Array, census: Census
 ) -> int:
-    count = 0
+    """Fill `census`, and return how many rows of its table are used.
+
+    `row_of` is an empty hash table, for finding a label's row.
+    """
+    structures = 0
     for individual, label in enumerate(labels):
-        entry = index[find_slot(index, label)]
-        if entry.value < 0:
-            entry.key, entry.value = label, count
-            row = census.table[count]
-            row.label, row.count, row.best, row.born = label, 0, np.inf, generation
-            count += 1
-        row = census.table[entry.value]
-        row.count += 1
-        row.best = min(row.best, fitness[individual])
+        entry = row_of[find_slot(row_of, label)]
+        if entry.value < 0:  # the first individual with this label
+            entry.key = label
+            entry.value = structures
+            structures += 1
+            structure = census.table[entry.value]
+            structure.label = label
+            structure.count = 0
+            structure.best = np.inf
+            structure.born = generation
+        structure = census.table[entry.value]
+        structure.count += 1
+        structure.best = min(structure.best, fitness[individual])
         census.rows[individual] = entry.value
-    for old in known:
-        entry = index[find_slot(index, old.label)]
+
+    for earlier in known:
+        entry = row_of[find_slot(row_of, earlier.label)]
         if entry.value >= 0:
-            row = census.table[entry.value]
-            row.best, row.born = min(row.best, old.best), old.born
-    return count
+            structure = census.table[entry.value]
+            structure.best = min(structure.best, earlier.best)
+            structure.born = earlier.born
+    return structures
 
 
 def purge(census: Census, table_size: int, subpops: int) -> tuple[Array, Array | None]:
-    """The table cut to size, and who can still be a parent (None: everyone).
+    """The table cut to size, and whether each individual can still be a parent (None: all can).
 
     The structures with the worst best fitness go, the older first on a tie. A subpopulation that
     would have no parent left keeps them all.
@@ -55,8 +78,11 @@ def purge(census: Census, table_size: int, subpops: int) -> tuple[Array, Array |
     table = census.table
     if len(table) <= table_size:
         return table, None
-    kept = np.zeros(len(table), bool)
-    kept[np.lexsort((-table["born"], table["best"]))[:table_size]] = True
-    eligible = kept[census.rows].reshape(subpops, -1)
-    eligible[~eligible.any(axis=1)] = True
-    return table[kept], eligible.ravel()
+    best_then_youngest = np.lexsort((-table["born"], table["best"]))
+    is_kept = np.zeros(len(table), bool)
+    is_kept[best_then_youngest[:table_size]] = True
+
+    is_eligible = is_kept[census.rows].reshape(subpops, -1)
+    has_parents = is_eligible.any(axis=1)
+    is_eligible[~has_parents] = True
+    return table[is_kept], is_eligible.ravel()

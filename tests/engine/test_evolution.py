@@ -3,7 +3,8 @@ import pytest
 
 import gpsfs
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.exchange import exchange
+from gpsfs.engine.stages.migration import exchange
+from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.team import Team
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
@@ -23,11 +24,9 @@ def after_exchange(keys):
         population, Scores(np.arange(9.0), np.arange(9), np.zeros((9, 0))), np.arange(9)
     )
 
-    def evaluate(cohort, wanted):
-        cohort.scores.standardized[wanted != 0] = 99
-
-    routes = gpsfs.load(BASE, keys).settings.routes(2)
-    population, scores, labels = exchange(cohort, routes, 3, Stream(1, 1), evaluate)
+    settings = gpsfs.load(BASE, keys).settings
+    scorer = Scorer(settings, Toy(toy, lambda trees: 99), Team(1))
+    population, scores, labels = exchange(cohort, settings.routes(2), scorer, Stream(1, 1))
     trees = ["".join(text[0] for text in show_individual(toy, population, i)) for i in range(9)]
     return " ".join(trees), scores.standardized.tolist(), labels.tolist()
 
@@ -140,7 +139,7 @@ def test_statistics_and_the_best_of_the_run_match_a_plain_count():
             )
             assert (now["structures"], now["largest_structure"]) == (len(counts), counts.max())
             assert now["total_adjusted"] == pytest.approx((1 / (1 + fitness[part])).sum())
-    best = generation.champions[0]
+    best = generation.archive.champions[0]
     assert (best.standardized, best.generation) == (min(seen), np.argmin(seen))
     assert problem.fitness(show_individual(problem.language, best.individual)) == best.standardized
 
@@ -149,7 +148,10 @@ def test_statistics_and_the_best_of_the_run_match_a_plain_count():
 def test_a_run_goes_on_when_every_individual_is_invalid(value):
     problem = Toy(language(*BINARY), lambda trees: value)
     *_, last = search(problem, 3, pop_size=20, sfs={"enabled": True, "table_size": 2})
-    assert (last.statistics.now[0]["invalid"], last.champions[0].standardized) == (20, np.inf)
+    assert (last.statistics.now[0]["invalid"], last.archive.champions[0].standardized) == (
+        20,
+        np.inf,
+    )
 
 
 def test_a_team_does_each_item_once_and_passes_on_a_helpers_error():

@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import least_squares
 
 import gpsfs
+from gpsfs.engine.tuning.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
 from gpsfs.engine.tuning.fitter import Fitter
-from gpsfs.engine.tuning.memory import FITTED, fits_of, remember
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.sexpr import read_individual
@@ -93,9 +93,9 @@ def test_the_search_steps_on_from_the_rounded_values():
 
 
 def test_the_memory_counts_fits_and_forgets_the_oldest():
-    memory = np.empty(0, FITTED)
+    memory = np.empty(0, FIT_COUNT)
     for generation, labels in enumerate([[5, -3, 5], [9, 5], [7], [1]]):
-        memory = remember(memory, np.array(labels), generation, most=4)
+        memory = with_one_more_fit(memory, np.array(labels), generation, most=4)
     assert fits_of(memory, np.array([-3, 1, 5, 7, 9, 100])).tolist() == [0, 1, 2, 1, 1, 0]
 
 
@@ -135,7 +135,7 @@ def test_a_structure_is_fitted_again_only_on_purpose(labels, refits, fits):
         tune={"enabled": True, "refits": refits, "fits_per_structure": 3},
         **keys,
     )
-    assert last.tuning.memory["fits"].tolist() == fits
+    assert last.fit_counts["fits"].tolist() == fits
 
 
 def test_a_stuck_search_starts_afresh_and_keeps_its_best():
@@ -149,7 +149,7 @@ def test_a_stuck_search_starts_afresh_and_keeps_its_best():
         4,
         8,
     ]
-    assert generations[-1].champions[0].generation == 0
+    assert generations[-1].archive.champions[0].generation == 0
 
 
 def test_a_formulas_constants_are_fitted():

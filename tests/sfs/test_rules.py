@@ -8,7 +8,7 @@ import pytest
 import gpsfs
 from gpsfs.gp.problem import adjusted
 from gpsfs.sfs.settings import SfsSettings
-from gpsfs.sfs.sharing import parent_pool, share
+from gpsfs.sfs.sharing import share, shared_pool
 from gpsfs.sfs.table import STRUCTURE, purge, take_census
 from tests.support import EIG10, WITH_VARIABLES, Toy, language, search, texts
 
@@ -104,11 +104,10 @@ def test_members_are_counted_across_subpopulations_against_all_individuals_over_
         ({}, 3),
         ({"n_sp": 1}, 7),
         ({"sharing": False}, 1),
-        ({"enabled": False}, 1),
     ):
         sfs = SfsSettings(**{"enabled": True, "n_s": 4, "alpha": 1} | keys)
         assert (
-            parent_pool(sfs, fitness, census, 2)[0].fitness.tolist()
+            shared_pool(sfs, fitness, census, 2)[0].fitness.tolist()
             == [expected, expected, 1, 1] * 2
         )
 

@@ -1,1 +1,5 @@
-"""Numerical fitting of each structure's parameters, inside the generation loop."""
+"""The stage that fits the constants of promising structures by least squares.
+
+`tuner.py` chooses who is fitted, and `fitter.py` takes a batch of fits from start to end, with the
+steps of `marquardt.py` and `rounding.py`. What a problem offers for this is in `gp/fitting.py`.
+"""

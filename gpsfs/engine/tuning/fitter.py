@@ -1,113 +1,152 @@
-"""A batch of fits from start to end: the continuous fit, then rounding to allowed values."""
+"""A batch of fits from start to end: the continuous fit, then rounding to allowed values.
+
+All fits of a batch go forward together, in rounds. In a round the problem gives the residuals and
+the Jacobian of each fit that is still active, and each then takes one step.
+"""
 
 import numpy as np
 
-from gpsfs.engine.tuning.marquardt import Fits, Rules, advance
+from gpsfs.engine.tuning.marquardt import Fits, StepRules, advance
 from gpsfs.engine.tuning.rounding import round_one_each, step_to_neighbours
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns, difference_step
 from gpsfs.jit.lanes import WIDTH, aligned
 from gpsfs.jit.policy import Array
 
 MAX_UNKNOWNS = 512  # an individual with more constants is not fitted
-_ROUNDS_AFTER_ROUNDING = 5
-_FINAL_ROUNDS = 20
-_MOST_STEPS = 20
+_FINAL_STAGE_ROUNDS = 20
+_ROUNDS_AFTER_ROUNDING = 5  # for the other constants to make up for one that was rounded
+_MOST_NEIGHBOUR_STEPS = 20
 
 
 class Fitter:
-    """Changes the constants of `unknowns.population` in place."""
+    """Fits each individual of `unknowns.population`, and changes its constants in place."""
 
     def __init__(self, fitting: Fitting, unknowns: Unknowns) -> None:
-        self._fitting, self._unknowns = fitting, unknowns
-        self._rules = Rules(
+        self._fitting = fitting
+        self._unknowns = unknowns
+        self._rules = StepRules(
             fitting.stages, fitting.longest_step, fitting.is_unscaled, fitting.patience
         )
-        spans = unknowns.population.spans
-        self._firsts, self._counts = spans["first_constant"][:, 0], spans["constants"].sum(axis=1)
-        self._counts[self._counts > MAX_UNKNOWNS] = 0
-        total, width = len(spans), -(-max(int(self._counts.max()), 1) // WIDTH) * WIDTH
-        self._fits = Fits.empty(total, width)
-        arrays = np.zeros((total, fitting.residuals)), aligned(total, fitting.residuals, width)
-        self._trial = Trial(unknowns.population, np.arange(0), np.zeros(total, np.int64), *arrays)
-        self._price = fitting.price(self._counts.astype(np.int64))
+        self._constant_counts = unknowns.population.spans["constants"].sum(axis=1)
+        self._unknown_counts = np.where(
+            self._constant_counts > MAX_UNKNOWNS, 0, self._constant_counts
+        )
+        self._round_price = fitting.price(self._unknown_counts.astype(np.int64))
+
+        individuals = len(self._unknown_counts)
+        most_unknowns = max(int(self._unknown_counts.max()), 1)
+        width = (most_unknowns + WIDTH - 1) // WIDTH * WIDTH  # whole blocks of lanes
+        self._evaluations = np.zeros(individuals, np.int64)
+        self._fits = Fits.empty(individuals, width)
+        self._trial = Trial(
+            population=unknowns.population,
+            active=np.arange(0),
+            stages=np.zeros(individuals, np.int64),
+            residuals=np.zeros((individuals, fitting.residuals)),
+            jacobian=aligned(individuals, fitting.residuals, width),
+        )
 
     def fit(self, budget: int) -> Array:
-        """Returns each individual's evaluations."""
+        """Fit with at most `budget` evaluations each, and round. Returns each one's evaluations."""
         final_stage = self._fitting.final_stage
-        rounds = budget // self._price
-        reserved = 0 if final_stage is None else np.minimum(_FINAL_ROUNDS, rounds // 2)
-        used = self._converge(np.flatnonzero((self._counts > 0) & (rounds > 0)), rounds - reserved)
+        rounds = budget // self._round_price
+        final_rounds = np.zeros_like(rounds)
+        if final_stage is not None:
+            final_rounds = np.minimum(_FINAL_STAGE_ROUNDS, rounds // 2)
+
+        active = np.flatnonzero((self._unknown_counts > 0) & (rounds > 0))
+        self._converge(active, (rounds - final_rounds)[active])
+
+        # From here on, every fit stays on one set of residuals.
         self._rules = self._rules._replace(stages=1)
         self._trial.stages[:] = final_stage or 0
         if final_stage is not None:
-            states = self._fits.states
-            active = np.flatnonzero(states["is_feasible"] & (reserved > 0))
-            used += self._converge(active, np.asarray(reserved))
-            # Fits that this stage has declined are left as they are.
-            states["is_feasible"] &= np.isfinite(states["cost"])
-        if len(self._fitting.grids):
-            used += self._round() + self._descend()
-        return used
+            self._fit_final_stage(final_rounds)
+        if len(self._fitting.grids) > 0:
+            self._round_to_grids()
+            self._descend_on_grids()
+        return self._evaluations
 
-    def _round(self) -> Array:
-        used, active = (
-            np.zeros(len(self._counts), np.int64),
-            np.flatnonzero(self._fits.states["is_feasible"]),
-        )
-        arguments = (self._fits, self._unknowns, self._counts, self._fitting.grids)
-        while len(active := active[: round_one_each(*arguments, active)]):
-            used += self._converge(active.copy(), np.full(len(used), _ROUNDS_AFTER_ROUNDING))
-        return used
+    def _fit_final_stage(self, rounds: Array) -> None:
+        """Fit on the last set of residuals. A fit that the problem declines there is done."""
+        states = self._fits.states
+        active = np.flatnonzero(states["is_feasible"] & (rounds > 0))
+        self._converge(active, rounds[active])
+        states["is_feasible"] &= np.isfinite(states["cost"])
 
-    def _descend(self) -> Array:
-        """Step to neighbouring values for as long as that helps."""
-        used, active = (
-            np.zeros(len(self._counts), np.int64),
-            np.flatnonzero(self._fits.states["is_feasible"]),
-        )
-        arguments = (self._fits, self._unknowns, self._counts, self._fitting.grids)
-        constants, costs = self._unknowns.population.genes.constants, self._fits.states["cost"]
-        owners = np.repeat(
-            np.arange(len(used)), self._unknowns.population.spans["constants"].sum(axis=1)
-        )
-        for _ in range(_MOST_STEPS):
-            constants_before, costs_before = constants.copy(), costs.copy()
-            active = active[: step_to_neighbours(*arguments, active, np.empty(2 * MAX_UNKNOWNS))]
-            used += self._converge(active.copy(), np.ones_like(used))
+    def _round_to_grids(self) -> None:
+        """Fix one constant after another at an allowed value, and fit the rest again each time."""
+        grids = self._fitting.grids
+        active = np.flatnonzero(self._fits.states["is_feasible"])
+        while True:
+            count = round_one_each(self._fits, self._unknowns, self._unknown_counts, grids, active)
+            if count == 0:
+                return
+            active = active[:count]
+            self._converge(active, _ROUNDS_AFTER_ROUNDING)
+
+    def _descend_on_grids(self) -> None:
+        """Step to neighbouring allowed values for as long as that helps."""
+        grids = self._fitting.grids
+        constants = self._unknowns.population.genes.constants
+        costs = self._fits.states["cost"]
+        fit_of_constant = np.repeat(np.arange(len(costs)), self._constant_counts)
+        steps = np.empty(2 * MAX_UNKNOWNS)
+
+        active = np.flatnonzero(self._fits.states["is_feasible"])
+        for _ in range(_MOST_NEIGHBOUR_STEPS):
+            constants_before = constants.copy()
+            costs_before = costs.copy()
+            count = step_to_neighbours(
+                self._fits, self._unknowns, self._unknown_counts, grids, active, steps
+            )
+            active = active[:count]
+            self._converge(active, rounds=1)
+
             has_gained = costs < costs_before
-            np.copyto(constants, constants_before, where=~has_gained[owners])
-            if not len(active := active[has_gained[active]]):
-                break
-        return used
+            np.copyto(constants, constants_before, where=~has_gained[fit_of_constant])
+            active = active[has_gained[active]]
+            if len(active) == 0:
+                return
 
-    def _converge(self, active: Array, rounds: Array) -> Array:
-        self._fits.restart(active, rounds[active])
-        started = self._fits.states["left"].copy()
-        while len(active):
+    def _converge(self, fits: Array, rounds: Array | int) -> None:
+        """Start some fits anew from their constants, and give each at most so many rounds."""
+        self._fits.restart(fits, rounds)
+        rounds_left = self._fits.states["rounds_left"]
+        rounds_at_start = rounds_left.copy()
+
+        active = fits.copy()  # since `advance` writes over it
+        while len(active) > 0:
             trial = self._trial._replace(active=active)
-            if self._fitting.has_jacobian:
-                self._fitting.evaluate(trial)
-            else:
-                self._evaluate_with_differences(trial)
-            active = active[: advance(self._fits, trial, self._unknowns, self._rules)]
-        return np.asarray((started - self._fits.states["left"]) * self._price)
+            self._fitting.evaluate(trial)
+            if not self._fitting.has_jacobian:
+                self._fill_jacobian_by_differences(trial)
+            count = advance(self._fits, trial, self._unknowns, self._rules)
+            active = active[:count]
+        self._evaluations += (rounds_at_start - rounds_left) * self._round_price
 
-    def _evaluate_with_differences(self, trial: Trial) -> None:
-        constants, upper = trial.population.genes.constants, self._unknowns.upper
-        is_held = (self._unknowns.lower == upper) & (self._unknowns.grids == CONTINUOUS)
-        self._fitting.evaluate(trial)
+    def _fill_jacobian_by_differences(self, trial: Trial) -> None:
+        """Move each fit's first constant, then its second, and so on, and evaluate each time."""
+        unknowns = self._unknowns
+        constants = trial.population.genes.constants
+        first_constants = trial.population.spans["first_constant"][:, 0]
+        is_held = (unknowns.lower == unknowns.upper) & (unknowns.grids == CONTINUOUS)
         shifted = trial._replace(residuals=np.empty_like(trial.residuals))
-        for column in range(self._counts[trial.active].max()):
-            active = trial.active[self._counts[trial.active] > column]
-            indices = self._firsts[active] + column
+
+        counts = self._unknown_counts[trial.active]
+        for column in range(counts.max()):
+            active = trial.active[counts > column]
+            indices = first_constants[active] + column
             before = constants[indices]
             steps = difference_step(before, least_size=1.0)
-            moved = before + np.where(before + steps > upper[indices], -steps, steps)
-            constants[indices] = np.where(is_held[indices], before, moved)
+            steps = np.where(before + steps > unknowns.upper[indices], -steps, steps)
+            after = np.where(is_held[indices], before, before + steps)
+
+            constants[indices] = after
             self._fitting.evaluate(shifted._replace(active=active))
-            with np.errstate(all="ignore"):
-                slopes = (shifted.residuals[active] - trial.residuals[active]).T / (
-                    constants[indices] - before
-                )
-            trial.jacobian[active, :, column] = np.where(np.isfinite(slopes), slopes, 0).T
             constants[indices] = before
+
+            with np.errstate(all="ignore"):
+                changes = shifted.residuals[active] - trial.residuals[active]
+                slopes = changes / (after - before)[:, np.newaxis]
+            trial.jacobian[active, :, column] = np.where(np.isfinite(slopes), slopes, 0)

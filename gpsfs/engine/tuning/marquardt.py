@@ -1,5 +1,12 @@
 """Levenberg-Marquardt within bounds, for many fits at once.
 
+With residuals r and their Jacobian J at the best point so far, the next point to try is one step
+
+    (J'J + damping * D) step = -J'r
+
+away, where D is diagonal. A step that lowers the cost r'r is kept, and lowers the damping. One that
+does not is dropped, and raises it.
+
 A fit is told the residuals at the constants that it asked for, and asks for the next ones. The
 problem's kernel and this one therefore never call each other, and both stay cacheable.
 """
@@ -13,16 +20,30 @@ from gpsfs.gp.fitting import Trial, Unknowns
 from gpsfs.jit.lanes import WIDTH, aligned, load, spread, store
 from gpsfs.jit.policy import Array, inlined, kernel
 
-_NEARLY_ZERO, _ZERO = 1e-9, 1e-27  # of the summed squares
-_FIRST_DAMPING, _LEAST_DAMPING = 1e-3, 1e-15
-_PROGRESS = 0.03
-_FIT = np.dtype(
-    [(name, "f8") for name in ("cost", "damping", "milestone")]
-    + [(name, "i8") for name in ("left", "idle", "is_feasible")]
+_NEXT_STAGE_COST = 1e-9  # below this, a fit goes on to its next set of residuals
+_EXACT_COST = 1e-27  # below this, only rounding errors are left
+_LEAST_PROGRESS = 0.03  # the share by which the cost must fall within a fit's patience
+_FIRST_DAMPING = 1e-3
+_LEAST_DAMPING = 1e-15
+_DAMPING_RISE = 4
+_DAMPING_FALL = 5
+_LEAST_UNSCALED_PIVOT = 1e-300  # only keeps its inverse finite
+
+_STATE = np.dtype(
+    [
+        ("cost", "f8"),  # at the best point
+        ("damping", "f8"),
+        ("milestone", "f8"),  # the cost at the last real progress
+        ("rounds_left", "i8"),
+        ("idle_rounds", "i8"),  # since that progress
+        ("is_feasible", "i8"),  # whether any point has had a finite cost
+    ]
 )
 
 
-class Rules(NamedTuple):
+class StepRules(NamedTuple):
+    """The attributes of these names of the problem's `Fitting`, for compiled code."""
+
     stages: int
     longest_step: float
     is_unscaled: bool
@@ -30,140 +51,213 @@ class Rules(NamedTuple):
 
 
 class Fits(NamedTuple):
-    """Each fit's best point so far, with its normal equations."""
+    """Each fit's best point so far, with the normal equations there."""
 
-    states: Array
-    points: Array
-    gradients: Array
-    normals: Array
-    factor: Array  # working memory
-    step: Array
+    states: Array  # [fit]
+    points: Array  # [fit, unknown]
+    gradients: Array  # [fit, unknown]: J'r
+    normals: Array  # [fit, unknown, unknown]: the upper triangle of J'J
+    matrix: Array  # [unknown, unknown]: working memory for one fit's damped equations
+    step: Array  # [unknown]: working memory for their solution
 
     @classmethod
-    def empty(cls, count: int, width: int) -> "Fits":
-        (points, gradients), matrices = aligned(2, count, width), aligned(count + 1, width, width)
+    def empty(cls, fits: int, width: int) -> "Fits":
+        """Room for so many fits, each of up to `width` unknowns, a multiple of `WIDTH`."""
         return cls(
-            np.zeros(count, _FIT), points, gradients, matrices[1:], matrices[0], aligned(width)
+            states=np.zeros(fits, _STATE),
+            points=aligned(fits, width),
+            gradients=aligned(fits, width),
+            normals=aligned(fits, width, width),
+            matrix=aligned(width, width),
+            step=aligned(width),
         )
 
-    def restart(self, which: Array, rounds: Any) -> None:
-        self.states["cost"][which] = self.states["milestone"][which] = np.inf
-        self.states["damping"][which], self.states["left"][which] = _FIRST_DAMPING, rounds
+    def restart(self, which: Array, rounds: Array | int) -> None:
+        """Have some fits take their next point as their best, with so many rounds to go."""
+        self.states["cost"][which] = np.inf
+        self.states["milestone"][which] = np.inf
+        self.states["damping"][which] = _FIRST_DAMPING
+        self.states["rounds_left"][which] = rounds
 
 
 @kernel
-def advance(fits: Fits, trial: Trial, unknowns: Unknowns, rules: Rules) -> int:
-    """Take in a round. The fits that go on are moved to the front of `active`, and counted; the
-    others' constants are left at their best."""
+def advance(fits: Fits, trial: Trial, unknowns: Unknowns, rules: StepRules) -> int:
+    """Take in a round of residuals, and set the constants that the next round is to evaluate.
+
+    The fits that go on are moved to the front of `trial.active`, and their number is returned. The
+    others' constants are left at their best point.
+    """
     going_on = 0
     for fit in trial.active:
-        first, state = trial.population.spans[fit, 0].first_constant, fits.states[fit]
-        count = 0
+        first = trial.population.spans[fit, 0].first_constant
+        end = first
         for span in trial.population.spans[fit]:
-            count += span.constants
-        constants = trial.population.genes.constants[first : first + count]
-        _take_in(fits, trial, fit, constants)
-        state.left -= 1
-        is_on = state.left > 0 and state.cost < np.inf
-        if is_on and state.cost < _NEARLY_ZERO and trial.stages[fit] + 1 < rules.stages:
-            trial.stages[fit] += 1
-            state.cost = state.milestone = np.inf
-        else:
-            is_on = is_on and state.cost > _ZERO and _is_progressing(state, rules.patience)
-            bounds = unknowns.lower[first : first + count], unknowns.upper[first : first + count]
-            is_on = is_on and _propose(fits, fit, bounds, rules, constants)
-        if not is_on and state.is_feasible:
-            for index in range(count):
+            end += span.constants
+        constants = trial.population.genes.constants[first:end]
+        bounds = (unknowns.lower[first:end], unknowns.upper[first:end])
+
+        _take_in_residuals(fits, trial, fit, constants)
+        if _prepare_next_round(fits, trial, fit, bounds, rules, constants):
+            trial.active[going_on] = fit
+            going_on += 1
+        elif fits.states[fit].is_feasible:
+            for index in range(len(constants)):
                 constants[index] = fits.points[fit, index]
-        trial.active[going_on] = fit
-        going_on += is_on
     return going_on
 
 
 @inlined
-def _take_in(fits: Fits, trial: Trial, fit: int, constants: Array) -> None:
-    state, residuals, jacobian = fits.states[fit], trial.residuals[fit], trial.jacobian[fit]
+def _take_in_residuals(fits: Fits, trial: Trial, fit: int, constants: Array) -> None:
+    """Count a round, and keep `constants` as the fit's best point if their cost is lower."""
+    state = fits.states[fit]
+    state.rounds_left -= 1
     cost = 0.0
-    for residual in residuals:
+    for residual in trial.residuals[fit]:
         cost += residual * residual
-    if not cost < state.cost:
-        state.damping *= 4
+    if not cost < state.cost:  # also if it is NaN
+        state.damping *= _DAMPING_RISE
         return
-    state.cost, state.damping, state.is_feasible = (
-        cost,
-        max(state.damping / 5, _LEAST_DAMPING),
-        True,
-    )
-    for start in range(0, len(constants), WIDTH):
+
+    state.cost = cost
+    state.damping = max(state.damping / _DAMPING_FALL, _LEAST_DAMPING)
+    state.is_feasible = True
+    for index in range(len(constants)):
+        fits.points[fit, index] = constants[index]
+    _form_normal_equations(fits, fit, trial.residuals[fit], trial.jacobian[fit], len(constants))
+
+
+@inlined
+def _form_normal_equations(
+    fits: Fits, fit: int, residuals: Array, jacobian: Array, unknowns: int
+) -> None:
+    """Fill a fit's J'r and the upper triangle of its J'J, `WIDTH` columns at a time."""
+    for start in range(0, unknowns, WIDTH):
         gradient = spread(0.0)
         for row in range(len(residuals)):
             gradient = gradient + load(jacobian[row], start) * residuals[row]
         store(fits.gradients[fit], start, gradient)
-        for column in range(min(start + WIDTH, len(constants))):
+
+        for unknown in range(min(start + WIDTH, unknowns)):
             products = spread(0.0)
             for row in range(len(residuals)):
-                products = products + load(jacobian[row], start) * jacobian[row, column]
-            store(fits.normals[fit, column], start, products)
-    for index in range(len(constants)):
-        fits.points[fit, index] = constants[index]
+                products = products + load(jacobian[row], start) * jacobian[row, unknown]
+            store(fits.normals[fit, unknown], start, products)
 
 
 @inlined
-def _is_progressing(state: Any, patience: int) -> bool:
-    state.idle += 1
-    if state.cost < state.milestone * (1 - _PROGRESS):
-        state.milestone, state.idle = state.cost, 0
-    return bool(state.idle < patience)
-
-
-@inlined
-def _propose(
-    fits: Fits, fit: int, bounds: tuple[Array, Array], rules: Rules, constants: Array
+def _prepare_next_round(
+    fits: Fits,
+    trial: Trial,
+    fit: int,
+    bounds: tuple[Array, Array],
+    rules: StepRules,
+    constants: Array,
 ) -> bool:
-    """Set the constants to the next point to try; False if there is none."""
-    count, point, gradient, step = len(constants), fits.points[fit], fits.gradients[fit], fits.step
-    scale = 0.0
-    for index in range(count):
-        scale = max(scale, fits.normals[fit, index, index])
-    for index in range(count):
-        for start in range(index - index % WIDTH, count, WIDTH):
-            store(fits.factor[index], start, load(fits.normals[fit, index], start))
-        # An infinite diagonal holds a constant at the bound that it is pressed against.
-        pressed = bounds[0][index] if gradient[index] > 0 else bounds[1][index]
-        stiffness = fits.normals[fit, index, index] if rules.is_unscaled else scale
-        fits.factor[index, index] += (
-            np.inf if point[index] == pressed else fits.states[fit].damping * stiffness
-        )
-        step[index] = -gradient[index]
-    _solve(fits.factor, step, count, 1e-300 if rules.is_unscaled else _LEAST_DAMPING * scale)
+    """Move a fit to its next set of residuals, or to its next point. False if it has ended."""
+    state = fits.states[fit]
+    if state.rounds_left <= 0 or state.cost == np.inf:
+        return False
+    if state.cost < _NEXT_STAGE_COST and trial.stages[fit] + 1 < rules.stages:
+        trial.stages[fit] += 1
+        state.cost = np.inf
+        state.milestone = np.inf
+        return True
+    if state.cost <= _EXACT_COST:
+        return False
+    _note_progress(state)
+    if state.idle_rounds >= rules.patience:
+        return False
+    _solve_for_step(fits, fit, bounds, rules.is_unscaled, len(constants))
+    return _take_step(fits.points[fit], fits.step, bounds, rules.longest_step, constants)
+
+
+@inlined
+def _note_progress(state: Any) -> None:
+    """Count one more idle round, unless the cost has fallen enough since the milestone."""
+    if state.cost < state.milestone * (1 - _LEAST_PROGRESS):
+        state.milestone = state.cost
+        state.idle_rounds = 0
+    else:
+        state.idle_rounds += 1
+
+
+@inlined
+def _solve_for_step(
+    fits: Fits, fit: int, bounds: tuple[Array, Array], is_unscaled: bool, unknowns: int
+) -> None:
+    """Fill `fits.step` with the solution of a fit's damped normal equations.
+
+    D is the diagonal of J'J if the unknowns differ in their units, and else its largest entry.
+    """
+    lower, upper = bounds
+    normal = fits.normals[fit]
+    gradient = fits.gradients[fit]
+    largest_diagonal = 0.0
+    for index in range(unknowns):
+        largest_diagonal = max(largest_diagonal, normal[index, index])
+
+    for index in range(unknowns):
+        for start in range(_block_start(index), unknowns, WIDTH):
+            store(fits.matrix[index], start, load(normal[index], start))
+        downhill_bound = lower[index] if gradient[index] > 0 else upper[index]
+        if fits.points[fit, index] == downhill_bound:
+            fits.matrix[index, index] += np.inf  # which holds the unknown at its bound
+        else:
+            weight = normal[index, index] if is_unscaled else largest_diagonal
+            fits.matrix[index, index] += fits.states[fit].damping * weight
+        fits.step[index] = -gradient[index]
+
+    least_pivot = _LEAST_UNSCALED_PIVOT if is_unscaled else _LEAST_DAMPING * largest_diagonal
+    _solve(fits.matrix, fits.step, unknowns, least_pivot)
+
+
+@inlined
+def _take_step(
+    point: Array, step: Array, bounds: tuple[Array, Array], longest_step: float, constants: Array
+) -> bool:
+    """Set `constants` to point + step, cut to length and to the bounds. False if it is no move."""
+    lower, upper = bounds
     length = 0.0
-    for index in range(count):
-        length = max(length, abs(step[index])) if math.isfinite(step[index]) else np.inf
-    shrink, has_moved = min(1.0, rules.longest_step / length), False
-    for index in range(count if length < np.inf else 0):
-        constants[index] = min(
-            max(point[index] + shrink * step[index], bounds[0][index]), bounds[1][index]
-        )
-        has_moved |= constants[index] != point[index]
+    for index in range(len(constants)):
+        if not math.isfinite(step[index]):
+            return False
+        length = max(length, abs(step[index]))
+
+    shortening = min(1.0, longest_step / length)
+    has_moved = False
+    for index in range(len(constants)):
+        moved = point[index] + shortening * step[index]
+        constants[index] = min(max(moved, lower[index]), upper[index])
+        if constants[index] != point[index]:
+            has_moved = True
     return has_moved
 
 
 @inlined
-def _solve(matrix: Array, vector: Array, count: int, least_pivot: float) -> None:
-    """Gaussian elimination on the upper triangle of a positive definite matrix."""
-    for pivot in range(count):
-        inverse = matrix[pivot, pivot] = 1 / max(matrix[pivot, pivot], least_pivot)
-        for row in range(pivot + 1, count):
+def _solve(matrix: Array, vector: Array, size: int, least_pivot: float) -> None:
+    """Turn `vector` into the x of matrix x = vector, by Gaussian elimination.
+
+    The matrix is positive definite, and given by its upper triangle. It is used up: its diagonal
+    is left holding the inverses of the pivots.
+    """
+    for pivot in range(size):
+        inverse = 1 / max(matrix[pivot, pivot], least_pivot)
+        matrix[pivot, pivot] = inverse
+        for row in range(pivot + 1, size):
             ratio = matrix[pivot, row] * inverse
             vector[row] -= ratio * vector[pivot]
-            for start in range(row - row % WIDTH, count, WIDTH):
-                store(
-                    matrix[row],
-                    start,
-                    load(matrix[row], start) - load(matrix[pivot], start) * ratio,
-                )
-    for row in range(count - 1, -1, -1):
+            for start in range(_block_start(row), size, WIDTH):
+                reduced = load(matrix[row], start) - load(matrix[pivot], start) * ratio
+                store(matrix[row], start, reduced)
+
+    for row in range(size - 1, -1, -1):
         rest = vector[row]
-        for column in range(row + 1, count):
+        for column in range(row + 1, size):
             rest -= matrix[row, column] * vector[column]
         vector[row] = rest * matrix[row, row]
+
+
+@inlined
+def _block_start(column: int) -> int:
+    """The first column of the block of lanes that holds this one."""
+    return column - column % WIDTH

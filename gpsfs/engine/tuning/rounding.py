@@ -1,4 +1,13 @@
-"""The moves of the discrete search that follows a fit, chosen on its normal equations."""
+"""The moves of the search among allowed values that follows a fit, as in a series of resistors.
+
+They are chosen with no evaluation, on the fit's normal equations. With g = J'r and N = J'J, moving
+unknown i by a, and unknown j by b, changes the cost by about
+
+    a (2 g[i] + a N[i, i])  +  b (2 (g[j] + a N[i, j]) + b N[j, j])
+
+Both kernels take each fit's number of unknowns in `counts`, and the allowed values in `grids`. They
+move the fits that had a move to the front of `active`, and return how many those are.
+"""
 
 import numpy as np
 
@@ -6,74 +15,111 @@ from gpsfs.engine.tuning.marquardt import Fits
 from gpsfs.gp.fitting import CONTINUOUS, Unknowns, nearest
 from gpsfs.jit.policy import Array, inlined, kernel
 
+_NONE = -1
+
 
 @kernel
 def round_one_each(
     fits: Fits, unknowns: Unknowns, counts: Array, grids: Array, active: Array
 ) -> int:
-    """Fix each fit's most telling free constant at its nearest allowed value, for the others to
-    make up for. The fits that had one are moved to the front of `active`, and counted."""
-    constants, listed = unknowns.population.genes.constants, 0
+    """Fix each active fit's most sensitive free constant at its nearest allowed value."""
+    constants = unknowns.population.genes.constants
+    moved = 0
     for fit in active:
-        first, chosen, weight = unknowns.population.spans[fit, 0].first_constant, -1, -1.0
-        for index in range(first, first + counts[fit]):
-            is_free = (
-                unknowns.grids[index] != CONTINUOUS
-                and unknowns.lower[index] < unknowns.upper[index]
-            )
-            if is_free and fits.normals[fit, index - first, index - first] > weight:
-                chosen, weight = index, fits.normals[fit, index - first, index - first]
-        if chosen >= 0:
-            grid = grids[unknowns.grids[chosen]]
-            _fix(unknowns, chosen, grid[nearest(grid, constants[chosen])])
-            active[listed] = fit
-            listed += 1
-    return listed
+        first = unknowns.population.spans[fit, 0].first_constant
+        index = _most_sensitive(unknowns, fits.normals[fit], first, counts[fit])
+        if index != _NONE:
+            grid = grids[unknowns.grids[index]]
+            _fix(unknowns, index, grid[nearest(grid, constants[index])])
+            active[moved] = fit
+            moved += 1
+    return moved
+
+
+@inlined
+def _most_sensitive(unknowns: Unknowns, normal: Array, first: int, count: int) -> int:
+    """Of `count` constants from `first` on, the unrounded one that moves the residuals most."""
+    chosen = _NONE
+    greatest = -1.0
+    for unknown in range(count):
+        index = first + unknown
+        has_grid = unknowns.grids[index] != CONTINUOUS
+        is_free = unknowns.lower[index] < unknowns.upper[index]
+        if has_grid and is_free and normal[unknown, unknown] > greatest:
+            chosen = index
+            greatest = normal[unknown, unknown]
+    return chosen
 
 
 @kernel
 def step_to_neighbours(
     fits: Fits, unknowns: Unknowns, counts: Array, grids: Array, active: Array, steps: Array
 ) -> int:
-    """Move the one or two constants whose next allowed values promise the most. The fits that had
-    such a move are moved to the front of `active`, and counted."""
-    constants, listed = unknowns.population.genes.constants, 0
+    """Move the one or two constants of each active fit whose next allowed values promise most.
+
+    `steps` is working memory, with two entries for each unknown.
+    """
+    constants = unknowns.population.genes.constants
+    moved = 0
     for fit in active:
-        first, moves = unknowns.population.spans[fit, 0].first_constant, 2 * counts[fit]
-        for move in range(moves):  # each constant down, then up
-            index = first + move // 2
-            steps[move] = _neighbour(unknowns, grids, index, move % 2) - constants[index]
-        gradient, normal, gain, best = fits.gradients[fit], fits.normals[fit], 0.0, (0, 0)
-        for a in range(moves):
-            alone = steps[a] * (2 * gradient[a // 2] + steps[a] * normal[a // 2, a // 2])
-            if alone < gain:
-                gain, best = alone, (a, a)
-            for b in range(a // 2 * 2 + 2, moves):
-                slope = 2 * (gradient[b // 2] + steps[a] * normal[a // 2, b // 2])
-                together = alone + steps[b] * (slope + steps[b] * normal[b // 2, b // 2])
-                if together < gain:
-                    gain, best = together, (a, b)
-        if gain < 0:
-            for move in best:
-                _fix(unknowns, first + move // 2, fits.points[fit, move // 2] + steps[move])
-            active[listed] = fit
-            listed += 1
-    return listed
+        first = unknowns.population.spans[fit, 0].first_constant
+        # Move 2 i takes unknown i down, and move 2 i + 1 takes it up.
+        for unknown in range(counts[fit]):
+            index = first + unknown
+            steps[2 * unknown] = _neighbour(unknowns, grids, index, -1) - constants[index]
+            steps[2 * unknown + 1] = _neighbour(unknowns, grids, index, 1) - constants[index]
+
+        best_moves = _best_moves(fits.gradients[fit], fits.normals[fit], steps[: 2 * counts[fit]])
+        if best_moves[0] == _NONE:
+            continue
+        for move in best_moves:
+            unknown = move // 2
+            _fix(unknowns, first + unknown, fits.points[fit, unknown] + steps[move])
+        active[moved] = fit
+        moved += 1
+    return moved
 
 
 @inlined
-def _neighbour(unknowns: Unknowns, grids: Array, index: int, is_up: int) -> float:
-    """The next allowed value, or the constant itself if there is none."""
+def _best_moves(gradient: Array, normal: Array, steps: Array) -> tuple[int, int]:
+    """The two moves that lower the cost most. One alone is given twice, and none as `_NONE`."""
+    best = (_NONE, _NONE)
+    least_change = 0.0
+    for first_move in range(len(steps)):
+        i = first_move // 2
+        a = steps[first_move]
+        alone = a * (2 * gradient[i] + a * normal[i, i])
+        if alone < least_change:
+            least_change = alone
+            best = (first_move, first_move)
+
+        for second_move in range(2 * (i + 1), len(steps)):
+            j = second_move // 2
+            b = steps[second_move]
+            slope = 2 * (gradient[j] + a * normal[i, j])
+            together = alone + b * (slope + b * normal[j, j])
+            if together < least_change:
+                least_change = together
+                best = (first_move, second_move)
+    return best
+
+
+@inlined
+def _neighbour(unknowns: Unknowns, grids: Array, index: int, direction: int) -> float:
+    """A constant's next allowed value down (-1) or up (1), or the constant if there is none."""
     value = float(unknowns.population.genes.constants[index])
     if unknowns.grids[index] == CONTINUOUS:
         return value
     grid = grids[unknowns.grids[index]]
-    place = nearest(grid, value) + 2 * is_up - 1
-    return float(grid[place]) if 0 <= place < len(grid) and grid[place] < np.inf else value
+    place = nearest(grid, value) + direction
+    if place < 0 or place >= len(grid) or grid[place] == np.inf:
+        return value
+    return float(grid[place])
 
 
 @inlined
 def _fix(unknowns: Unknowns, index: int, value: float) -> None:
-    unknowns.population.genes.constants[index] = unknowns.lower[index] = unknowns.upper[index] = (
-        value
-    )
+    """Set a constant to a value, and close its bounds around that."""
+    unknowns.population.genes.constants[index] = value
+    unknowns.lower[index] = value
+    unknowns.upper[index] = value

@@ -1,158 +1,177 @@
 """Which individuals are fitted in a generation, and what becomes of the results."""
 
-import sys
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.scorer import Scorer
+from gpsfs.engine.generation import StructureHistory
 from gpsfs.engine.settings import SearchSettings
+from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.team import Share, Team
+from gpsfs.engine.tuning.fit_counts import fits_of, with_one_more_fit
 from gpsfs.engine.tuning.fitter import Fitter
-from gpsfs.engine.tuning.front import Entry
-from gpsfs.engine.tuning.memory import FITTED, fits_of, remember
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Problem, Scores
+from gpsfs.gp.problem import Problem
 from gpsfs.gp.randomness import Purpose, Stream, generator, start, uniform
 from gpsfs.jit.policy import Array, kernel
-from gpsfs.sfs.table import Census
+from gpsfs.sfs.table import Census, take_census
 
-_CYCLE = 16
 _BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
+# Candidates come in order of merit, and so of cost. Taking every seventh evens out threads' work.
+_STRIDE = 7
 
 
-class Tuning(NamedTuple):
-    """What tuning carries from one generation to the next."""
+class _Candidates(NamedTuple):
+    """Individuals that are to be fitted."""
 
-    memory: Array = np.empty(0, FITTED)
-    front: list[Entry] = []  # noqa: RUF012 (never changed in place)
-    milestone: float = sys.float_info.max  # the error at the last real gain since a fresh start
-    gained_at: int = 0
+    slots: Array
+    is_refit: Array  # whether the structure has been fitted before, and so starts from elsewhere
 
-    def noting(self, error: float, generation: int) -> "Tuning":
-        has_gained = error < 0.95 * self.milestone
-        return self._replace(milestone=error, gained_at=generation) if has_gained else self
+    def take(self, which: Array) -> "_Candidates":
+        return _Candidates(self.slots[which], self.is_refit[which])
 
-    def is_stuck(self, patience: int | None, generation: int) -> bool:
-        return patience is not None and generation - self.gained_at >= patience + generation // 10
+
+class _FittedBatch(NamedTuple):
+    """The outcome of some candidates' fits."""
+
+    positions: Array  # among all candidates
+    population: Population
+    evaluations: Array
+
+
+def no_tuning(
+    children: Cohort, structures: StructureHistory, generation: int
+) -> tuple[Cohort, StructureHistory]:
+    """The stage of a run without tuning."""
+    return children, structures
 
 
 class Tuner:
+    """Fits the best individual of each promising structure, on all threads."""
+
     def __init__(
         self, settings: SearchSettings, problem: Problem, team: Team, scorer: Scorer
     ) -> None:
-        self._settings, self._problem, self._team, self._scorer = settings, problem, team, scorer
-        self._fittings = [fitting for _ in range(team.size) if (fitting := problem.fitting())]
+        self._tune = settings.tune
+        self._seed = settings.random_seed
         self._limits = settings.limits(problem.language)
+        self._problem = problem
+        self._team = team
+        self._scorer = scorer
+        self._fittings = [_fitting_of(problem) for _ in range(team.size)]
 
-    def ranking(self, cohort: Cohort, is_solved: bool, generation: int) -> Array:
-        """The fitness that parents are chosen on: the error, and a price for size."""
-        tune, problem = self._settings.tune, self._problem
-        price = tune.parsimony
-        if is_solved:
-            # A steady high price starves the search, and a steady low one never strips a design.
-            price = tune.shrink_parsimony * (generation % _CYCLE + 1) / _CYCLE
-        sizes = problem.sizes(cohort.population)
-        with np.errstate(over="ignore"):
-            ranking = problem.merit(cohort.scores.standardized) + price * sizes
-        if tune.size_crowding:
-            order = np.lexsort((ranking, sizes))
-            ranks = np.arange(len(order)) - sizes[order].searchsorted(sizes[order])
-            ranking[order] += tune.size_crowding * np.log2(1 + ranks)
-        return ranking
+    def improve(
+        self, children: Cohort, structures: StructureHistory, generation: int
+    ) -> tuple[Cohort, StructureHistory]:
+        """The children with some replaced by their fitted selves, and the history after that."""
+        errors = children.scores.standardized
+        census = take_census(structures.table, children.labels, errors, generation)
+        candidates = self._choose(children, census, structures.fit_counts)
+        # Those that turn out to be known structures count as fitted, so are not chosen again.
+        fitted_labels = children.labels[candidates.slots]
+        candidates = self._without_repeats(children, candidates, structures.fit_counts)
 
-    def tune(
-        self,
-        cohort: Cohort,
-        census: Census,
-        memory: Array,
-        stream: Stream,
-        relabel: Callable[[Cohort], None],
-    ) -> tuple[Cohort, Array]:
-        """Each chosen structure's best member gives way to its fitted self, if that is no worse."""
-        chosen, is_refit = self._choose(cohort, census, memory)
-        met = cohort.labels[chosen]
-        chosen, is_refit = self._without_repeats(cohort, chosen, is_refit, memory, relabel)
-        if not len(chosen):
-            return cohort, remember(memory, met, stream.generation, self._settings.tune.memory)
-        population, used = self._fit(cohort.population, chosen, is_refit, stream.for_(Purpose.TUNE))
-        fitted = Cohort(population, cohort.scores.take(chosen), cohort.labels[chosen])
-        relabel(fitted)
-        self._scorer.score_apart(fitted, chosen, used)
-        good_enough = np.maximum(cohort.scores.standardized[chosen], self._problem.tolerance())
-        is_kept = (fitted.scores.standardized <= good_enough) & self._limits.allow(population)
-        labels = np.concatenate([met, fitted.labels])
-        memory = remember(memory, labels, stream.generation, self._settings.tune.memory)
-        return cohort.with_replaced(chosen[is_kept], fitted, np.flatnonzero(is_kept)), memory
+        if len(candidates.slots) > 0:
+            fitted = self._fit(children, candidates, generation)
+            fitted_labels = np.concatenate([fitted_labels, fitted.labels])
+            children = self._with_fitted(children, candidates.slots, fitted)
 
-    def _choose(self, cohort: Cohort, census: Census, memory: Array) -> tuple[Array, Array]:
-        """New structures by the table's best fitness, and a few of the best old ones."""
-        tune, table = self._settings.tune, census.table
-        by_fitness = np.argsort(cohort.scores.standardized, kind="stable")
-        leaders = by_fitness[np.unique(census.rows[by_fitness], return_index=True)[1]]
-        rows = np.argsort(table["best"], kind="stable")
-        fits = fits_of(memory, table["label"][rows])
-        is_open = (
-            (fits > 0)
-            & (fits < tune.fits_per_structure)
-            & (table["best"][rows] > self._problem.tolerance())
+        counts = with_one_more_fit(
+            structures.fit_counts, fitted_labels, generation, self._tune.memory
         )
-        again = rows[is_open][: min(tune.refits, tune.structures)]
-        rows = np.concatenate([again, rows[fits == 0]])[: tune.structures]
-        return leaders[rows], np.arange(len(rows)) < len(again)
+        return children, StructureHistory(census.table, counts)
+
+    def _choose(self, cohort: Cohort, census: Census, fit_counts: Array) -> _Candidates:
+        """A few of the best structures that may be fitted again, and then new ones, best first."""
+        tune = self._tune
+        rows = np.argsort(census.table["best"], kind="stable")
+        structures = census.table[rows]
+        fits = fits_of(fit_counts, structures["label"])
+
+        has_fits_left = (fits > 0) & (fits < tune.fits_per_structure)
+        is_unsolved = structures["best"] > self._problem.tolerance()
+        again = rows[has_fits_left & is_unsolved][: tune.refits]
+        new = rows[fits == 0]
+        chosen = np.concatenate([again, new])[: tune.structures]
+
+        slots = _best_member_of_each(census, cohort.scores.standardized)[chosen]
+        return _Candidates(slots, is_refit=np.arange(len(chosen)) < len(again))
 
     def _without_repeats(
-        self,
-        cohort: Cohort,
-        chosen: Array,
-        is_refit: Array,
-        memory: Array,
-        relabel: Callable[[Cohort], None],
-    ) -> tuple[Array, Array]:
-        """A structure with redundant parts may turn out to be a known one once they are merged."""
-        if not len(chosen):
-            return chosen, is_refit
-        tidy = self._fittings[0].unknowns(cohort.population.extract(chosen)).population
-        labels = cohort.labels[chosen]
-        relabel(Cohort(tidy, Scores.empty(0), labels))
-        firsts = np.sort(np.unique(labels, return_index=True)[1])
-        allowed = np.where(is_refit[firsts], self._settings.tune.fits_per_structure, 1)
-        kept = firsts[fits_of(memory, labels[firsts]) < allowed]
-        return chosen[kept], is_refit[kept]
+        self, cohort: Cohort, candidates: _Candidates, fit_counts: Array
+    ) -> _Candidates:
+        """Drop those that are a known structure, or another candidate's, once simplified."""
+        if len(candidates.slots) == 0:
+            return candidates
+        chosen = cohort.population.extract(candidates.slots)
+        simplified = self._fittings[0].unknowns(chosen).population
+        labels = self._scorer.label(simplified, cohort.labels[candidates.slots])
 
-    def _fit(
-        self, population: Population, chosen: Array, is_refit: Array, stream: Stream
-    ) -> tuple[Population, Array]:
-        results: list[tuple[Array, Population, Array]] = []
+        _, first_of_each_label = np.unique(labels, return_index=True)
+        distinct = np.sort(first_of_each_label)
+        most_fits = np.where(candidates.is_refit[distinct], self._tune.fits_per_structure, 1)
+        has_fits_left = fits_of(fit_counts, labels[distinct]) < most_fits
+        return candidates.take(distinct[has_fits_left])
+
+    def _fit(self, cohort: Cohort, candidates: _Candidates, generation: int) -> Cohort:
+        """The candidates' fitted selves, scored, in the candidates' order."""
+        stream = Stream(self._seed, generation).for_(Purpose.TUNE)
+        work_order = np.argsort(np.arange(len(candidates.slots)) % _STRIDE, kind="stable")
+        batches: list[_FittedBatch] = []
 
         def fit_share(share: Share) -> None:
-            fitting: Fitting = self._fittings[share.number]
-            own = share.block(
-                np.argsort(np.arange(len(chosen)) % 7, kind="stable")
-            )  # evens out the costs
-            size = max(_BATCH_RESIDUALS // fitting.residuals, 1)
-            for batch in (own[first : first + size] for first in range(0, len(own), size)):
-                unknowns = fitting.unknowns(population.extract(chosen[batch]))
-                _scatter(unknowns, chosen[batch], is_refit[batch], stream, generator())
-                used = Fitter(fitting, unknowns).fit(self._settings.tune.evaluations)
-                results.append((batch, unknowns.population, used))
+            fitting = self._fittings[share.number]
+            own = share.block(work_order)
+            batch_size = max(_BATCH_RESIDUALS // fitting.residuals, 1)
+            for first in range(0, len(own), batch_size):
+                positions = own[first : first + batch_size]
+                batch = candidates.take(positions)
+                unknowns = fitting.unknowns(cohort.population.extract(batch.slots))
+                _set_starting_values(unknowns, batch.slots, batch.is_refit, stream, generator())
+                evaluations = Fitter(fitting, unknowns).fit(self._tune.evaluations)
+                batches.append(_FittedBatch(positions, unknowns.population, evaluations))
 
         self._team.run("tune", fit_share)
-        batches, populations, used = zip(*results, strict=True)
-        order = np.argsort(np.concatenate(batches))
-        return Population.joined(populations).extract(order), np.concatenate(used)[order]
+
+        order = np.argsort(np.concatenate([batch.positions for batch in batches]))
+        population = Population.joined([batch.population for batch in batches]).extract(order)
+        evaluations = np.concatenate([batch.evaluations for batch in batches])[order]
+        self._scorer.count(candidates.slots, evaluations)
+        return self._scorer.score(population, cohort.labels[candidates.slots], candidates.slots)
+
+    def _with_fitted(self, cohort: Cohort, slots: Array, fitted: Cohort) -> Cohort:
+        """A fitted individual takes its slot if it is within the limits, and no worse."""
+        good_enough = np.maximum(cohort.scores.standardized[slots], self._problem.tolerance())
+        is_no_worse = fitted.scores.standardized <= good_enough
+        kept = np.flatnonzero(is_no_worse & self._limits.allow(fitted.population))
+        return cohort.with_replaced(slots[kept], fitted.take(kept))
+
+
+def _fitting_of(problem: Problem) -> Fitting:
+    fitting = problem.fitting()
+    assert fitting is not None, "`search_faults` refuses to tune a problem without residuals"
+    return fitting
+
+
+def _best_member_of_each(census: Census, errors: Array) -> Array:
+    """For each row of the structure table, the slot of its individual of least error."""
+    best_first = np.argsort(errors, kind="stable")
+    _, first_of_each_row = np.unique(census.rows[best_first], return_index=True)
+    return np.asarray(best_first[first_of_each_row])
 
 
 @kernel
-def _scatter(unknowns: Unknowns, slots: Array, is_refit: Array, stream: Stream, rng: Array) -> None:
+def _set_starting_values(
+    unknowns: Unknowns, slots: Array, is_refit: Array, stream: Stream, rng: Array
+) -> None:
     """Move each constant of a refit by up to 1, and bring all constants within their bounds."""
     constants = unknowns.population.genes.constants
     for fit, spans in enumerate(unknowns.population.spans):
         start(rng, stream, slots[fit])
+        scatter = 1.0 if is_refit[fit] else 0.0
         for span in spans:
             for index in range(span.first_constant, span.first_constant + span.constants):
-                moved = constants[index] + is_refit[fit] * (2 * uniform(rng) - 1)
+                moved = constants[index] + scatter * (2 * uniform(rng) - 1)
                 constants[index] = min(max(moved, unknowns.lower[index]), unknowns.upper[index])

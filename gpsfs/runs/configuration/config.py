@@ -191,6 +191,9 @@ def _without_effect(parameters: Parameters, settings: RunSettings) -> Iterator[s
         given = (parameters.get(name) or {}).keys() - {"labels"}
         if given and "enabled" not in given:
             yield f"{name}.{min(given)} has no effect without {name}.enabled"
+    for name in parameters.get("search") or {}:
+        if parameters.layer(f"tune.{name}") > parameters.layer(f"search.{name}"):
+            yield f"tune.{name} has no effect, since search.{name} is set"
 
 
 def _inputs(sources: tuple[Path, ...], app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:

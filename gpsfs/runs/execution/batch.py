@@ -9,9 +9,9 @@ from pathlib import Path
 
 from gpsfs.config.errors import Fault, InputError, quoted, refuse
 from gpsfs.runs.configuration.config import RunConfig
+from gpsfs.runs.execution.in_folder import start
 from gpsfs.runs.execution.pool import Job
 from gpsfs.runs.execution.resuming import continue_run
-from gpsfs.runs.execution.session import start
 from gpsfs.runs.storage.folder import RunFolder, default_folder, seed_folder
 from gpsfs.runs.storage.protection import check_new_run
 from gpsfs.runs.storage.sameness import check_unchanged

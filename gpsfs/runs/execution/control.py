@@ -53,7 +53,7 @@ def _signals() -> list[int]:
 
 
 class Progress(NamedTuple):
-    folder: Path
+    folder: Path | None  # None for a run in memory
     generation: int
     max_generations: int
     evaluations: int

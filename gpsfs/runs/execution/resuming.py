@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeAlias
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_values
-from gpsfs.engine.rescoring import rescored
 from gpsfs.runs.configuration.config import RunConfig, configure
 from gpsfs.runs.execution.control import Context, Observer
+from gpsfs.runs.execution.in_folder import search_in_folder, start
 from gpsfs.runs.execution.recorder import primitive_names
-from gpsfs.runs.execution.session import Session, open_session, spent_budget, start
+from gpsfs.runs.execution.session import Session, open_session
+from gpsfs.runs.execution.stopping import spent_budget
 from gpsfs.runs.storage import protection
 from gpsfs.runs.storage.checkpoint import FORMAT, Checkpoint
 from gpsfs.runs.storage.folder import (
@@ -187,13 +188,13 @@ def _go_on(
         observer.notice(f"{folder.path} has no checkpoint, so the run starts again")
         first = session.evolution.first()
         writer.write(parameters_file(config))
-        return session.drive(folder, first, reached)
+        return search_in_folder(session, folder, first, reached)
 
     _require_same_primitives(session, checkpoint)
     observer.notice(f"resuming {folder.path} after generation {checkpoint.generation.number}")
     scores_may_differ = is_edited or checkpoint.format < FORMAT
     if scores_may_differ:
-        generation = rescored(checkpoint.generation, session.problem, session.evolution)
+        generation = session.evolution.rescored(checkpoint.generation)
         checkpoint = checkpoint._replace(generation=generation)
     writer.write(parameters_file(config))
     if result := saved_result(folder.path):
@@ -201,7 +202,7 @@ def _go_on(
             writer.disown(file_names(config))  # what follows need not improve on that result
         unfinished = replace(result, stop_reason=StopReason.INTERRUPTED)
         writer.write({RESULT: unfinished.to_json().encode()})
-    return session.drive(folder, checkpoint, reached)
+    return search_in_folder(session, folder, checkpoint, reached)
 
 
 def _require_same_primitives(session: Session, checkpoint: Checkpoint) -> None:

@@ -1,26 +1,36 @@
-"""One run from its start, or from a checkpoint, to its stop."""
+"""The search of one run, from a given generation to its stop. It needs no folder.
+
+Whatever is done with the generations, such as recording them, is an observer's business.
+"""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from typing import NamedTuple
 
-from gpsfs.config.errors import InputError, UserCodeError
-from gpsfs.engine.evolution import Evolution, Generation
+from gpsfs.config.errors import InputError
+from gpsfs.engine.evolution import Evolution
+from gpsfs.engine.generation import Generation
 from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import CompileWatch, cache_root
-from gpsfs.presentation.markup import command_line
 from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.configuration.settings import RunSettings
-from gpsfs.runs.execution.control import Context, Progress
-from gpsfs.runs.execution.recorder import Recorder
-from gpsfs.runs.storage.checkpoint import Checkpoint
-from gpsfs.runs.storage.folder import RunFolder, parameters_file
-from gpsfs.runs.storage.protection import SafeWriter, check_new_run, clear
-from gpsfs.runs.storage.result import Result, StopReason
+from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.observers import GenerationObserver
+from gpsfs.runs.execution.stopping import stop_reason
+from gpsfs.runs.storage.result import StopReason
+
+
+class Ending(NamedTuple):
+    """Where, when and why a search stopped."""
+
+    generation: Generation
+    seconds: float
+    reason: StopReason
 
 
 class Session:
+    """A run's problem and its evolution, set up in this process by `open_session`."""
+
     def __init__(
         self,
         config: RunConfig,
@@ -29,80 +39,57 @@ class Session:
         context: Context,
         clock: Callable[[], float],
     ) -> None:
-        self.config, self.problem, self.evolution = config, problem, evolution
-        self._context, self._clock = context, clock
+        self.config = config
+        self.problem = problem
+        self.evolution = evolution
+        self.context = context
+        self._clock = clock
 
-    def drive(self, folder: RunFolder, start: Generation | Checkpoint, reached: int = 0) -> Result:
-        """Run to the end in a locked folder, from the first generation or from a checkpoint.
+    def search(
+        self,
+        generation: Generation,
+        observers: Sequence[GenerationObserver],
+        earlier_seconds: float = 0.0,
+        least_generation: int = 0,
+    ) -> Ending:
+        """Go on from a generation until the run is solved, spends a budget or is told to stop.
 
-        No budget ends it before the generation that the folder has `reached`.
+        A resumed run has used `earlier_seconds` already. Only a signal can stop it before
+        `least_generation`, which it had reached before.
         """
-        resumed = start if isinstance(start, Checkpoint) else None
-        generation = start.generation if isinstance(start, Checkpoint) else start
-        earlier = resumed.seconds if resumed else 0
-        requests, answered = self._context.requests, 0
-        writer = SafeWriter(folder.path, self._context.observer.notice)
-        with Recorder(self.config, self.problem, folder, writer, resumed) as recorder:
-            if not resumed:
-                recorder.record(generation)
-            while True:
-                self._context.observer.progress(self._progress(folder.path, generation))
-                seconds = earlier + self._clock()
-                reason = self._stop_reason(generation, seconds)
-                if reason and generation.number >= reached:
-                    return recorder.finish(generation, seconds, reason)
-                if requests.stop_signal:
-                    return recorder.finish(generation, seconds, StopReason.INTERRUPTED)
-                asked = requests.checkpoints
-                recorder.checkpoint(generation, seconds, is_urgent=asked > answered)
-                answered = asked
-                try:
-                    generation = self.evolution.after(generation)
-                except (UserCodeError, InputError) as error:
-                    recorder.checkpoint(generation, seconds, is_urgent=True)
-                    error.add_note(f"To go on: gpsfs resume {command_line(folder.path)}")
-                    raise
-                recorder.record(generation)
+        while True:
+            for observer in observers:
+                observer.generation_reached(generation)
 
-    def _stop_reason(self, generation: Generation, seconds: float) -> StopReason | None:
-        settings, tune = self.config.settings, self.config.settings.tune
-        evaluations = int(generation.statistics.evaluations[0])
-        if settings.stop_on_solution and generation.solved_at:
-            shrinking = tune.shrink_evaluations if tune.enabled else 0
-            if evaluations - generation.solved_at.evaluations >= shrinking:
-                return StopReason.SOLVED
-        return spent_budget(settings, generation.number, evaluations, seconds)
+            seconds = earlier_seconds + self._clock()
+            reason = stop_reason(self.config.settings, generation, seconds)
+            if reason and generation.number >= least_generation:
+                return Ending(generation, seconds, reason)
+            if self.context.requests.stop_signal:
+                return Ending(generation, seconds, StopReason.INTERRUPTED)
 
-    def _progress(self, folder: Path, generation: Generation) -> Progress:
-        whole, best = generation.statistics.now[0], generation.best
-        return Progress(
-            *(folder, generation.number, self.config.settings.max_generations),
-            *(int(generation.statistics.evaluations[0]), best.standardized, best.hits),
-            *(float(whole["total_nodes"] / whole["count"]), int(whole["structures"])),
-        )
-
-
-def spent_budget(
-    settings: RunSettings, generation: int, evaluations: int, seconds: float
-) -> StopReason | None:
-    for reason, used, budget in (
-        (StopReason.MAX_GENERATIONS, generation, settings.max_generations),
-        (StopReason.MAX_EVALUATIONS, evaluations, settings.max_evaluations),
-        (StopReason.MAX_SECONDS, seconds, settings.max_seconds),
-    ):
-        if budget is not None and used >= budget:
-            return reason
-    return None
+            for observer in observers:
+                observer.search_continues(generation, seconds)
+            try:
+                generation = self.evolution.after(generation)
+            except Exception as error:
+                for observer in observers:
+                    observer.search_failed(generation, seconds, error)
+                raise
 
 
 @contextmanager
 def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
+    """Set a run up, and release its threads and processes afterwards.
+
+    Bad input that shows only while the run goes gets the file and line of its key here.
+    """
+
     def announce_compile() -> None:
-        kept = (
-            "it is kept for later runs"
-            if cache_root()
-            else "set GPSFS_CACHE_DIR to a folder that can keep it"
-        )
+        if cache_root():
+            kept = "it is kept for later runs"
+        else:
+            kept = "set GPSFS_CACHE_DIR to a folder that can keep it"
         context.observer.notice(f"compiling, which takes up to a minute; {kept}")
 
     def clock() -> float:
@@ -110,9 +97,10 @@ def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
         return time.monotonic() - started - compiling.seconds
 
     started = time.monotonic()
+    settings = config.settings
     try:
         with CompileWatch(announce_compile) as compiling:
-            problem, settings = config.make_problem(), config.settings
+            problem = config.make_problem()
             with Evolution(settings, problem, context.workers, settings.output.bestn) as evolution:
                 for notice in problem.notices():
                     context.observer.notice(notice)
@@ -122,23 +110,10 @@ def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
         raise
 
 
-def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> Result:
-    """Nothing is written until the first generation has been made and scored."""
-    folder = RunFolder(path)
-    check_new_run(folder, config, overwrite)
-    with open_session(config, context) as session:
-        first = session.evolution.first()
-        with folder.locked():
-            check_new_run(folder, config, overwrite)
-            clear(folder)
-            SafeWriter(path, context.observer.notice).write(parameters_file(config))
-            return session.drive(folder, first)
-
-
 def warm_up(config: RunConfig, context: Context) -> None:
-    """Compile all that a run calls, by going through its first generations in memory."""
+    """Compile all that a run calls, by going through a few generations in memory."""
     with open_session(config, context) as session:
-        generation = session.evolution.first()
-        for number in (0, config.settings.exchange_interval()):
-            generation = session.evolution.after(generation._replace(number=number))
-        session.problem.describe(generation.best.individual)
+        generation = session.evolution.after(session.evolution.first())
+        due_to_migrate = generation._replace(number=config.settings.exchange_interval())
+        generation = session.evolution.after(due_to_migrate)
+        session.problem.describe(generation.archive.best.individual)

@@ -110,7 +110,7 @@ class SavedRun:
         generation = self._checkpoint.generation
         if size is None:
             return answer_of(generation, problem).individual
-        return _entry(dict(generation.tuning.front), size).individual
+        return _entry(generation.archive.front, size).individual
 
     def model(self, size: int | None = None) -> Model:
         """The answer, or the front's entry of a size, in the form that predicts new rows."""

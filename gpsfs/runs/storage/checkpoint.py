@@ -12,12 +12,10 @@ import xxhash
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from gpsfs.config.errors import InputError
-from gpsfs.engine.champions import Champion
+from gpsfs.engine.archive import Archive, Champion, Moment
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.evolution import Generation, Moment
+from gpsfs.engine.generation import Gain, Generation
 from gpsfs.engine.statistics import Statistics
-from gpsfs.engine.tuning.front import Entry
-from gpsfs.engine.tuning.tuner import Tuning
 from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
@@ -62,8 +60,8 @@ class Checkpoint(NamedTuple):
 
 
 def encode(checkpoint: Checkpoint) -> Iterator[Any]:
-    number, cohort, census, statistics, champions, tuning, solved_at = checkpoint.generation
-    champions = [*champions, *(entry.champion for entry in tuning.front)]
+    number, cohort, census, fit_counts, statistics, archive, last_gain = checkpoint.generation
+    champions = [*archive.champions, *archive.front.values()]
     arrays = {
         **_population_arrays(
             "population", cohort.population.extract(np.arange(len(cohort.labels)))
@@ -74,7 +72,7 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "standardized": cohort.scores.standardized,
         "hits": cohort.scores.hits,
         "labels": cohort.labels,
-        "memory": tuning.memory,
+        "memory": fit_counts,
         **census._asdict(),
         **statistics._asdict(),
     }
@@ -86,9 +84,9 @@ def encode(checkpoint: Checkpoint) -> Iterator[Any]:
         "provenance": checkpoint.provenance._asdict(),
         "texts": checkpoint.texts,
         "champions": [champion[:-1] for champion in champions],
-        "front": [entry.size for entry in tuning.front],
-        "tuning": tuning[2:],
-        "solved_at": solved_at,
+        "front": list(archive.front),
+        "tuning": last_gain,
+        "solved_at": archive.solved_at,
         "arrays": [(name, _layout(array.dtype), array.shape) for name, array in arrays.items()],
     }
     checksum = xxhash.xxh3_128()
@@ -159,9 +157,14 @@ def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
     ]
     cohort = Cohort(population("population"), scores, arrays["labels"])
     count = len(champions) - len(header["front"])
-    tuning = Tuning(
-        arrays["memory"], list(map(Entry, header["front"], champions[count:])), *header["tuning"]
+    front = dict(zip(header["front"], champions[count:], strict=True))
+    solved_at = Moment(*header["solved_at"]) if header["solved_at"] else None
+    return Generation(
+        number=header["generation"],
+        cohort=cohort,
+        census=Census(*census),
+        fit_counts=arrays["memory"],
+        statistics=Statistics(*statistics),
+        archive=Archive(champions[:count], front, solved_at),
+        last_gain=Gain(*header["tuning"]),
     )
-    parts = (cohort, Census(*census), Statistics(*statistics), champions[:count], tuning)
-    solved_at = header["solved_at"] and Moment(*header["solved_at"])
-    return Generation(header["generation"], *parts, solved_at)

@@ -14,7 +14,7 @@ from gpsfs.runs.storage.protection import SafeWriter, is_own_checkpoint
 _SYNC_SECONDS = 5.0
 
 
-class Keeper:
+class CheckpointRotation:
     """One checkpoint is synced every few seconds, and outlives a power cut until the next is."""
 
     def __init__(

@@ -33,7 +33,7 @@ def file_name(basename: str, name: str) -> str:
 def file_names(config: RunConfig) -> list[str]:
     """All that a run writes, but for params.yaml and its checkpoints."""
     names = [STATS, RESULT]
-    if config.settings.tune.enabled:
+    if config.settings.asks_for_front():
         names.append(FRONT)
     names += config.problem_kind.files
     if config.settings.output.lilgp_files:

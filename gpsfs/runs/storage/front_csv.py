@@ -3,19 +3,19 @@
 from pathlib import Path
 
 from gpsfs.config.errors import InputError
-from gpsfs.engine.tuning.front import Entry
+from gpsfs.engine.archive import Front
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import show_individual, split_trees
 from gpsfs.presentation.markup import from_cell, to_csv
 
 
-def front_csv(problem: Problem, front: list[Entry]) -> str:
+def front_csv(problem: Problem, front: Front) -> str:
+    """The text of the file."""
     rows: list[list[object]] = [["size", "standardized", "hits", "solved", "generation", "trees"]]
-    for size, (standardized, hits, generation, _, individual) in front:
-        trees = " ".join(show_individual(problem.language, individual))
-        rows.append(
-            [size, standardized, hits, bool(problem.solved(standardized, hits)), generation, trees]
-        )
+    for size, entry in front.items():
+        is_solved = bool(problem.solved(entry.standardized, entry.hits))
+        trees = " ".join(show_individual(problem.language, entry.individual))
+        rows.append([size, entry.standardized, entry.hits, is_solved, entry.generation, trees])
     return to_csv(rows)
 
 

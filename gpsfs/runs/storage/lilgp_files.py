@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from gpsfs.engine.champions import Champion
-from gpsfs.engine.evolution import Generation
+from gpsfs.engine.archive import Champion
+from gpsfs.engine.generation import Generation
 from gpsfs.gp.problem import Problem, Table, adjusted
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.configuration.settings import RunSettings
+from gpsfs.runs.storage.stats_csv import summaries
 
 LOGS = (".stt", ".his", ".gen", ".prg")
 SUFFIXES = (*LOGS, ".bst", ".sys")
@@ -19,13 +20,16 @@ class LilgpText:
         self._fitness = f"{{:.{settings.output.digits}f}}".format
         self._listed: tuple[list[Champion], str] = ([], "")
 
-    def additions(self, generation: Generation, rows: list[tuple[int, Any, Any]]) -> dict[str, str]:
+    def additions(self, generation: Generation) -> dict[str, str]:
         """What each log gains in a generation. The whole population's line comes last."""
+        rows = summaries(generation)
         number, detail, rows = generation.number, self._output.detail, rows[1:] + rows[:1]
         texts = {}
         if detail >= 10:
             current = _fields(current_generation=number)
-            texts[".his"] = f"=== BEST-OF-RUN ===\n{current}{self._champions(generation.champions)}"
+            texts[".his"] = (
+                f"=== BEST-OF-RUN ===\n{current}{self._champions(generation.archive.champions)}"
+            )
         if detail >= 50 and number % self._output.stt_interval == 0:
             lines = (
                 f"{number} {row} {self._nine(now)} {self._nine(run)}\n" for row, now, run in rows

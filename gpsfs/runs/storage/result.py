@@ -45,8 +45,10 @@ class Best:
     trees: list[str]
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """How a run ended, and with what answer."""
+
     problem: str
     seed: int
     solved: bool
@@ -60,7 +62,6 @@ class Result:
     best: Best  # the run's answer
     details: dict[str, Any]  # the problem's own, on the answer
     inputs: dict[str, str]  # each file read, with its SHA-256
-    folder: Path
     tables: list[Table] = field(repr=False)
     tree_names: list[str] = field(repr=False)
     advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
@@ -75,6 +76,13 @@ class Result:
         }
     )
     processor: str = field(default_factory=lambda: f"{platform.machine()} {processor()}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Outcome):
+    """The outcome of a run that has a folder."""
+
+    folder: Path
 
     def statistics(self) -> dict[str, Array]:
         """The columns of `stats.csv`, by name."""

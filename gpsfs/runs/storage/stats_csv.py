@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.engine.evolution import Generation
+from gpsfs.engine.generation import Generation
 from gpsfs.engine.statistics import SUMMARY
 from gpsfs.jit.policy import Array
 
@@ -28,19 +28,25 @@ def summaries(generation: Generation) -> list[tuple[int, Any, Any]]:
     ]
 
 
-def stats_rows(generation: Generation, rows: list[tuple[int, Any, Any]]) -> str:
+def stats_lines(generation: Generation) -> str:
+    """The lines that a generation adds to the file."""
     evaluations = generation.statistics.evaluations.tolist()
     return "".join(
         f"{generation.number},{subpop},{evaluations[subpop]},{now.best!r},{run.best!r},"
         f"{now.total_adjusted / now.count!r},{now.best_hits},{now.total_nodes / now.count!r},"
         f"{now.total_depth / now.count!r},{now.structures},{now.largest_structure},{now.invalid}\n"
-        for subpop, now, run in rows
+        for subpop, now, run in summaries(generation)
     )
 
 
 def read_stats(path: Path, subpops_too: bool = True) -> dict[str, Array]:
+    """The file's columns by name."""
+    return parse_stats(path.read_bytes(), subpops_too)
+
+
+def parse_stats(content: bytes, subpops_too: bool = True) -> dict[str, Array]:
     """The columns by name, without a last line that is still being written."""
-    header, *lines, _ = path.read_bytes().split(b"\n")
+    header, *lines, _ = content.split(b"\n")
     names = header.decode().strip().split(",")
     lines = [line for line in lines if subpops_too or line.partition(b",")[2].startswith(b"0,")]
     table = np.loadtxt(lines, delimiter=",", ndmin=2) if lines else np.empty((0, len(names)))

@@ -1,0 +1,137 @@
+"""The best individuals of the whole run: the champions, and the front of error against size."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from gpsfs.engine.cohort import Cohort
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Problem
+
+
+class Champion(NamedTuple):
+    """A copy of one good individual, with its scores and where it was found."""
+
+    standardized: float
+    hits: int
+    generation: int
+    subpop: int  # counted from 1
+    individual: Population
+
+    @classmethod
+    def from_slot(cls, cohort: Cohort, slot: int, generation: int, subpop_size: int) -> "Champion":
+        """The individual in one slot of a generation's cohort."""
+        return cls(
+            standardized=float(cohort.scores.standardized[slot]),
+            hits=int(cohort.scores.hits[slot]),
+            generation=generation,
+            subpop=slot // subpop_size + 1,
+            individual=cohort.population.extract(np.array([slot])),
+        )
+
+    def identity(self) -> bytes:
+        """Equal for two champions exactly when they have the same trees."""
+        genes = self.individual.genes
+        return genes.opcodes.tobytes() + genes.constants.tobytes()
+
+
+# By rising size. Each entry has a lower error than all smaller ones, and only the last one can be
+# a solution, as a larger solution has nothing to add.
+Front: TypeAlias = dict[int, Champion]
+
+
+class Moment(NamedTuple):
+    """How far a run had come when something happened."""
+
+    generation: int
+    evaluations: int
+
+
+class Archive(NamedTuple):
+    """What a run keeps of all its generations. It outlives a restart."""
+
+    champions: list[Champion]  # those of least error, best first
+    front: Front  # empty in a run that keeps none
+    solved_at: Moment | None  # when `best` was first a solution
+
+    @property
+    def best(self) -> Champion:
+        """The best of the run; with a front, the smallest solution if there is one."""
+        if self.front:
+            return self.front[max(self.front)]
+        return self.champions[0]
+
+
+def updated_champions(
+    champions: list[Champion], most: int, cohort: Cohort, generation: int, subpop_size: int
+) -> list[Champion]:
+    """The `most` best distinct individuals of `champions` and the cohort, the earlier on a tie.
+
+    If the cohort adds none, this is the very list that was given.
+    """
+    errors = cohort.scores.standardized
+    if len(champions) < most:
+        slots = np.arange(len(errors))
+    else:
+        slots = np.flatnonzero(errors < champions[-1].standardized)
+    if len(slots) == 0:
+        return champions
+
+    known = {champion.identity() for champion in champions}
+    added: list[Champion] = []
+    best_first = slots[np.argsort(errors[slots], kind="stable")]
+    for slot in best_first:
+        candidate = Champion.from_slot(cohort, int(slot), generation, subpop_size)
+        if candidate.identity() not in known:
+            known.add(candidate.identity())
+            added.append(candidate)
+        if len(added) == most:
+            break
+    if not added:
+        return champions
+    return sorted(champions + added, key=lambda champion: champion.standardized)[:most]
+
+
+def updated_front(
+    front: Front, problem: Problem, cohort: Cohort, generation: int, subpop_size: int
+) -> Front:
+    """The front with the cohort's best of each size, where that is better than what it had."""
+    errors = cohort.scores.standardized
+    sizes = problem.sizes(cohort.population)
+    by_size_then_error = np.lexsort((errors, sizes))
+    _, first_of_each_size = np.unique(sizes[by_size_then_error], return_index=True)
+
+    candidates = list(front.items())
+    for slot in by_size_then_error[first_of_each_size].tolist():
+        size = int(sizes[slot])
+        if not _is_dominated(front, size, float(errors[slot])):  # spares a copy of the individual
+            candidates.append((size, Champion.from_slot(cohort, slot, generation, subpop_size)))
+    return front_among(candidates, problem)
+
+
+def _is_dominated(front: Front, size: int, error: float) -> bool:
+    """Whether the front has an entry that is no larger and no worse."""
+    for entry_size, entry in front.items():
+        if entry_size <= size and entry.standardized <= error:
+            return True
+    return False
+
+
+def front_among(candidates: Iterable[tuple[int, Champion]], problem: Problem) -> Front:
+    """The front of some individuals, each given with its size. The earlier wins a tie."""
+
+    def size_then_error(candidate: tuple[int, Champion]) -> tuple[int, float]:
+        size, champion = candidate
+        return size, champion.standardized
+
+    front: Front = {}
+    least_error = np.inf
+    for size, champion in sorted(candidates, key=size_then_error):
+        if front and champion.standardized >= least_error:
+            continue
+        front[size] = champion
+        least_error = champion.standardized
+        if problem.solved(champion.standardized, champion.hits):
+            break
+    return front

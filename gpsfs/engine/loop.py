@@ -1,0 +1,39 @@
+"""The algorithm. Plain GP, islands, SFS and tuning differ only in the stages that it is given."""
+
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.generation import Generation, StructureHistory
+from gpsfs.engine.stages.choice import Stages
+from gpsfs.sfs.table import take_census
+
+
+def next_generation(stages: Stages, last: Generation) -> Generation:
+    """The generation that follows `last`, which is left as it is."""
+    if stages.is_stuck(last):
+        return random_generation(stages, last.before_restart())
+    number = last.number + 1
+    parents = stages.migrate(last)
+    ranking = stages.rank(parents)
+    children = stages.score(stages.breed(ranking, number))
+    children, structures = stages.improve(children, ranking.structures, number)
+    survivors = stages.survive(parents.cohort, children)
+    return _with_records(stages, last, survivors, structures)
+
+
+def random_generation(stages: Stages, last: Generation) -> Generation:
+    """Generation 0, or a restart: it inherits nothing from `last` but the run's records."""
+    number = last.number + 1
+    created = stages.create(number)
+    improved, structures = stages.improve(created, StructureHistory.empty(), number)
+    return _with_records(stages, last, improved, structures)
+
+
+def _with_records(
+    stages: Stages, last: Generation, cohort: Cohort, structures: StructureHistory
+) -> Generation:
+    """The generation that `cohort` makes up, with the run's records brought up to date."""
+    number = last.number + 1
+    census = take_census(structures.table, cohort.labels, cohort.scores.standardized, number)
+    statistics = stages.summarise(last.statistics, cohort, census)
+    archive = stages.archive(last.archive, cohort, number, statistics.total_evaluations)
+    last_gain = last.last_gain.updated(statistics.least_error, number)
+    return Generation(number, cohort, census, structures.fit_counts, statistics, archive, last_gain)

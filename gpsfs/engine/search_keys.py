@@ -1,0 +1,48 @@
+"""The keys under `search`: the front, parsimony and restarts, which work for any problem."""
+
+from gpsfs.config.settings import Settings, key
+from gpsfs.config.values import Count, Flag, Positive, Weight
+from gpsfs.engine.tuning.settings import TuneSettings
+
+
+class SearchKeys(Settings):
+    """None of these is in force unless it is set, or tuning gives it a value."""
+
+    front: Flag | None = key(
+        None,
+        "Keep the best individual of each size in front.csv, and answer with the smallest "
+        "solution. Tuning, the next four keys and some problems turn it on.",
+    )
+    parsimony: Weight | None = key(
+        None, "What a node, or a part, adds to the error in selection, in the problem's own unit."
+    )
+    size_crowding: Weight | None = key(
+        None,
+        "What selection adds for each doubling of an individual's rank among those of its size.",
+    )
+    shrink_parsimony: Weight | None = key(
+        None, "After the first solution, the parsimony rises to this in cycles of 16 generations."
+    )
+    shrink_evaluations: Count | None = key(
+        None, "After the first solution, look for smaller ones for so many evaluations."
+    )
+    patience: Positive | None = key(
+        None,
+        "An unsolved search starts afresh when its error has not fallen by a twentieth in so many "
+        "generations, plus a tenth of those so far.",
+    )
+
+    def under_tuning(self, tune: TuneSettings) -> "SearchKeys":
+        """These keys, with each that is not set taken from the key of that name under `tune`."""
+        defaults = tune.model_dump(include=set(SearchKeys.model_fields))
+        given = self.model_dump(exclude_none=True)
+        return self.model_copy(update=defaults | given)
+
+    def prices_size(self) -> bool:
+        """Whether selection takes an individual's size into account."""
+        prices = (self.parsimony, self.size_crowding, self.shrink_parsimony)
+        return any(price is not None for price in prices)
+
+    def seeks_small_answer(self) -> bool:
+        """Whether any key is set that makes sense only with a front."""
+        return self.prices_size() or self.shrink_evaluations is not None

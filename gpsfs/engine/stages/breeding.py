@@ -1,0 +1,42 @@
+"""The stages that make new individuals: at random, or from parents."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from gpsfs.engine.breeder import Breeder
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.settings import SearchSettings
+from gpsfs.engine.stages.ranking import Ranking
+from gpsfs.engine.stages.scoring import Offspring, Scorer
+from gpsfs.gp import initial
+from gpsfs.gp.language import Language
+from gpsfs.gp.randomness import Stream
+from gpsfs.jit.policy import Array
+from gpsfs.sfs.labels import fresh_labels
+
+# For so many slots, gives the `Focus` of the operation that fills each one.
+FocusRule: TypeAlias = Callable[[int, Stream], Array]
+
+
+def create(settings: SearchSettings, language: Language, scorer: Scorer, generation: int) -> Cohort:
+    """A whole generation of random individuals, scored, each with a label of its own."""
+    stream = Stream(settings.random_seed, generation)
+    shape = (settings.multiple.subpops, settings.pop_size)
+    population = initial.create(language, settings.init, settings, shape, stream)
+    labels = fresh_labels(generation, settings.individuals)
+    return scorer.score(population, labels, slots=np.arange(settings.individuals))
+
+
+def breed(
+    breeder: Breeder, focus_rule: FocusRule, seed: int, ranking: Ranking, generation: int
+) -> Offspring:
+    """A child for each slot of the ranked parents."""
+    parents = ranking.parents
+    stream = Stream(seed, generation)
+    focus = focus_rule(len(parents.labels), stream)
+    children, lineage = breeder.breed(
+        parents.population, ranking.pool, ranking.unshared, focus, stream
+    )
+    return Offspring(children, lineage, parents, generation)

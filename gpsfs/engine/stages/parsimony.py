@@ -1,0 +1,56 @@
+"""Selection for small individuals. The fitness that parents are chosen on is
+
+    merit(error) + price * size + crowding * log2(1 + rank among those of the same size)
+
+where `merit` and `size` are the problem's own, and the best of each size has the rank 0.
+"""
+
+import numpy as np
+
+from gpsfs.engine.generation import Generation
+from gpsfs.engine.search_keys import SearchKeys
+from gpsfs.gp.problem import Problem
+from gpsfs.jit.policy import Array
+
+_CYCLE_GENERATIONS = 16
+
+
+class Parsimony:
+    """The fitness rule that puts a price on size."""
+
+    def __init__(self, keys: SearchKeys, problem: Problem) -> None:
+        self._problem = problem
+        self._steady_price = keys.parsimony or 0.0
+        self._shrinking_price = keys.shrink_parsimony
+        self._crowding = keys.size_crowding or 0.0
+
+    def fitness(self, generation: Generation) -> Array:
+        """Each individual's fitness by the formula above."""
+        cohort = generation.cohort
+        sizes = self._problem.sizes(cohort.population)
+        with np.errstate(over="ignore"):
+            merit = self._problem.merit(cohort.scores.standardized)
+            fitness = merit + self._price(generation) * sizes
+        if self._crowding:
+            fitness += self._crowding * np.log2(1 + _ranks_within_size(fitness, sizes))
+        return np.asarray(fitness)
+
+    def _price(self, generation: Generation) -> float:
+        """Once the problem is solved, the price rises in cycles.
+
+        A steady high price would starve the search, and a steady low one never strips a solution.
+        """
+        if generation.archive.solved_at is None or self._shrinking_price is None:
+            return self._steady_price
+        step = generation.number % _CYCLE_GENERATIONS + 1
+        return self._shrinking_price * step / _CYCLE_GENERATIONS
+
+
+def _ranks_within_size(fitness: Array, sizes: Array) -> Array:
+    """For each individual, how many others of its size come before it in order of fitness."""
+    order = np.lexsort((fitness, sizes))
+    sorted_sizes = sizes[order]
+    first_of_own_size = sorted_sizes.searchsorted(sorted_sizes)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - first_of_own_size
+    return ranks

@@ -1,0 +1,41 @@
+"""The stage that says who can be a parent, and on what fitness they are selected."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.generation import Generation, StructureHistory
+from gpsfs.gp.selection.base import Pool
+from gpsfs.jit.policy import Array
+from gpsfs.sfs.table import Census
+
+# Gives each individual's fitness before sharing. Lower is better.
+FitnessRule: TypeAlias = Callable[[Generation], Array]
+# From that fitness, the census and the number of subpopulations, gives the pool of parents and the
+# structure table that the children inherit.
+SharingRule: TypeAlias = Callable[[Array, Census, int], tuple[Pool, Array]]
+
+
+class Ranking(NamedTuple):
+    """A generation as selection sees it."""
+
+    parents: Cohort
+    pool: Pool  # what selection methods choose from
+    unshared: Array  # [slot]: the fitness before sharing, on which the elite is chosen
+    structures: StructureHistory
+
+
+def rank(
+    fitness_rule: FitnessRule, sharing_rule: SharingRule, subpops: int, parents: Generation
+) -> Ranking:
+    """Rank a generation by first applying the one rule to it, and then the other."""
+    cohort = parents.cohort
+    unshared = fitness_rule(parents)
+    pool, table = sharing_rule(unshared, parents.census, subpops)
+    pool = pool._replace(sizes=cohort.population.sizes(), errors=cohort.scores.errors)
+    return Ranking(cohort, pool, unshared, StructureHistory(table, parents.fit_counts))
+
+
+def error_alone(generation: Generation) -> Array:
+    """The fitness rule of a run without parsimony: the standardized fitness as it is."""
+    return generation.cohort.scores.standardized

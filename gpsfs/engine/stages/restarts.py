@@ -1,0 +1,19 @@
+"""The rules for when a search gives up on its population, and starts afresh."""
+
+from gpsfs.engine.generation import Generation
+
+
+def never_stuck(last: Generation) -> bool:
+    """The rule of a run without restarts."""
+    return False
+
+
+def has_lost_patience(patience: int, last: Generation) -> bool:
+    """Whether an unsolved search has had no gain for `patience` generations.
+
+    A tenth of the generations so far is added to that, so that later attempts are given longer.
+    """
+    if last.archive.solved_at is not None:
+        return False
+    without_gain = last.number - last.last_gain.generation
+    return without_gain >= patience + last.number // 10

@@ -1,0 +1,108 @@
+"""The stage that labels and evaluates individuals on all threads, and counts the evaluations."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.settings import SearchSettings
+from gpsfs.engine.team import Share, Team
+from gpsfs.gp.operators.nursery import Change, Lineage
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Problem, Scores
+from gpsfs.jit.policy import Array
+from gpsfs.sfs.labels import canonical_labels, inherit_labels, lineage_labels
+
+_KNUTH_MULTIPLIER = 40503  # 2**16 over the golden ratio, for a hash of 16 bits
+
+# Gives individuals' labels, from their trees and the labels that their lineage would give them.
+LabelRule: TypeAlias = Callable[[Population, Array], Array]
+
+
+class Offspring(NamedTuple):
+    """Children that have no scores yet, and where they came from."""
+
+    population: Population
+    lineage: Lineage
+    parents: Cohort
+    generation: int
+
+
+class Scorer:
+    """Every evaluation of a run goes through this, or is reported to it.
+
+    An invalid individual gets the fitness infinity, and so ranks last.
+    """
+
+    def __init__(self, settings: SearchSettings, problem: Problem, team: Team) -> None:
+        self.subpop_size = settings.pop_size
+        self.cases = problem.fitness_cases if settings.selects_on_cases() else 0
+        self.label: LabelRule = lineage_labels
+        if settings.sfs.labels == "canonical":
+            self.label = partial(canonical_labels, problem)
+        self._team = team
+        self._evaluators = [problem.evaluator() for _ in range(team.size)]
+        self._count = np.zeros(settings.multiple.subpops, np.int64)
+
+    def score(self, population: Population, labels: Array, slots: Array) -> Cohort:
+        """Score all of some individuals, whose lineage gives them `labels`.
+
+        They are meant for `slots` of the generation, whose subpopulations pay for them.
+        """
+        scores = Scores.empty(len(slots), self.cases)
+        cohort = Cohort(population, scores, self.label(population, labels))
+        self._evaluate(cohort, np.arange(len(slots)))
+        self.count(slots)
+        return cohort
+
+    def score_offspring(self, offspring: Offspring) -> Cohort:
+        """Score a generation's children. A mere copy keeps its parent's scores, at no cost."""
+        children, lineage, parents, generation = offspring
+        inherited = inherit_labels(parents.labels, lineage, generation)
+        scores = parents.scores.take(lineage.parents)
+        cohort = Cohort(children, scores, self.label(children, inherited))
+        changed = np.flatnonzero(lineage.changes != Change.NONE.value)
+        self._evaluate(cohort, changed)
+        self.count(changed)
+        return cohort
+
+    def score_uncounted(self, population: Population) -> Scores:
+        """The scores of individuals that the run has paid for before."""
+        size = len(population.spans)
+        cohort = Cohort(population, Scores.empty(size, self.cases), np.zeros(size, np.int64))
+        self._evaluate(cohort, np.arange(size))
+        return cohort.scores
+
+    def count(self, slots: Array, evaluations: Array | int = 1) -> None:
+        """Charge the subpopulation of each slot with so many evaluations."""
+        np.add.at(self._count, slots // self.subpop_size, evaluations)
+
+    def collect_count(self) -> Array:
+        """Each subpopulation's evaluations since the last call."""
+        count = self._count
+        self._count = np.zeros_like(count)
+        return count
+
+    def _evaluate(self, cohort: Cohort, individuals: Array) -> None:
+        """Fill in the scores of some individuals of a new cohort."""
+        queue = _grouped_by_label(individuals, cohort.labels)
+
+        def evaluate_share(share: Share) -> None:
+            own = share.block(queue)
+            if len(own) > 0:
+                self._evaluators[share.number](cohort.population, own, cohort.scores)
+
+        self._team.run("evaluate", evaluate_share)
+        fitness = cohort.scores.standardized
+        fitness[~np.isfinite(fitness)] = np.inf
+
+
+def _grouped_by_label(individuals: Array, labels: Array) -> Array:
+    """The individuals with those of one structure together, for evaluators that reuse their work.
+
+    The groups are in the order of a hash, which spreads the new, costly ones over all threads.
+    """
+    hashes = (labels[individuals] * _KNUTH_MULTIPLIER).astype(np.uint16)
+    return np.asarray(individuals[np.argsort(hashes, kind="stable")])

@@ -1,0 +1,29 @@
+"""When a run stops of its own accord."""
+
+from gpsfs.engine.generation import Generation
+from gpsfs.runs.configuration.settings import RunSettings
+from gpsfs.runs.storage.result import StopReason
+
+
+def stop_reason(settings: RunSettings, generation: Generation, seconds: float) -> StopReason | None:
+    """Why the run ends with this generation, after so many seconds; None if it goes on."""
+    evaluations = generation.statistics.total_evaluations
+    solved_at = generation.archive.solved_at
+    if settings.stop_on_solution and solved_at is not None:
+        for_shrinking = settings.search_in_force().shrink_evaluations or 0
+        if evaluations - solved_at.evaluations >= for_shrinking:
+            return StopReason.SOLVED
+    return spent_budget(settings, generation.number, evaluations, seconds)
+
+
+def spent_budget(
+    settings: RunSettings, generation: int, evaluations: int, seconds: float
+) -> StopReason | None:
+    """The first budget that a run has used up when it has come so far, if any."""
+    if generation >= settings.max_generations:
+        return StopReason.MAX_GENERATIONS
+    if settings.max_evaluations is not None and evaluations >= settings.max_evaluations:
+        return StopReason.MAX_EVALUATIONS
+    if settings.max_seconds is not None and seconds >= settings.max_seconds:
+        return StopReason.MAX_SECONDS
+    return None
