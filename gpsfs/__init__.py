@@ -17,6 +17,7 @@ _MODULE_OF = {
     "report": "gpsfs.api",
     "resume": "gpsfs.api",
     "run": "gpsfs.api",
+    "run_in_memory": "gpsfs.api",
     "run_seeds": "gpsfs.api",
     "run_study": "gpsfs.api",
     "RunConfig": "gpsfs.runs.configuration.config",

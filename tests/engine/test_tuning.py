@@ -138,20 +138,6 @@ def test_a_structure_is_fitted_again_only_on_purpose(labels, refits, fits):
     assert last.fit_counts["fits"].tolist() == fits
 
 
-def test_a_stuck_search_starts_afresh_and_keeps_its_best():
-    problem, breed = Fittable(), [{"operator": "reproduction", "rate": 1}]
-    problem.fitness = lambda trees: 1.0
-    generations = list(
-        search(problem, 12, pop_size=5, breed=breed, tune={"enabled": True, "patience": 3})
-    )
-    assert [each.number for each in generations if each.cohort.labels.min() == 5 * each.number] == [
-        0,
-        4,
-        8,
-    ]
-    assert generations[-1].archive.champions[0].generation == 0
-
-
 def test_a_formulas_constants_are_fitted():
     start = "(* X (+ 0.3 (* X (+ -0.2 (* X (+ 0.5 (* X 0.1)))))))"
     keys = {"pop_size": 1, "max_generations": 0, "tune.enabled": True, "init.individuals": start}

@@ -56,6 +56,7 @@ class BarDisplay(QuietDisplay):
         self._bars.update(self._batch_bar, total=runs, visible=True)
 
     def progress(self, progress: Progress) -> None:
+        assert progress.folder is not None  # every run of a command has one
         figures = population_figures(progress)
         with self._lock:
             if progress.folder not in self._run_bars:
