@@ -95,7 +95,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help=f"some of {', '.join(RUNS)}")
     parser.add_argument("--repeats", type=int, default=5, help="0 compares only the results")
     parser.add_argument("--workers", type=int, default=1)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     other = options.other.resolve()
     names = options.names or list(RUNS)
     verdicts = [compare(name, other, options.repeats, options.workers) for name in names]
