@@ -1,41 +1,139 @@
-"""Child processes that don't outlive their parent, even if that is killed."""
+"""Child processes that answer their parent's requests, and that never outlive it.
+
+The parent holds a `ChildProcess`, and the child a `ParentProcess`. Two pipes join them:
+
+    the work pipe      parent -> child   a request
+                       child -> parent   any number of reports, and then one answer
+    the control pipe   parent -> child   notes, which arrive even while the child is at work
+
+The child ends as soon as the control pipe is closed. The system closes it when the parent dies, so
+even a parent that is killed leaves no child behind.
+"""
 
 import os
+import queue
+import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NamedTuple
+
+POLL_SECONDS = 0.1  # the longest that a waiting parent goes without looking up
+_PIPE_ERRORS = (EOFError, OSError)  # what a pipe raises when the process at its other end is gone
 
 
-class Child:
-    """Runs `serve(pipe, *arguments)`. Unlike Python's own, loky's processes start the same way on
-    every system without running the user's script again."""
+class _Answer(NamedTuple):
+    """The last message on a request. All that come before it are reports."""
+
+    value: Any
+
+
+class ChildProcess:
+    """Starts a process that runs `serve(parent, *arguments)`, where `parent` is a `ParentProcess`.
+
+    The processes are loky's. Unlike Python's own, they start in the same way on every system, and
+    don't run the user's script again.
+    """
 
     def __init__(self, serve: Callable[..., None], *arguments: Any) -> None:
         from loky.backend import get_context
 
         loky = get_context("loky")
-        self.pipe, their_pipe = loky.Pipe()
-        their_lifeline, self._lifeline = loky.Pipe(duplex=False)
+        self._work_pipe, childs_work_pipe = loky.Pipe()
+        childs_control_pipe, self._control_pipe = loky.Pipe(duplex=False)
         self._process = loky.Process(
-            target=_run, args=(their_lifeline, serve, their_pipe, *arguments)
+            target=_run_child, args=(childs_work_pipe, childs_control_pipe, serve, arguments)
         )
         self._process.start()
-        their_pipe.close()
-        their_lifeline.close()
+
+        # With these left open here, a wait for a child that has died would never end.
+        childs_work_pipe.close()
+        childs_control_pipe.close()
+
+    def ask(
+        self,
+        request: Any,
+        on_report: Callable[[Any], None] | None = None,
+        while_waiting: Callable[[], None] | None = None,
+    ) -> Any:
+        """Send a request, and return the child's answer. Raises ChildProcessError if it dies.
+
+        `on_report` gets each report that the child sends in the meantime. `while_waiting` is
+        called at once, and then at least every `POLL_SECONDS`.
+        """
+        try:
+            self._work_pipe.send(request)
+            while True:
+                if while_waiting:
+                    while_waiting()
+                if not self._work_pipe.poll(POLL_SECONDS):
+                    continue
+                message = self._work_pipe.recv()
+                if isinstance(message, _Answer):
+                    return message.value
+                if on_report:
+                    on_report(message)
+        except _PIPE_ERRORS as error:
+            raise ChildProcessError("the child process has died") from error
+
+    def send_note(self, note: Any) -> None:
+        """Send something that the child gets from `next_note`, even in the middle of a request."""
+        self._control_pipe.send(note)
 
     def close(self) -> None:
-        self._lifeline.close()
+        """End the child at once, whatever it is doing, and wait until it is gone."""
+        self._control_pipe.close()
         self._process.join()
-        self.pipe.close()
+        self._work_pipe.close()
 
 
-def _run(lifeline: Connection, serve: Callable[..., None], *arguments: Any) -> None:
-    def end_with_parent() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(0)
+class ParentProcess:
+    """A child's way to talk to its parent."""
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    serve(*arguments)
+    def __init__(self, work_pipe: Connection, control_pipe: Connection) -> None:
+        self._work_pipe = work_pipe
+        self._control_pipe = control_pipe
+        self._notes: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._watch_control_pipe, daemon=True).start()
+
+    def answer_requests(self, answer: Callable[[Any], Any]) -> None:
+        """Send back `answer(request)` for each request, for as long as the parent is there."""
+        with suppress(*_PIPE_ERRORS):
+            while True:
+                request = self._work_pipe.recv()
+                self._work_pipe.send(_Answer(answer(request)))
+
+    def send_report(self, report: Any) -> None:
+        """Tell the parent something about the request in hand, before its answer is ready."""
+        self._work_pipe.send(report)
+
+    def next_note(self) -> Any:
+        """Wait for the parent's next note. This needs a thread of its own, beside the requests."""
+        return self._notes.get()
+
+    def _watch_control_pipe(self) -> None:
+        with suppress(*_PIPE_ERRORS):
+            while True:
+                self._notes.put(self._control_pipe.recv())
+        os._exit(0)  # `sys.exit` would end only this thread
+
+
+def ignore_signals(*names: str) -> None:
+    """Make this process ignore signals such as "SIGINT". Those that the system lacks are skipped.
+
+    A terminal or a job scheduler signals a parent and its children alike. A child ignores the
+    signals that its parent deals with.
+    """
+    for name in names:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+
+
+def _run_child(
+    work_pipe: Connection,
+    control_pipe: Connection,
+    serve: Callable[..., None],
+    arguments: tuple[Any, ...],
+) -> None:
+    serve(ParentProcess(work_pipe, control_pipe), *arguments)

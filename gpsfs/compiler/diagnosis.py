@@ -1,4 +1,4 @@
-"""What went wrong in a user's code, in terms of their own files and lines."""
+"""Says what went wrong in a user's code, in terms of their own files and lines."""
 
 import re
 import traceback
@@ -6,45 +6,70 @@ from pathlib import Path
 
 from gpsfs.compiler.user_code.origin import is_users_file
 
-_GIST = re.compile(
+_MOST_FRAMES = 8  # of a traceback, which a recursion could make very long
+_LONGEST_CAUSE = 160  # characters
+
+# The names of code that gpsfs or numba has generated, which would otherwise pass for the user's.
+_GENERATED_FILE = re.compile(r"problem_\w{16}\.py$|^<(gpsfs|string)>$|^unknown")
+
+# The parts of numba's messages.
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_FILE_AND_LINE = re.compile(r'File "([^"]+)", line (\d+)')
+_CAUSE = re.compile(
     r"(?:Untyped global|Unknown attribute|Cannot |Use of unsupported|non-precise|the field).*"
 )
-
-
-def _is_shown(file: str) -> bool:
-    is_generated = re.search(r"problem_\w{16}\.py$|^<(gpsfs|string)>$|^unknown", file)
-    return is_users_file(file) and not is_generated
+_UNTYPED_CALL = re.compile(r">>> (\w+)")
+_TYPE_DETAILS = re.compile(r": Cannot determine Numba type.*")
 
 
 def place_of(function: object) -> str:
-    """A function's file and line, as the start of a message."""
+    """The start of a message on a function, such as "mine.py:7: ", or "" if it has no source."""
     code = getattr(function, "__code__", None)
-    return f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+    if code is None:
+        return ""
+    return f"{code.co_filename}:{code.co_firstlineno}: "
 
 
 def users_traceback(error: BaseException) -> str:
-    """The exception with the frames of the user's files alone."""
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if _is_shown(frame.filename)
-    ]
-    return "".join(
-        [*traceback.format_list(frames[-8:]), *traceback.format_exception_only(error)]
-    ).rstrip()
+    """An exception as Python prints it, but with only the last frames in the user's own files."""
+    frames = traceback.extract_tb(error.__traceback__)
+    users_frames = [frame for frame in frames if _is_written_by_user(frame.filename)]
+    lines = traceback.format_list(users_frames[-_MOST_FRAMES:])
+    lines += traceback.format_exception_only(error)
+    return "".join(lines).rstrip()
 
 
 def compile_obstacle(error: Exception) -> str:
-    """The gist of one of numba's long messages."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    places = [
-        f"{Path(file).resolve()}:{line}: "
-        for file, line in re.findall(r'File "([^"]+)", line (\d+)', text)
-        if file.endswith(".py") and _is_shown(str(Path(file).resolve()))
-    ]
-    gists = (
-        _GIST.findall(text)
-        or [f"numba can't compile this use of {call}" for call in re.findall(r">>> (\w+)", text)]
-        or [repr(error)]
-    )
-    return (
-        "".join(places[:1]) + re.sub(": Cannot determine Numba type.*", "", gists[-1])[:160].strip()
-    )
+    """One line from numba's long message on why it can't compile something.
+
+    An example is "/home/me/mine.py:19: Untyped global name 'quad'".
+    """
+    message = _COLOUR_CODE.sub("", str(error))
+    cause = _cause_in(message) or repr(error)
+    cause = _TYPE_DETAILS.sub("", cause)
+    return _first_place_in(message) + cause[:_LONGEST_CAUSE].strip()
+
+
+def _first_place_in(message: str) -> str:
+    """The first line of the user's that numba's message names, in the form of `place_of`."""
+    for file, line in _FILE_AND_LINE.findall(message):
+        if file.endswith(".py"):
+            path = Path(file).resolve()
+            if _is_written_by_user(str(path)):
+                return f"{path}:{line}: "
+    return ""
+
+
+def _cause_in(message: str) -> str | None:
+    """The last cause that numba's message gives, which is that of the innermost call."""
+    causes: list[str] = _CAUSE.findall(message)
+    if causes:
+        return causes[-1]
+    calls = _UNTYPED_CALL.findall(message)
+    if calls:
+        return f"numba can't compile this use of {calls[-1]}"
+    return None
+
+
+def _is_written_by_user(file: str) -> bool:
+    return is_users_file(file) and not _GENERATED_FILE.search(file)

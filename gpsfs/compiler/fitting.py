@@ -1,4 +1,4 @@
-"""Residuals from a user's function, for tuning."""
+"""Lets tuning fit a task's constants, to the residuals that the user's function returns."""
 
 from collections.abc import Callable
 
@@ -11,25 +11,39 @@ from gpsfs.gp.population import Population
 from gpsfs.jit.policy import Array
 
 
-class PlainFitting(Fitting):
-    """Only `Uniform` constants that are parameters are fitted; a `Choice` stays as it is."""
+class TaskFitting(Fitting):
+    """Fits the `Uniform` constants that are parameters. A `Choice` stays as it is.
+
+    `residuals_of(population, individuals)` gives an array of residuals for each of the individuals.
+    """
 
     def __init__(
-        self, language: Language, count: int, compute: Callable[[Population, Array], list[Array]]
+        self,
+        language: Language,
+        residual_count: int,
+        residuals_of: Callable[[Population, Array], list[Array]],
     ) -> None:
-        self.residuals, self._opcodes, self._compute = count, language.grammar.opcodes, compute
+        self.residuals = residual_count
+        self._opcodes = language.grammar.opcodes
+        self._residuals_of = residuals_of
 
     def unknowns(self, population: Population) -> Unknowns:
-        unknowns, nodes = super().unknowns(population), self._opcodes[population.genes.opcodes]
-        is_held = (nodes["whole"] | ~nodes["parameter"])[nodes["constant"]]
-        unknowns.lower[is_held] = unknowns.upper[is_held] = population.genes.constants[is_held]
+        """Hold each constant that is not to be fitted, by setting both its bounds to its value."""
+        nodes = self._opcodes[population.genes.opcodes]
+        constant_nodes = nodes[nodes["constant"]]
+        # A `Choice` is stored as a whole number, the index of its value.
+        is_held = constant_nodes["whole"] | ~constant_nodes["parameter"]
+        held_values = population.genes.constants[is_held]
+
+        unknowns = super().unknowns(population)
+        unknowns.lower[is_held] = held_values
+        unknowns.upper[is_held] = held_values
         return unknowns
 
     def evaluate(self, trial: Trial) -> None:
-        for fit, values in zip(
-            trial.active, self._compute(trial.population, trial.active), strict=True
-        ):
-            if np.shape(values) != (self.residuals,):
+        all_residuals = self._residuals_of(trial.population, trial.active)
+        for individual, residuals in zip(trial.active, all_residuals, strict=True):
+            if np.shape(residuals) != (self.residuals,):
                 cause = f"expected {self.residuals} residuals, as residual_count says"
-                raise UserCodeError(f"{cause}, not an array of the shape {np.shape(values)}")
-            trial.residuals[fit] = values
+                raise UserCodeError(f"{cause}, not an array of the shape {np.shape(residuals)}")
+            trial.residuals[individual] = residuals

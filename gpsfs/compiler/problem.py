@@ -1,185 +1,141 @@
-"""A task as a problem: compiled if it can be, and otherwise run as Python in worker processes."""
+"""A user's `Task` as a `Problem`, which is what the engine runs."""
 
 import inspect
-import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from enum import Enum
 from functools import cached_property, partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-import xxhash
-from numba import NumbaError, typeof
-
-from gpsfs.compiler.diagnosis import compile_obstacle, place_of, users_traceback
-from gpsfs.compiler.fitting import PlainFitting
+from gpsfs.compiler.diagnosis import place_of, users_traceback
+from gpsfs.compiler.fitting import TaskFitting
 from gpsfs.compiler.interpreter.building import Builder
 from gpsfs.compiler.interpreter.evaluation import Runner
 from gpsfs.compiler.interpreter.layout import Layout
-from gpsfs.compiler.remote import RemoteEvaluator
+from gpsfs.compiler.modes import Mode, ModeChoice, choose_mode, programs_are_independent
+from gpsfs.compiler.process_evaluator import ProcessEvaluator
 from gpsfs.compiler.task import Task
-from gpsfs.compiler.user_code.dependencies import Reach
-from gpsfs.compiler.user_code.writes import Writes
 from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.memo import remembering
-from gpsfs.gp.population import SPAN, Genes, Population
-from gpsfs.gp.problem import Evaluator, Problem, Scores, with_workspace
-from gpsfs.jit.policy import Array, cache_folder
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Evaluator, Problem, with_workspace
+from gpsfs.jit.policy import Array
 
 
-class Mode(Enum):
-    COMPILED = "the problem runs compiled"
-    MIXED = "the fitness runs as Python in worker processes, and calls compiled programs"
-    PYTHON = "the problem runs as Python in worker processes"
+class TaskProblem(Problem):
+    """Runs a task compiled if it can be, and otherwise as Python in worker processes.
 
+    `make_again` can be pickled, and makes this same problem in another process. `is_built_in`
+    marks gpsfs's own samples, which must compile and don't say that they do. Nothing is compiled
+    until an evaluator or a notice is asked for.
+    """
 
-class _Verdict(NamedTuple):
-    mode: Mode
-    obstacle: str = ""
-
-
-class PlainProblem(Problem):
     def __init__(
-        self, task: Task, seed: int, remake: Callable[[], Problem], is_built_in: bool
+        self, task: Task, seed: int, make_again: Callable[[], Problem], *, is_built_in: bool
     ) -> None:
-        """`remake` can be sent to another process, and makes this problem there."""
         super().__init__(None, seed)
-        self.task, self.remake, self._is_built_in = task, remake, is_built_in
-        arity = len(inspect.signature(task.fitness).parameters)
+        self.task = task
+        self.make_again = make_again
         self.fitness_cases = task.fitness_cases
-        if task.fitness_cases and arity != 3:
-            cause = "with fitness_cases, the fitness takes (program, data, errors)"
-            raise InputError(place_of(task.fitness) + cause)
-        self._builder = Builder(Layout(task), takes_data=arity > 1)
+        self._is_built_in = is_built_in
+
+        _check_fitness(task)
+        takes_data = _parameter_count(task.fitness) > 1
+        self._builder = Builder(Layout(task), takes_data=takes_data)
         self._runner = Runner(self._builder, seed)
         self.language = self._builder.layout.language
-        self._remotes: list[RemoteEvaluator] | None = None
-        for function in filter(None, (task.solved, task.raw)):
-            if len(inspect.signature(function).parameters) != 2:
-                cause = "solved and raw take the standardized fitness and the hits"
-                raise InputError(place_of(function) + cause)
+        _check_solved_and_raw(task)
+
+        self._has_local_evaluator = False
+        self._process_evaluators: list[ProcessEvaluator] = []
+
+    @cached_property
+    def _mode_choice(self) -> ModeChoice:
+        return choose_mode(self._builder, must_compile=self._is_built_in)
+
+    def notices(self) -> list[str]:
+        choice = self._mode_choice
+        if self._is_built_in:
+            return []
+        return [choice.notice()]
+
+    def evaluator(self) -> Evaluator:
+        """Compiled evaluators all work in this process, each in its thread.
+
+        Python code holds the GIL, so only the first evaluator that runs it works here, and each
+        further one gets a process of its own.
+        """
+        mode = self._mode_choice.mode
+        make_workspace = partial(self._builder.workspace, is_compiled=True)
+        if mode is Mode.COMPILED:
+            return remembering(with_workspace(self._runner.score_compiled, make_workspace))
+
+        if self._has_local_evaluator:
+            evaluator = ProcessEvaluator(self.make_again)
+            self._process_evaluators.append(evaluator)
+            return evaluator
+
+        self._has_local_evaluator = True
+        if mode is Mode.MIXED:
+            return with_workspace(self._runner.score_from_python, make_workspace)
+        return self._runner.score_from_python
+
+    def close(self) -> None:
+        for evaluator in self._process_evaluators:
+            evaluator.close()
+        self._process_evaluators = []
+        self._has_local_evaluator = False
 
     def solved(self, standardized: float, hits: int) -> bool:
-        return bool(_call(self.task.solved or super().solved, standardized, hits))
+        function = self.task.solved or super().solved
+        return bool(_call_users_function(function, standardized, hits))
 
     def raw(self, standardized: float, hits: int) -> float:
-        return float(_call(self.task.raw or super().raw, standardized, hits))
+        function = self.task.raw or super().raw
+        return float(_call_users_function(function, standardized, hits))
 
     def fitting(self) -> Fitting | None:
-        function, count = self.task.residuals, self.task.residual_count
-        if function and count < 1:
+        function = self.task.residuals
+        if function is None:
+            return None
+        if self.task.residual_count < 1:
             raise InputError(f"{place_of(function)}residuals need a residual_count")
-        return (
-            PlainFitting(self.language, count, partial(self._residuals, function))
-            if function
-            else None
-        )
+        residuals_of = partial(self._residuals, function)
+        return TaskFitting(self.language, self.task.residual_count, residuals_of)
 
     def _residuals(
         self, function: Callable[..., Any], population: Population, individuals: Array
     ) -> list[Array]:
-        """The function runs as Python, and calls compiled programs where those can be had."""
-        return self._runner.residuals(function, self._calls_compiled, population, individuals)
+        """The function always runs as Python, but calls compiled programs where it can."""
+        is_compiled = self._python_can_call_compiled_programs
+        return self._runner.residuals(function, is_compiled, population, individuals)
 
     @cached_property
-    def _calls_compiled(self) -> bool:
-        return self._verdict.mode is not Mode.PYTHON and self._programs_stand_alone()
-
-    def _programs_stand_alone(self) -> bool:
-        """Compiled programs can't share a state, a stream of random numbers or a variable with
-        Python code. Globals are read when they are compiled."""
-        reach = self._builder.primitives_reach
-        if self.task.state or reach.is_random:
+    def _python_can_call_compiled_programs(self) -> bool:
+        if self._mode_choice.mode is Mode.PYTHON:
             return False
-        writes = Writes(Reach([self.task.fitness, self.task.residuals]).objects)
-        return not (writes.assigned & reach.members or writes.filled & set(map(id, reach.objects)))
-
-    def notices(self) -> list[str]:
-        mode, obstacle = self._verdict
-        return [] if self._is_built_in else [mode.value + f" ({obstacle})" * bool(obstacle)]
-
-    def evaluator(self) -> Evaluator:
-        """Of those that hold the GIL, only the first works in this process."""
-        workspace = partial(self._builder.workspace, is_compiled=True)
-        if self._verdict.mode is Mode.COMPILED:
-            return remembering(with_workspace(self._runner.score_compiled, workspace))
-        if self._remotes is None:
-            self._remotes = []
-            if self._verdict.mode is Mode.MIXED:
-                return with_workspace(self._runner.score_from_python, workspace)
-            return self._runner.score_from_python
-        self._remotes.append(RemoteEvaluator(self.remake))
-        return self._remotes[-1]
-
-    def close(self) -> None:
-        for remote in self._remotes or ():
-            remote.close()
-        self._remotes = None
-
-    @cached_property
-    def _verdict(self) -> _Verdict:
-        if not self.task.compile:
-            return _Verdict(Mode.PYTHON, "as the task asks")
-        if objects := [kind.name for kind in self._builder.layout.types if "O" in kind.parts]:
-            return _Verdict(Mode.PYTHON, f"values of the type {objects[0]} can't be compiled")
-        try:
-            self._builder.compiled  # noqa: B018
-            workspace = self._builder.workspace(1, is_compiled=True)
-        except Exception as error:
-            return _Verdict(Mode.PYTHON, compile_obstacle(error))
-        nobody = (
-            Population(Genes.empty(0, 0), np.zeros((0, 1), SPAN)),
-            np.arange(0),
-            Scores.empty(0),
-        )
-        obstacle = self._two_streams() or self._obstacle(
-            "evaluate", *nobody, *workspace, self._builder.flat_data, 0, np.arange(1)
-        )
-        if not obstacle:
-            return _Verdict(Mode.COMPILED)
-        layout = self._builder.layout
-        examples = [
-            tuple(np.zeros(1, code).item() for code in kind.parts) for kind in layout.inputs
-        ]
-        inputs = [
-            parts if kind.is_tuple else parts[0]
-            for kind, parts in zip(layout.inputs, examples, strict=True)
-        ]
-        if not self._programs_stand_alone() or self._obstacle("call", workspace.machine, *inputs):
-            return _Verdict(Mode.PYTHON, obstacle)
-        return _Verdict(Mode.MIXED, obstacle)
-
-    def _two_streams(self) -> str:
-        """As Python, such draws come from two generators, and compiled they would come from one."""
-        if self._builder.draws_in_numba and self._builder.draws_in_python():
-            return "it draws random numbers both inside and outside its own numba functions"
-        return ""
-
-    def _obstacle(self, name: str, *arguments: Any) -> str:
-        """Compile an entry, or say why not. A failure is slow too, so it is also cached."""
-        entry, note = self._builder.compiled[name], None
-        try:
-            signature = tuple(map(typeof, arguments))
-            if folder := cache_folder(Path(entry.py_func.__code__.co_filename)):
-                note = folder / f"{name}-{xxhash.xxh3_64_hexdigest(str(signature).encode())}.txt"
-                if note.exists():
-                    return note.read_text(encoding="utf-8") or "it can't be compiled"
-            with warnings.catch_warnings(action="ignore"):
-                entry.compile(signature)
-        except Exception as error:
-            if self._is_built_in:
-                raise
-            if note and isinstance(error, NumbaError):
-                with suppress(OSError):
-                    note.write_text(compile_obstacle(error), encoding="utf-8")
-            return compile_obstacle(error)
-        return ""
+        return programs_are_independent(self._builder)
 
 
-def _call(function: Callable[[float, int], Any], standardized: float, hits: int) -> Any:
+def _check_fitness(task: Task) -> None:
+    if task.fitness_cases and _parameter_count(task.fitness) != 3:
+        cause = "with fitness_cases, the fitness takes (program, data, errors)"
+        raise InputError(place_of(task.fitness) + cause)
+
+
+def _check_solved_and_raw(task: Task) -> None:
+    for function in (task.solved, task.raw):
+        if function and _parameter_count(function) != 2:
+            cause = "solved and raw take the standardized fitness and the hits"
+            raise InputError(place_of(function) + cause)
+
+
+def _parameter_count(function: Callable[..., Any]) -> int:
+    return len(inspect.signature(function).parameters)
+
+
+def _call_users_function(
+    function: Callable[[float, int], Any], standardized: float, hits: int
+) -> Any:
     try:
         return function(standardized, hits)
     except Exception as error:

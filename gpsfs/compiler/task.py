@@ -1,4 +1,8 @@
-"""What a user declares: primitives, constants, ADFs and the task that uses them."""
+"""What a user declares: primitives, constants, ADFs and the task that uses them.
+
+These are all public, and docs/own-problems.md shows them in use. Their field names are part of the
+digests in run folders; see `user_code/recorded_names.py`.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +14,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def primitive(
     name: str | None = None, *, parameter: bool = False
 ) -> Callable[[Function], Function]:
-    """Give a function another name in trees, or make it part of SFS's variables."""
+    """A decorator for a primitive that needs more than its signature says.
+
+    `name` is its name in trees, in place of the function's own. With `parameter`, it may be part
+    of a variable in SFS: a subtree that stands for a value, and not for structure.
+    """
     if callable(name):
         raise TypeError("write @gpsfs.primitive(...) with parentheses, or leave it out")
 
@@ -23,7 +31,11 @@ def primitive(
 
 @dataclass(frozen=True, eq=False)
 class Uniform:
-    """An ephemeral constant, drawn from [low, high)."""
+    """An ephemeral constant: a terminal whose value is drawn from [low, high) when it is made.
+
+    `type` is its type in trees. With `parameter`, it may be part of a variable in SFS, and tuning
+    may fit it.
+    """
 
     low: float
     high: float
@@ -33,7 +45,11 @@ class Uniform:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """An ephemeral constant, drawn from some values; by default of the first one's type."""
+    """An ephemeral constant: a terminal whose value is one of `values`, drawn when it is made.
+
+    `type` is its type in trees, by default that of the first value. With `parameter`, it may be
+    part of a variable in SFS.
+    """
 
     values: Sequence[Any]
     type: Any = None
@@ -42,10 +58,11 @@ class Choice:
 
 @dataclass(frozen=True, eq=False)
 class Adf:
-    """An automatically defined function: a tree of its own, which other trees call.
+    """An automatically defined function: a tree of its own, which other trees call by `name`.
 
-    Its arguments are the terminals ARG0, ARG1 and so on. One of type `Callable[[], T]` is evaluated
-    each time that it is used; the others are evaluated once, before the call.
+    `arguments` and `returns` are types, and `primitives` are those that its tree may use. In that
+    tree the arguments are the terminals ARG0, ARG1 and so on. One of type `Callable[[], T]` is
+    evaluated each time that it is used; the others are evaluated once, before the call.
     """
 
     name: str
@@ -54,28 +71,41 @@ class Adf:
     primitives: Sequence["Member"]
 
 
+# What a list of primitives may hold.
 Member: TypeAlias = Callable[..., Any] | Uniform | Choice | Adf
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """`fitness(program)`, or `fitness(program, data)`, returns the standardized fitness, or that
-    and the hits. It calls `program(state, *inputs)`, without the state if there is none, or
-    `program.map(table)` with a row of inputs for each case."""
+    """What programs may be made of, and how one is scored.
 
+    The fitness is called as `fitness(program)` or `fitness(program, data)`. It returns the
+    standardized fitness, which is 0 at best, or that and the hits. It runs the individual with
+    `program(*inputs)`, or `program(state, *inputs)` if the task has a state. `program.map(table)`
+    runs it on each row of a table of inputs.
+    """
+
+    # The functions, constants and ADFs that the main tree may use.
     primitives: Sequence[Member]
+    # The type of the program's result.
     returns: Any
     fitness: Callable[..., Any]
+    # The names and types of the program's inputs, which become terminals.
     inputs: Mapping[str, Any] = field(default_factory=dict)
-    # A dataclass. Primitives that annotate an argument with it get it, and if it has a field
-    # `halted`, setting that ends the program.
+    # A dataclass. A primitive gets the state in the argument that is annotated with this class. If
+    # it has a field `halted`, setting that ends the program.
     state: type | None = None
+    # The fitness's second argument: arrays, numbers, and tuples or named tuples of them.
     data: Any = None
-    solved: Callable[[float, int], bool] | None = None  # from standardized fitness and hits
+    # From the standardized fitness and the hits: whether the problem is solved, and the fitness in
+    # the problem's own terms.
+    solved: Callable[[float, int], bool] | None = None
     raw: Callable[[float, int], float] | None = None
-    # For lexicase: the fitness is `fitness(program, data, errors)`, and fills `errors` with so many
-    # cases' errors. It is empty when selection has no use for them.
+    # For lexicase selection. If it is not 0, the fitness is `fitness(program, data, errors)`, and
+    # fills `errors` for so many cases. That array is empty when selection has no use for it.
     fitness_cases: int = 0
-    residuals: Callable[..., Any] | None = None  # called as the fitness is, for `tune.enabled`
+    # For `tune.enabled`. It is called as the fitness is, and returns `residual_count` errors.
+    residuals: Callable[..., Any] | None = None
     residual_count: int = 0
+    # False runs everything as Python, as a debugger needs.
     compile: bool = True

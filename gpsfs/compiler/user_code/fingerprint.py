@@ -1,92 +1,125 @@
-"""Digests of a user's problem, by which edits that are in none of its files are noticed."""
+"""Digests of a user's problem, by which a resume notices edits that are in none of its files.
+
+`fingerprint` is for a problem that is passed from Python, as from a notebook, and covers its code
+and values. `data_fingerprint` is for any task, and covers the numbers that its set-up has read.
+
+Both must stay the same after the problem has run, so they leave out what its own code changes.
+"""
 
 import time
 from collections.abc import Iterable, Iterator
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.compiler.definition import Definition
-from gpsfs.compiler.problem import PlainProblem
-from gpsfs.compiler.user_code.dependencies import GENERATORS, Reach
-from gpsfs.compiler.user_code.writes import Writes
+from gpsfs.compiler.definition import ProblemFunction
+from gpsfs.compiler.problem import TaskProblem
+from gpsfs.compiler.user_code.dependencies import GENERATOR_TYPES, Reach
+from gpsfs.compiler.user_code.value_walk import Binding
+from gpsfs.compiler.user_code.writes import find_writes
 
-# By id: an object that running changes, kept so that no other gets its id, and its first digest.
-_FIRST_SEEN: dict[int, tuple[Any, str]] = {}
-_LONGEST_SESSION = 30 * 24 * 3600  # seconds
+_LONGEST_PROCESS_SECONDS = 30 * 24 * 3600  # a time further back is taken for an ordinary number
+
+
+class _FirstDigest(NamedTuple):
+    value: Any  # kept, so that no other object gets its id
+    digest: str
+
+
+# For each object that changes as a problem runs, by id: its digest when this process first met it.
+_FIRST_DIGESTS: dict[int, _FirstDigest] = {}
 
 
 def fingerprint(kind: object) -> str:
-    """The SHA-256 of all the code and values that a problem reaches.
+    """The SHA-256 of all the code and values that a problem's function or class reaches.
 
     It is the same in every process, wherever the code stands, and after the problem has run.
     """
-    root = kind.function if isinstance(kind, Definition) else kind
-    return _BeforeRunning(root, Writes(Reach([root]).objects)).digest()
+    root = kind.function if isinstance(kind, ProblemFunction) else kind
+    return _FingerprintWalk(root).digest()
 
 
 def data_fingerprint(problem: object) -> str | None:
-    """The SHA-256 of the numbers that a task works on, wherever its set-up has read them."""
-    if not isinstance(problem, PlainProblem):
+    """The SHA-256 of the numbers that a task works on, or None for a problem that is no task."""
+    if not isinstance(problem, TaskProblem):
         return None
     task = problem.task
-    root = (task.data, task.fitness, task.residuals, tuple(filter(callable, task.primitives)))
-    return _Numbers(root, Writes(Reach([root]).objects)).digest()
+    functions = tuple(member for member in task.primitives if callable(member))
+    return _NumbersWalk((task.data, task.fitness, task.residuals, functions)).digest()
 
 
-def _is_clock_time(value: object) -> bool:
-    """Such as `START = time.time()`, for a fitness that logs how long it has run."""
-    return type(value) is float and 0 <= time.time() - value < _LONGEST_SESSION
+class _FingerprintWalk(Reach):
+    """Sees a problem as it was before it ran.
 
+    A variable that the problem's code assigns, such as a counter, is left out. An object that it
+    changes in place, such as a cache or a generator, counts as it was when it was first met.
+    """
 
-class _BeforeRunning(Reach):
-    """What the problem's own code does to a variable or a container is no edit."""
-
-    def __init__(self, root: object, writes: Writes) -> None:
-        self._writes = writes
+    def __init__(self, root: object) -> None:
+        self._writes = find_writes(Reach([root]).objects)
         super().__init__([root])
-
-    def _visit_members(self, owner: Any, members: Iterable[tuple[Any, Any]]) -> None:
-        assigned = self._writes.assigned
-        kept = [(key, value) for key, value in members if (id(owner), key) not in assigned]
-        super()._visit_members(owner, kept)
 
     def _visit(self, value: Any) -> None:
         super()._visit(None if _is_clock_time(value) else value)
 
+    def _visit_bindings(self, owner: Any, items: Iterable[tuple[Any, Any]]) -> None:
+        unassigned = []
+        for key, value in items:
+            if Binding(id(owner), key) not in self._writes.assigned:
+                unassigned.append((key, value))
+        super()._visit_bindings(owner, unassigned)
+
     def _open(self, value: Any) -> None:
-        if id(value) in self._writes.filled or isinstance(value, (*GENERATORS, Iterator)):
-            if id(value) not in _FIRST_SEEN:
-                _FIRST_SEEN[id(value)] = (value, Reach([value]).digest())
-            self._note(_FIRST_SEEN[id(value)][1])
+        changes_with_use = isinstance(value, (*GENERATOR_TYPES, Iterator))
+        if changes_with_use or id(value) in self._writes.mutated:
+            self._note(_first_digest(value))
         else:
             super()._open(value)
 
 
-class _Numbers(_BeforeRunning):
-    """Only numbers and arrays. Text, such as a scratch folder's name, may differ in each set-up."""
+class _NumbersWalk(_FingerprintWalk):
+    """Digests only numbers and arrays, since text may differ in each set-up of the same problem.
+
+    An example is the name of a scratch folder. Floats count to about seven digits, since another
+    processor may compute other last digits.
+    """
 
     def _note(self, *facts: object) -> None:
-        pass
+        """Leave out all text."""
 
     def _visit_code(self, code: CodeType) -> None:
-        """It differs between versions of Python, and an edit to it shows in its file."""
+        """Leave it out: it differs between versions of Python, and its file is watched anyway."""
 
     def _visit(self, value: Any) -> None:
         if type(value) is int:
-            self._digest.update(hex(value).encode())
+            self._hash.update(hex(value).encode())
         elif type(value) in (bool, float) and not _is_clock_time(value):
-            self._digest.update(f"{value:.6e}".encode())
+            self._hash.update(f"{value:.6e}".encode())
         else:
             super()._visit(value)
 
     def _visit_all(self, values: Iterable[Any]) -> None:
+        """Take them one by one, since a list that is noted in bulk would be left out as text."""
         for value in values:
             self._visit(value)
 
-    def _open_array(self, array: np.ndarray[Any, Any]) -> None:
-        if array.dtype.kind == "f":  # another processor may compute other last digits
+    def _visit_array(self, array: np.ndarray[Any, Any]) -> None:
+        if array.dtype.kind == "f":  # floats
             with np.errstate(over="ignore"):
                 array = array.astype(np.float32)
-        super()._open_array(array)
+        super()._visit_array(array)
+
+
+def _first_digest(value: Any) -> str:
+    if id(value) not in _FIRST_DIGESTS:
+        _FIRST_DIGESTS[id(value)] = _FirstDigest(value, Reach([value]).digest())
+    return _FIRST_DIGESTS[id(value)].digest
+
+
+def _is_clock_time(value: object) -> bool:
+    """Such as `START = time.time()`, for a fitness that logs how long it has run."""
+    if type(value) is not float:
+        return False
+    age = time.time() - value
+    return 0 <= age < _LONGEST_PROCESS_SECONDS

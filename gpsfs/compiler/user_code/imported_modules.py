@@ -1,9 +1,18 @@
-"""The user's own modules that a problem's file imports, wherever they lie."""
+"""Finds the user's own modules that a problem's file imports, and imports them as they were found.
+
+A run keeps a digest of each such module, to notice edits. So what runs has to be the very content
+that was digested, even if a function imports it an hour later. An import hook sees to that: it
+reads each module's file once, and serves every import from what it has read.
+
+Modules are found in two ways. The hook records each one that is imported while the problem's file
+runs, and the sources are searched for `import` statements, which finds those inside functions.
+"""
 
 import ast
 import functools
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name
@@ -11,147 +20,214 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from gpsfs.compiler.user_code.origin import is_users_file, is_users_module
+from gpsfs.compiler.user_code.origin import is_users_file, is_users_module, top_package
+
+_CACHED_SOURCES = 1024  # a study loads the same files for each of its cells
 
 
-class Helper(NamedTuple):
+class ModuleSource(NamedTuple):
+    """The file of one of the user's modules, and what it held when it was found."""
+
     path: Path
     content: bytes
     is_package: bool = False
 
 
-class _Loader(SourceFileLoader):
-    """Python's own bytecode files would miss an edit that is made within the same second."""
+class _SourceLoader(SourceFileLoader):
+    """Runs a `ModuleSource`. Python's bytecode files would miss an edit within the same second."""
 
-    def __init__(self, name: str, helper: Helper) -> None:
-        super().__init__(name, str(helper.path))
-        self.helper = helper
+    def __init__(self, name: str, source: ModuleSource) -> None:
+        super().__init__(name, str(source.path))
+        self.source = source
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile(self.helper.content, self.path, "exec", dont_inherit=True)
+        return compile(self.source.content, self.path, "exec", dont_inherit=True)
 
 
-class Helpers:
-    """An import hook. What runs is the content that was hashed, however late it is imported."""
+class ImportHook:
+    """A finder for `sys.meta_path`, which serves the user's modules of one problem."""
 
     def __init__(self) -> None:
-        self.found: dict[str, Helper] = {}  # by the module's name
-        self.is_recording = True
-        self._set_aside: dict[str, ModuleType] = {}
+        self.sources: dict[str, ModuleSource] = {}  # by the module's name
+        self.is_recording = True  # whether an import adds a module that is not in `sources`
+        self._set_aside: dict[str, ModuleType] = {}  # its modules, while another hook is installed
 
     def install(self) -> None:
-        """Two problems may each have a module of one name, so only one's are imported at a time."""
+        """Make imports find this problem's modules, and no longer another problem's.
+
+        Two problems may each have a module of one name, so only one hook is installed at a time.
+        """
         if self in sys.meta_path:
             return
-        for other in [each for each in sys.meta_path if isinstance(each, Helpers)]:
-            other.uninstall()
+        for finder in list(sys.meta_path):
+            if isinstance(finder, ImportHook):
+                finder.uninstall()
         sys.modules.update(self._set_aside)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def uninstall(self) -> None:
+        """Take the hook and its modules out of Python's tables, until it is installed again."""
         sys.meta_path.remove(self)
-        self._set_aside = {name: sys.modules[name] for name in self.found if name in sys.modules}
+        self._set_aside = {name: sys.modules[name] for name in self.sources if name in sys.modules}
         for name in self._set_aside:
-            _forget(name)
+            _forget_module(name)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if self.is_recording and name not in self.found:
-            self._add(name, PathFinder.find_spec(name, path))
-        if name not in self.found:
+        """Python calls this for each import. None leaves the module to the other finders."""
+        if self.is_recording and name not in self.sources:
+            self._add_if_users(name, PathFinder.find_spec(name, path))
+        if name not in self.sources:
             return None
-        helper = self.found[name]
-        if not self.is_recording and target is not None:  # the user reloads it
-            helper = helper._replace(content=helper.path.read_bytes())
-        spec = ModuleSpec(name, _Loader(name, helper), origin=str(helper.path))
+
+        source = self.sources[name]
+        is_reload = target is not None
+        if is_reload and not self.is_recording:  # the user asks for the file as it is
+            source = source._replace(content=source.path.read_bytes())
+
+        spec = ModuleSpec(name, _SourceLoader(name, source), origin=str(source.path))
         spec.has_location = True
-        spec.submodule_search_locations = [str(helper.path.parent)] if helper.is_package else None
+        if source.is_package:
+            spec.submodule_search_locations = [str(source.path.parent)]
         return spec
 
     def add_imports_of(self, content: bytes) -> None:
-        """Find them without running anything, so also those inside functions."""
-        waiting = [("", content), *(self._source(name) for name in self.found)]
-        for package, source in waiting:
-            for name in _imported_names(source, package):
-                if name not in self.found and self._add(name, _locate(name)):
-                    waiting.append(self._source(name))
+        """Add the modules that a file imports, and those that they import, without running any."""
+        waiting = deque(_imported_names(content, package=""))
+        for name in self.sources:
+            waiting.extend(self._names_imported_by(name))
 
-    def forget_stale(self) -> bool:
-        """Drop those that were imported earlier, perhaps before an edit. True if there were any."""
-        stale = [name for name in self.found if name in sys.modules and not self._has_loaded(name)]
-        dropped = [name for name in stale if _forget(name)]
-        return bool(dropped)
+        while waiting:
+            name = waiting.popleft()
+            if name in self.sources:
+                continue
+            self._add_if_users(name, _locate(name))
+            if name in self.sources:
+                waiting.extend(self._names_imported_by(name))
 
-    def _has_loaded(self, name: str) -> bool:
-        loader = getattr(sys.modules[name], "__loader__", None)
-        return isinstance(loader, _Loader) and loader.helper is self.found[name]
+    def forget_stale_modules(self) -> bool:
+        """Drop the modules that were imported without this hook, and so perhaps before an edit.
 
-    def _source(self, name: str) -> tuple[str, bytes]:
-        helper = self.found[name]
-        return name if helper.is_package else name.rpartition(".")[0], helper.content
+        Returns whether any was dropped, to be imported anew.
+        """
+        stale = [name for name in self.sources if self._is_stale(name)]
+        has_dropped = False
+        for name in stale:
+            if _forget_module(name):
+                has_dropped = True
+        return has_dropped
 
-    def _add(self, name: str, spec: ModuleSpec | None) -> bool:
-        if not (spec and type(spec.loader) is SourceFileLoader and is_users_file(spec.origin)):
+    def _is_stale(self, name: str) -> bool:
+        if name not in sys.modules:
             return False
+        loader = getattr(sys.modules[name], "__loader__", None)
+        is_ours = isinstance(loader, _SourceLoader) and loader.source is self.sources[name]
+        return not is_ours
+
+    def _names_imported_by(self, name: str) -> list[str]:
+        source = self.sources[name]
+        package = name if source.is_package else name.rpartition(".")[0]
+        return _imported_names(source.content, package)
+
+    def _add_if_users(self, name: str, spec: ModuleSpec | None) -> None:
+        """Read a module's file into `sources`, if it is a source file of the user's."""
+        if spec is None or type(spec.loader) is not SourceFileLoader:
+            return
+        if not is_users_file(spec.origin):
+            return
         imported = sys.modules.get(name)
         if name == "__main__" or (imported and not is_users_module(imported)):
-            return False  # the name is taken, so Python will not import the file
+            return  # the name is taken, so Python will not import the file
+
         path = Path(str(spec.origin)).absolute()
-        self.found[name] = Helper(path, path.read_bytes(), bool(spec.submodule_search_locations))
-        return True
+        is_package = bool(spec.submodule_search_locations)
+        self.sources[name] = ModuleSource(path, path.read_bytes(), is_package)
 
 
-def _forget(name: str) -> bool:
-    """A package with compiled extensions can't be imported twice."""
-    package = name.partition(".")[0]
-    members = (each for key, each in list(sys.modules.items()) if key.partition(".")[0] == package)
-    if any(isinstance(getattr(each, "__loader__", None), ExtensionFileLoader) for each in members):
+def _forget_module(name: str) -> bool:
+    """Make Python import a module anew when it is next asked for. Returns whether it will."""
+    if _has_compiled_extensions(top_package(name)):  # such a package can't be imported twice
         return False
     module = sys.modules.pop(name, None)
-    parent_name, _, attribute = name.rpartition(".")
-    parent: dict[str, Any] = getattr(sys.modules.get(parent_name), "__dict__", {})
-    if module and parent.get(attribute) is module:  # `from parent import name` would find it
-        del parent[attribute]
+
+    # `from parent import child` would still find it as an attribute.
+    parent_name, _, child_name = name.rpartition(".")
+    parent_attributes: dict[str, Any] = getattr(sys.modules.get(parent_name), "__dict__", {})
+    if module and parent_attributes.get(child_name) is module:
+        del parent_attributes[child_name]
     return True
 
 
+def _has_compiled_extensions(package: str) -> bool:
+    for name, module in list(sys.modules.items()):
+        if top_package(name) == package:
+            loader = getattr(module, "__loader__", None)
+            if isinstance(loader, ExtensionFileLoader):
+                return True
+    return False
+
+
 def _locate(name: str) -> ModuleSpec | None:
-    """Unlike `importlib.util.find_spec`, this imports no parent package."""
-    parent, _, last = name.rpartition(".")
-    if not parent:
-        # An editable install may be found by a hook of its own.
-        finders = (each for each in sys.meta_path if not isinstance(each, Helpers))
-        return next(filter(None, (each.find_spec(name, None) for each in finders)), None)
-    package = _locate(parent)
-    folders = list(package.submodule_search_locations or ()) if package else []
-    return PathFinder.find_spec(last, folders) if any(map(is_users_file, folders)) else None
+    """Find a module's file. Unlike `importlib.util.find_spec`, this imports no parent package."""
+    parent_name, _, child_name = name.rpartition(".")
+    if not parent_name:
+        return _locate_top_level(name)
+
+    parent = _locate(parent_name)
+    if parent is None:
+        return None
+    folders = list(parent.submodule_search_locations or ())
+    if not any(is_users_file(folder) for folder in folders):
+        return None
+    return PathFinder.find_spec(child_name, folders)
 
 
-@functools.lru_cache(1024)
-def _imported_names(source: bytes, package: str) -> list[str]:
-    """With their parent packages. Some may be attributes of a module, and no modules."""
+def _locate_top_level(name: str) -> ModuleSpec | None:
+    """Ask all other finders, since a package that is installed as editable may have its own."""
+    for finder in sys.meta_path:
+        if not isinstance(finder, ImportHook):
+            spec = finder.find_spec(name, None)
+            if spec:
+                return spec
+    return None
+
+
+@functools.lru_cache(_CACHED_SOURCES)
+def _imported_names(content: bytes, package: str) -> list[str]:
+    """The full names that a file in some package imports, each after those of its parents.
+
+    Not all of them are modules: `from a import b` gives "a" and "a.b", whatever `b` is.
+    """
     names = []
     with suppress(SyntaxError, ValueError):  # the import will report it
-        for node in ast.walk(ast.parse(source)):
-            for name in _named_by(node):
+        for node in ast.walk(ast.parse(content)):
+            for name in _names_in_import(node):
                 with suppress(ImportError):  # it is relative, outside a package
-                    parts = resolve_name(name, package).split(".")
-                    names += [".".join(parts[: count + 1]) for count in range(len(parts))]
+                    names += _with_parents(resolve_name(name, package))
     return list(dict.fromkeys(names))
 
 
-def _named_by(node: ast.AST) -> Iterable[str]:
+def _with_parents(name: str) -> list[str]:
+    """Such as ["a", "a.b", "a.b.c"] for "a.b.c"."""
+    parts = name.split(".")
+    return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
+
+
+def _names_in_import(node: ast.AST) -> list[str]:
+    """What a statement or a call imports, as it is written: a relative name starts with dots."""
     if isinstance(node, ast.Import):
-        return [each.name for each in node.names]
+        return [alias.name for alias in node.names]
+
     if isinstance(node, ast.ImportFrom):
-        prefix = "." * node.level + (f"{node.module}." if node.module else "")
-        return [prefix + each.name for each in node.names]
-    return _imported_by_call(node) if isinstance(node, ast.Call) else ()
+        prefix = "." * node.level
+        if node.module:
+            prefix += f"{node.module}."
+        return [prefix + alias.name for alias in node.names]
 
-
-def _imported_by_call(call: ast.Call) -> Iterator[str]:
-    if ast.unparse(call.func).endswith(("import_module", "__import__")):
-        for argument in call.args[:1]:
-            if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
-                yield argument.value
+    if isinstance(node, ast.Call) and node.args:
+        is_import = ast.unparse(node.func).endswith(("import_module", "__import__"))
+        argument = node.args[0]
+        if is_import and isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+            return [argument.value]
+    return []

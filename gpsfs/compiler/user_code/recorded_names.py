@@ -38,7 +38,7 @@ _PUBLIC_NAMES = {
 
 # What a user's objects hold without naming it: the recorded module and name, by the present name.
 _INTERNAL_NAMES = {
-    "Definition": ("gpsfs.problems.plain.definition", "Definition"),
+    "ProblemFunction": ("gpsfs.problems.plain.definition", "Definition"),
     "FileProblem": ("gpsfs.problems.loading", "FileProblem"),
     Grammar.__qualname__: ("gpsfs.gp.language", "Grammar"),
     Constant(low=0, high=1).read.__qualname__: ("gpsfs.gp.language", "_finite"),

@@ -1,104 +1,184 @@
-"""What a problem's code writes to outside its own calls, such as a counter or a cache."""
+"""Finds what a problem's code writes to outside its own calls, such as a counter or a cache.
+
+None of the code is run. Each expression in a function's bytecode is followed through the objects
+as they are at present, to the one that it would change:
+
+    global CALLS; CALLS += 1    assigns the global CALLS
+    MODEL.calls = 0             assigns the attribute `calls` of MODEL
+    SETTINGS["calls"] += 1      assigns one item of a dict; its other items are not written
+    CACHE[key] = 1              mutates CACHE, since any item may be meant
+    LOG.append(1)               mutates LOG
+    MODEL.count()               writes what that method writes, with MODEL as its `self`
+
+So only writes that name their target are found, and none through a local alias.
+"""
 
 import inspect
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.compiler.user_code.bytecode import ANY_KEY, Access, Step, accesses_in
+from gpsfs.compiler.user_code.bytecode import ANY_KEY, Lookup, accesses_in
+from gpsfs.compiler.user_code.code_walk import CELL_KEY
 from gpsfs.compiler.user_code.origin import is_users_file
+from gpsfs.compiler.user_code.value_walk import Binding
 
-_CONTAINERS = (list, dict, set, deque, bytearray, np.ndarray)
-_MUTATORS = frozenset(
-    {"add", "append", "appendleft", "clear", "discard", "extend", "fill", "insert", "move_to_end"}
-    | {"pop", "popitem", "popleft", "remove", "setdefault", "update"}
+_CONTAINER_TYPES = (list, dict, set, deque, bytearray, np.ndarray)
+_MUTATING_METHODS = (
+    "add",
+    "append",
+    "appendleft",
+    "clear",
+    "discard",
+    "extend",
+    "fill",
+    "insert",
+    "move_to_end",
+    "pop",
+    "popitem",
+    "popleft",
+    "remove",
+    "setdefault",
+    "update",
 )
-_UNKNOWN = object()
+_UNKNOWN = object()  # a value that can't be told without running the code
 
 
-class Writes:
-    """Only writes that name their target are found: `CACHE[key] = 1`, but not through an alias."""
+class Writes(NamedTuple):
+    """What some code writes to."""
 
-    def __init__(self, objects: Iterable[Any]) -> None:
-        self.assigned: set[tuple[int, object]] = set()  # the id of an owner, and a key in it
-        self.filled: set[int] = set()  # the ids of containers that change in place
-        self._followed: set[tuple[int, int]] = set()
-        for each in objects:
-            if isinstance(each, FunctionType):
-                self._follow(each, _UNKNOWN)
-            elif isinstance(each, MethodType):
-                self._follow(each.__func__, each.__self__)
-            elif callable(each):
-                self._follow(inspect.getattr_static(type(each), "__call__", None), each)
+    assigned: set[Binding]  # the variables, attributes and dict items that get another value
+    mutated: set[int]  # the ids of the containers that change in place
 
-    def _follow(self, function: Any, instance: Any) -> None:
-        """`instance` is the first argument of a method, where that is known."""
-        if not isinstance(function, FunctionType) or (id(function), id(instance)) in self._followed:
+
+def find_writes(objects: Iterable[Any]) -> Writes:
+    """What the user's functions, methods and callable objects among these write to."""
+    finder = _WriteFinder()
+    for value in objects:
+        if isinstance(value, FunctionType):
+            finder.search(value, instance=_UNKNOWN)
+        elif isinstance(value, MethodType):
+            finder.search(value.__func__, instance=value.__self__)
+        elif callable(value):
+            call_method = inspect.getattr_static(type(value), "__call__", None)
+            finder.search(call_method, instance=value)
+    return finder.writes
+
+
+class _WriteFinder:
+    def __init__(self) -> None:
+        self.writes = Writes(assigned=set(), mutated=set())
+        self._searched: set[tuple[int, int]] = set()  # the ids of a function and of its instance
+
+    def search(self, function: Any, instance: Any) -> None:
+        """Add the writes of a user's function. `instance` is its `self`, or `_UNKNOWN`."""
+        if not isinstance(function, FunctionType):
             return
-        self._followed.add((id(function), id(instance)))
         code = function.__code__
-        if not is_users_file(code.co_filename):
+        identity = (id(function), id(instance))
+        if identity in self._searched or not is_users_file(code.co_filename):
             return
-        parameters = code.co_varnames[: code.co_argcount]
-        known = dict(zip(parameters[::-1], (function.__defaults__ or ())[::-1], strict=False))
-        known |= function.__kwdefaults__ or {}
-        if parameters and instance is not _UNKNOWN:
-            known[parameters[0]] = instance
+        self._searched.add(identity)
+
+        arguments = _known_arguments(function, instance)
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         for access in accesses_in(code):
+            # The variable itself is the first lookup, in whatever holds it.
+            owner: Any
             if access.is_global:
-                self._trace(function.__globals__, Step(access.variable, False), access)
+                owner = function.__globals__
+                variable = Lookup(access.variable, is_attribute=False)
             elif access.variable in cells:
-                self._trace(cells[access.variable], Step("cell_contents", True), access)
-            elif access.steps:
-                self._trace(known, Step(access.variable, False), access)
+                owner = cells[access.variable]
+                variable = Lookup(CELL_KEY, is_attribute=True)
+            elif access.lookups:
+                owner = arguments
+                variable = Lookup(access.variable, is_attribute=False)
+            else:
+                continue  # to assign a local variable changes nothing outside the call
+            self._add_access(owner, [variable, *access.lookups], access.is_store)
 
-    def _trace(self, owner: Any, first: Step, access: Access) -> None:
-        *way, last = first, *access.steps
-        for step in way:
-            if _is_whole(owner, step):  # any of its items may be meant
-                last = step
-                break
-            owner = _member(owner, step)
+    def _add_access(self, start: Any, lookups: list[Lookup], is_store: bool) -> None:
+        """Add what one expression writes, which takes the lookups in turn from `start`."""
+        owner, lookup = _follow(start, lookups)
         if owner is _UNKNOWN:
             return
-        final = access.steps[-1] if access.steps else first
-        is_mutation = final.is_attribute and final.key in _MUTATORS
-        if isinstance(owner, _CONTAINERS) and (last.is_attribute or _is_whole(owner, last)):
-            if access.is_store or is_mutation:
-                self.filled.add(id(owner))
-        elif access.is_store:
-            self.assigned.add(
-                (id(vars(owner) if isinstance(owner, ModuleType) else owner), last.key)
-            )
-        elif last.is_attribute and not isinstance(owner, ModuleType):
-            self._follow_method(owner, str(last.key))
 
-    def _follow_method(self, owner: Any, name: str) -> None:
-        method = inspect.getattr_static(owner, name, None)
-        if isinstance(method, classmethod):
-            self._follow(method.__func__, owner if isinstance(owner, type) else type(owner))
-        elif not isinstance(owner, type):
-            self._follow(method.fget if isinstance(method, property) else method, owner)
+        is_about_whole = lookup.is_attribute or _may_be_any_item(owner, lookup)
+        if isinstance(owner, _CONTAINER_TYPES) and is_about_whole:
+            if is_store or _is_mutating_method(lookups[-1]):
+                self.writes.mutated.add(id(owner))
+        elif is_store:
+            # A module's attributes are the globals of its functions, and go by that dict.
+            holder = vars(owner) if isinstance(owner, ModuleType) else owner
+            self.writes.assigned.add(Binding(id(holder), lookup.key))
+        elif lookup.is_attribute and not isinstance(owner, ModuleType):
+            self._search_method(owner, str(lookup.key))
+
+    def _search_method(self, owner: Any, name: str) -> None:
+        """Add the writes of `owner.name`, if that is a method or a property."""
+        member = inspect.getattr_static(owner, name, None)
+        is_class = isinstance(owner, type)
+        if isinstance(member, classmethod):
+            self.search(member.__func__, instance=owner if is_class else type(owner))
+        elif is_class:
+            return  # as in `Model.count(model)`, where the instance is not known
+        elif isinstance(member, property):
+            self.search(member.fget, instance=owner)
+        else:
+            self.search(member, instance=owner)
 
 
-def _is_whole(owner: Any, step: Step) -> bool:
+def _known_arguments(function: FunctionType, instance: Any) -> dict[str, Any]:
+    """The arguments that outlast a call, by name: the defaults, as in `cache={}`, and `self`."""
+    code = function.__code__
+    parameters = code.co_varnames[: code.co_argcount]
+    defaults = function.__defaults__ or ()
+
+    # The defaults belong to the last parameters.
+    arguments = dict(zip(reversed(parameters), reversed(defaults), strict=False))
+    arguments.update(function.__kwdefaults__ or {})
+    if parameters and instance is not _UNKNOWN:
+        arguments[parameters[0]] = instance
+    return arguments
+
+
+def _follow(start: Any, lookups: list[Lookup]) -> tuple[Any, Lookup]:
+    """Take all lookups but the last. Returns the object that they lead to, and the next lookup.
+
+    It stops early at a container of which any item may be meant, as `ROWS` in `ROWS[i].calls`.
+    """
+    owner = start
+    for lookup in lookups[:-1]:
+        if _may_be_any_item(owner, lookup):
+            return owner, lookup
+        owner = _look_up(owner, lookup)
+    return owner, lookups[-1]
+
+
+def _may_be_any_item(owner: Any, lookup: Lookup) -> bool:
     """Only a dict's items under constant keys are told apart."""
-    if step.is_attribute:
+    if lookup.is_attribute:
         return False
-    return step.key is ANY_KEY or not isinstance(owner, dict)
+    return lookup.key is ANY_KEY or not isinstance(owner, dict)
 
 
-def _member(owner: Any, step: Step) -> Any:
-    """Looks it up without running any of the user's code."""
-    if not step.is_attribute:
-        return dict.get(owner, step.key, _UNKNOWN)
-    member = inspect.getattr_static(owner, str(step.key), _UNKNOWN)
-    if isinstance(member, MemberDescriptorType) or inspect.isgetsetdescriptor(member):
+def _is_mutating_method(lookup: Lookup) -> bool:
+    return lookup.is_attribute and lookup.key in _MUTATING_METHODS
+
+
+def _look_up(owner: Any, lookup: Lookup) -> Any:
+    """An attribute or a dict's item, or `_UNKNOWN`, without running any of the user's code."""
+    if not lookup.is_attribute:
+        return dict.get(owner, lookup.key, _UNKNOWN)
+
+    member = inspect.getattr_static(owner, str(lookup.key), _UNKNOWN)
+    is_slot = isinstance(member, MemberDescriptorType) or inspect.isgetsetdescriptor(member)
+    if is_slot:
         with suppress(AttributeError, TypeError, ValueError):  # it is not set yet
             return member.__get__(owner)
     return member

@@ -1,91 +1,115 @@
-"""Runs side by side: one in this process, and the others in processes that die with it."""
+"""Runs side by side: one in this process, and the others in worker processes.
 
-import queue
-import signal
+Each process has a thread here that takes the next job from a common list, until none is left. A
+worker process gets a pickled job as its request, reports the run's notices and progress, and
+answers with the outcome. What signals ask of the parent, it passes on as notes.
+"""
+
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import cloudpickle
 
 from gpsfs.config.errors import InputError
-from gpsfs.processes import Child
+from gpsfs.processes import POLL_SECONDS, ChildProcess, ParentProcess, ignore_signals
 from gpsfs.runs.execution.control import Context, Observer, Progress, Requests, listening
 from gpsfs.runs.storage.result import Result, StopReason
 
 Outcome: TypeAlias = Result | Exception
-_POLL_SECONDS = 0.1
-_UNPACKING = threading.Lock()
+
+# Unpickling a job may load a user's file, which is not safe beside another thread that does so.
+_UNPICKLING_LOCK = threading.Lock()
 
 
 class Job(NamedTuple):
+    """One run of a batch or a study: its folder, and the function that does it."""
+
     folder: Path
     run: Callable[[Context], Result]
 
 
 def run_jobs(jobs: Sequence[Job], context: Context, apart: bool = False) -> dict[Path, Outcome]:
-    """A failure does not stop the others. After a signal, the jobs not yet begun are left out.
+    """Do the jobs on `context.workers` cores, and return their outcomes by folder, in their order.
 
-    `apart` runs none in this process, which then outlives even a job that crashes Python.
+    A failure does not stop the others. After a signal, the jobs not yet begun are left out. With
+    `apart`, no job runs in this process, which then outlives even one that crashes Python.
     """
-    processes = max(min(context.workers, len(jobs)), 1)
-    context = context._replace(workers=context.workers // processes)
-    waiting, outcomes = iter(jobs), dict[Path, Outcome]()
+    process_count = max(min(context.workers, len(jobs)), 1)
+    context = context._replace(workers=context.workers // process_count)
+    waiting = iter(jobs)
+    outcomes: dict[Path, Outcome] = {}
 
-    def work_through(execute: Callable[[Job], Outcome]) -> None:
-        while not context.requests.stop_signal and (job := next(waiting, None)):
+    def take_jobs(execute: Callable[[Job], Outcome]) -> None:
+        while not context.requests.stop_signal:
+            job = next(waiting, None)
+            if job is None:
+                return
             outcomes[job.folder] = execute(job)
             context.observer.finished(job.folder, outcomes[job.folder])
 
-    workers = [Worker(context) for _ in range(processes - (not apart))]
-    here: list[Callable[[Job], Outcome]] = [] if apart else [partial(attempt, context=context)]
-    own, *others = here + [each.execute for each in workers]
-    threads = [threading.Thread(target=work_through, args=[each], daemon=True) for each in others]
+    worker_count = process_count if apart else process_count - 1
+    workers = [Worker(context) for _ in range(worker_count)]
+    loops = [partial(take_jobs, worker.execute) for worker in workers]
+    if not apart:
+        loops.insert(0, partial(take_jobs, partial(attempt, context=context)))
+
     try:
-        for thread in threads:
-            thread.start()
-        work_through(own)
-        for thread in threads:
-            while thread.is_alive():
-                thread.join(_POLL_SECONDS)  # on Windows, a wait with no limit holds back Ctrl-C
+        _call_side_by_side(loops)
     finally:
         for worker in workers:
             worker.close()
     return {job.folder: outcomes[job.folder] for job in jobs if job.folder in outcomes}
 
 
+def _call_side_by_side(functions: Sequence[Callable[[], None]]) -> None:
+    """Call the first function in this thread and each other in a new one, and wait for them all."""
+    first, *others = functions
+    threads = [threading.Thread(target=function, daemon=True) for function in others]
+    for thread in threads:
+        thread.start()
+    first()
+    for thread in threads:
+        while thread.is_alive():
+            thread.join(POLL_SECONDS)  # on Windows, a wait with no limit holds back Ctrl-C
+
+
 def attempt(job: Job | bytes, context: Context) -> Outcome:
+    """Do a job, or a pickled one, in this process. Returns its result, or the error it raised."""
     try:
-        with _UNPACKING:  # it may load a user's file, which is not safe beside another thread
-            run = (cloudpickle.loads(job) if isinstance(job, bytes) else job).run
-        result: Result = run(context)
+        with _UNPICKLING_LOCK:
+            unpickled: Job = cloudpickle.loads(job) if isinstance(job, bytes) else job
+        return unpickled.run(context)
     except Exception as error:
         return error
-    return result
+
+
+class _SignalNote(NamedTuple):
+    """What signals have asked of the parent so far, as in its `Requests`."""
+
+    stop_signal: int = 0
+    checkpoints: int = 0
 
 
 class Worker:
-    """The parent's end of a worker process, which starts with its first job."""
+    """Does one job after another in a worker process.
+
+    The process starts with the first job, and another takes its place if it dies.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._child: Child | None = None
+        self._child: ChildProcess | None = None
+        self._last_note = _SignalNote()
 
     def execute(self, job: Job) -> Outcome:
+        """Return the job's result, or the error that ended it or kept it from running."""
         try:
-            self._child = self._child or Child(_serve, self._context.workers)
-            self._pipe = self._child.pipe
-            self._pipe.send(cloudpickle.dumps(job))
-            outcome = next(self._relay())
-            if isinstance(outcome, Result) and outcome.stop_reason == StopReason.INTERRUPTED:
-                self.close()  # if the signal was for it alone, it must not stop later jobs too
-            return outcome
-        except (EOFError, OSError):
+            outcome = self._ask_child(job)
+        except OSError:  # such as ChildProcessError
             self.close()
             return ChildProcessError("its process was killed, or has crashed")
         except Exception as error:  # a problem that can't be pickled
@@ -93,54 +117,73 @@ class Worker:
                 f"the run can't be sent to a worker process ({error}); use one worker"
             )
 
-    def _relay(self) -> Iterator[Outcome]:
-        requests, sent = self._context.requests, (0, 0)
-        while True:
-            if (asked := (requests.stop_signal, requests.checkpoints)) != sent:
-                self._pipe.send(sent := asked)
-            if self._pipe.poll(_POLL_SECONDS):
-                message = self._pipe.recv()
-                if isinstance(message, str):
-                    self._context.observer.notice(message)
-                elif isinstance(message, Progress):
-                    self._context.observer.progress(message)
-                else:
-                    yield message
+        if isinstance(outcome, Result) and outcome.stop_reason == StopReason.INTERRUPTED:
+            self.close()  # if the signal was for that process alone, it must not stop later jobs
+        return outcome
 
     def close(self) -> None:
+        """End the worker process, if there is one."""
         if self._child:
             self._child.close()
             self._child = None
 
+    def _ask_child(self, job: Job) -> Outcome:
+        child = self._child or ChildProcess(_serve, self._context.workers)
+        self._child = child
+        self._last_note = _SignalNote()
+        outcome: Outcome = child.ask(
+            cloudpickle.dumps(job),
+            on_report=self._tell_observer,
+            while_waiting=partial(self._pass_on_signals, child),
+        )
+        return outcome
 
-class _Relay(Observer):
-    def __init__(self, pipe: Connection) -> None:
-        self._pipe, self._sent_at = pipe, 0.0
+    def _pass_on_signals(self, child: ChildProcess) -> None:
+        requests = self._context.requests
+        note = _SignalNote(requests.stop_signal, requests.checkpoints)
+        if note != self._last_note:
+            child.send_note(note)
+            self._last_note = note
+
+    def _tell_observer(self, report: str | Progress) -> None:
+        if isinstance(report, str):
+            self._context.observer.notice(report)
+        else:
+            self._context.observer.progress(report)
+
+
+# The rest runs in the worker process.
+
+
+def _serve(parent: ParentProcess, workers: int) -> None:
+    """Do each job that the parent sends, with so many threads."""
+    with listening() as requests:
+        ignore_signals("SIGINT")  # the parent gets Ctrl-C too, and passes it on
+        threading.Thread(target=_follow_notes, args=(parent, requests), daemon=True).start()
+        context = Context(workers, requests, _ReportingObserver(parent))
+        parent.answer_requests(partial(attempt, context=context))
+
+
+def _follow_notes(parent: ParentProcess, requests: Requests) -> None:
+    """Add what signals ask of the parent to what they have asked of this process."""
+    while True:
+        note: _SignalNote = parent.next_note()
+        if not requests.stop_signal:
+            requests.stop_signal = note.stop_signal
+        requests.checkpoints = max(requests.checkpoints, note.checkpoints)
+
+
+class _ReportingObserver(Observer):
+    """Sends the parent every notice, and the progress at most once in `POLL_SECONDS`."""
+
+    def __init__(self, parent: ParentProcess) -> None:
+        self._parent = parent
+        self._progress_sent_at = 0.0
 
     def notice(self, text: str) -> None:
-        self._pipe.send(text)
+        self._parent.send_report(text)
 
     def progress(self, progress: Progress) -> None:
-        if time.monotonic() - self._sent_at > _POLL_SECONDS:
-            self._pipe.send(progress)
-            self._sent_at = time.monotonic()
-
-
-def _serve(pipe: Connection, workers: int) -> None:
-    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    with listening() as requests:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on
-        threading.Thread(target=_listen, args=(pipe, jobs, requests), daemon=True).start()
-        context = Context(workers, requests, _Relay(pipe))
-        while True:
-            pipe.send(attempt(jobs.get(), context))
-
-
-def _listen(pipe: Connection, jobs: queue.SimpleQueue[bytes], requests: Requests) -> None:
-    with suppress(EOFError, OSError):
-        while True:
-            if isinstance(message := pipe.recv(), bytes):
-                jobs.put(message)
-            else:
-                requests.stop_signal = requests.stop_signal or message[0]
-                requests.checkpoints = max(requests.checkpoints, message[1])
+        if time.monotonic() - self._progress_sent_at > POLL_SECONDS:
+            self._parent.send_report(progress)
+            self._progress_sent_at = time.monotonic()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import gpsfs
-from gpsfs.compiler.user_code.imported_modules import Helpers
+from gpsfs.compiler.user_code.imported_modules import ImportHook
 from gpsfs.runs.reading.scoring import score_trees
 from tests.support import cli, write
 
@@ -29,8 +29,8 @@ KEYS = {"problem": "work/mine.py", "pop_size": 1, "max_generations": 0, "init.de
 def imports_are_undone(monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield
-    for helpers in [each for each in sys.meta_path if isinstance(each, Helpers)]:
-        helpers.uninstall()
+    for hook in [each for each in sys.meta_path if isinstance(each, ImportHook)]:
+        hook.uninstall()
     sys.modules.pop("kit", None)
 
 

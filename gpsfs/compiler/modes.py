@@ -1,0 +1,161 @@
+"""Chooses how much of a task runs compiled, by trying to compile it.
+
+The task's generated module has two entries that matter here. `evaluate` calls the fitness for each
+individual, so if it compiles, everything has. `call` runs one program on one set of inputs, so if
+only that compiles, a fitness in Python can still call compiled programs.
+"""
+
+import warnings
+from contextlib import suppress
+from enum import Enum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+import xxhash
+
+from gpsfs.compiler.diagnosis import compile_obstacle
+from gpsfs.compiler.interpreter.building import Builder, Workspace
+from gpsfs.compiler.interpreter.layout import ValueType
+from gpsfs.compiler.user_code.dependencies import Reach
+from gpsfs.compiler.user_code.writes import find_writes
+from gpsfs.gp.population import SPAN, Genes, Population
+from gpsfs.gp.problem import Scores
+from gpsfs.jit.policy import cache_folder
+
+_OBJECT_CODE = "O"  # NumPy's code for a type that is no number
+
+
+class Mode(Enum):
+    """How a task runs. Each value is what the user is told."""
+
+    COMPILED = "the problem runs compiled"
+    MIXED = "the fitness runs as Python in worker processes, and calls compiled programs"
+    PYTHON = "the problem runs as Python in worker processes"
+
+
+class ModeChoice(NamedTuple):
+    """A mode, and what keeps the task from running compiled, if anything does."""
+
+    mode: Mode
+    obstacle: str = ""
+
+    def notice(self) -> str:
+        """The sentence that tells the user."""
+        if self.obstacle:
+            return f"{self.mode.value} ({self.obstacle})"
+        return self.mode.value
+
+
+def choose_mode(builder: Builder, *, must_compile: bool) -> ModeChoice:
+    """Compile as much of a task as numba can, and return the fastest mode that is left.
+
+    With `must_compile`, as for gpsfs's own samples, numba's error is raised instead.
+    """
+    if not builder.layout.task.compile:
+        return ModeChoice(Mode.PYTHON, "as the task asks")
+    for value_type in builder.layout.types:
+        if _OBJECT_CODE in value_type.parts:
+            obstacle = f"values of the type {value_type.name} can't be compiled"
+            return ModeChoice(Mode.PYTHON, obstacle)
+
+    try:
+        entries = builder.compiled
+        workspace = builder.workspace(1, is_compiled=True)
+    except Exception as error:
+        return ModeChoice(Mode.PYTHON, compile_obstacle(error))
+
+    if builder.draws_in_numba and builder.draws_in_python():
+        # As Python, such draws come from two generators, and compiled they would come from one.
+        obstacle = "it draws random numbers both inside and outside its own numba functions"
+    else:
+        arguments = _example_for_evaluate(builder, workspace)
+        obstacle = _try_to_compile("evaluate", entries, arguments, must_compile)
+    if not obstacle:
+        return ModeChoice(Mode.COMPILED)
+
+    if not programs_are_independent(builder):
+        return ModeChoice(Mode.PYTHON, obstacle)
+    call_obstacle = _try_to_compile(
+        "call", entries, _example_for_call(builder, workspace), must_compile
+    )
+    if call_obstacle:
+        return ModeChoice(Mode.PYTHON, obstacle)
+    return ModeChoice(Mode.MIXED, obstacle)
+
+
+def programs_are_independent(builder: Builder) -> bool:
+    """Whether programs can run compiled while the fitness, or the residuals, run as Python.
+
+    They can't if the two share a state or a stream of random numbers. Nor can they if the Python
+    side writes to something that the primitives read, since numba reads that once, as it compiles.
+    """
+    task = builder.layout.task
+    primitives = builder.primitives_reach
+    if task.state or primitives.is_random:
+        return False
+
+    writes = find_writes(Reach([task.fitness, task.residuals]).objects)
+    if writes.assigned & primitives.bindings:
+        return False
+    return not any(id(value) in writes.mutated for value in primitives.objects)
+
+
+def _example_for_evaluate(builder: Builder, workspace: Workspace) -> tuple[Any, ...]:
+    """Arguments of the types that `evaluate` will be called with. Their values don't matter."""
+    population = Population(Genes.empty(0, 0), np.zeros((0, 1), SPAN))
+    individuals = np.arange(0)
+    scores = Scores.empty(0)
+    seed = 0
+    current = np.zeros(1, np.int64)  # where it notes which individual it has come to
+    return (population, individuals, scores, *workspace, builder.flat_data, seed, current)
+
+
+def _example_for_call(builder: Builder, workspace: Workspace) -> tuple[Any, ...]:
+    """Arguments of the types that `call` will be called with. Their values don't matter."""
+    inputs = [_zero_of(value_type) for value_type in builder.layout.inputs]
+    return (workspace.machine, *inputs)
+
+
+def _zero_of(value_type: ValueType) -> Any:
+    """A Python number, or a tuple of them, of the given type."""
+    zeros = tuple(np.zeros(1, code).item() for code in value_type.parts)
+    return zeros if value_type.is_tuple else zeros[0]
+
+
+def _try_to_compile(
+    name: str, entries: dict[str, Any], arguments: tuple[Any, ...], must_compile: bool
+) -> str:
+    """Compile an entry for the types of some arguments. Returns the obstacle, or "" on success.
+
+    A failure takes about as long as a success, so it is cached too, as a text file.
+    """
+    entry = entries[name]
+    failure_file = None
+    try:
+        signature = tuple(numba.typeof(argument) for argument in arguments)
+        failure_file = _failure_file(name, entry, signature)
+        if failure_file and failure_file.exists():
+            # It is empty while another process is writing it.
+            return failure_file.read_text(encoding="utf-8") or "it can't be compiled"
+        with warnings.catch_warnings(action="ignore"):
+            entry.compile(signature)
+    except Exception as error:
+        if must_compile:
+            raise
+        obstacle = compile_obstacle(error)
+        if failure_file and isinstance(error, numba.NumbaError):
+            with suppress(OSError):
+                failure_file.write_text(obstacle, encoding="utf-8")
+        return obstacle
+    return ""
+
+
+def _failure_file(name: str, entry: Any, signature: tuple[Any, ...]) -> Path | None:
+    """Where an entry's failure to compile is kept, or None if there is no cache."""
+    folder = cache_folder(Path(entry.py_func.__code__.co_filename))
+    if folder is None:
+        return None
+    signature_digest = xxhash.xxh3_64_hexdigest(str(signature).encode())
+    return folder / f"{name}-{signature_digest}.txt"
