@@ -1,37 +1,51 @@
-"""Time gpsfs against its goals, on an idle Linux machine. Exits with 1 if one is missed.
+"""Measure the figures of docs/speed.md, on an idle Linux machine.
 
-python scripts/benchmark.py [PART ...]
+    python scripts/benchmark.py [PART ...]
 
-All parts take about an hour and a half. The peers need `pip install deap gplearn pyoperon`.
+Each figure is printed beside a goal, and the exit status is 1 if one is missed. All parts take
+about an hour and a half. The other tools need `pip install deap gplearn pyoperon`.
 """
 
 import os
 import pkgutil
 import sys
 
+# Each part is a function in benchmarks/, which prints its figures and yields whether each meets its
+# goal. It is imported only if it is asked for, since some need other tools.
 PARTS = {
     "eig10": "eig10:eig10",
-    "compile": "breadth:first_run",
-    "searches": "breadth:searches",
-    "commands": "breadth:commands",
+    "compile": "eig10:first_compile",
+    "searches": "scaling:searches",
+    "commands": "scaling:commands",
     "lilgp": "beside_lilgp:lilgp",
     "deap": "beside_deap:deap",
-    "design-paper": "design:design_paper",
-    "design-random": "design:design_random",
-    "design-filters": "design:design_filters",
-    "design-ablation": "design:design_ablation",
-    "formula-recovery": "formulas:recovery",
-    "formula-noise": "formulas:noisy_lines",
-    "formula-rate": "formulas:rate",
-    "formula-memory": "formulas:memory",
+    "design-paper": "design:paper_targets",
+    "design-random": "design:random_eigenvalues",
+    "design-filters": "design:filters",
+    "design-ablation": "design:ablation",
+    "formula-recovery": "formula_recovery:recovery",
+    "formula-noise": "formula_recovery:noisy_lines",
+    "formula-rate": "formula_cost:rate",
+    "formula-memory": "formula_cost:memory",
     "study-paper": "study:paper_study",
     "study-tiny": "study:tiny_runs",
 }
 
-if __name__ == "__main__":
+
+def main() -> None:
+    names = sys.argv[1:] or list(PARTS)
+    if any(name not in PARTS for name in names):
+        sys.exit(f"{__doc__}\nThe parts are {', '.join(PARTS)}.")
+
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    if set(sys.argv[1:]) - PARTS.keys():
-        sys.exit(f"{__doc__}\nThe parts are {', '.join(PARTS)}.")
-    parts = (pkgutil.resolve_name(f"benchmarks.{PARTS[name]}") for name in sys.argv[1:] or PARTS)
-    sys.exit(sum(not is_met for part in parts for is_met in part()) > 0)
+
+    goals_met = []
+    for name in names:
+        part = pkgutil.resolve_name(f"benchmarks.{PARTS[name]}")
+        goals_met.extend(part())
+    sys.exit(0 if all(goals_met) else 1)
+
+
+if __name__ == "__main__":
+    main()

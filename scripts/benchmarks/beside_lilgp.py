@@ -15,88 +15,88 @@ GPSFS_LILGP_WORKLOADS may name another folder of workloads, NAME.file, each with
 import os
 import re
 import shutil
-import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.timing import ROOT, report, time_process, time_run
+from benchmarks.timing import (
+    ROOT,
+    Cost,
+    fill_compile_cache,
+    mean_cost,
+    report,
+    time_process,
+    time_run,
+)
 
 WORKLOADS = Path(__file__).with_name("lilgp")
+ANT_TRAILS = sorted((ROOT / "gpsfs" / "samples" / "ant").glob("*.trl"))
+
 BATCH_SEEDS = "1-10"
 SEEDS = range(1, 11)  # of single runs; the sizes of trees differ tenfold between seeds
 FEWER_SEEDS = {"multiplexer": (1, 2), "regression-1000": (1, 2, 3)}  # where lil-gp is slow
-ALONE_GOAL = 3
+
+# Speed-ups per node.
+SINGLE_RUN_GOAL = 3
 BATCH_GOAL = 6
-BATCH_GOALS = {"multiplexer": 80, "regression-1000": 30}
-RUN_MEAN_SIZE = 14  # the column of .stt
+HIGHER_BATCH_GOALS = {"multiplexer": 80, "regression-1000": 30}
 
-
-class Cost(NamedTuple):
-    """Of one run."""
-
-    seconds: float
-    tree_size: float
-
-    @property
-    def per_node(self) -> float:
-        return self.seconds / self.tree_size
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s ({self.tree_size:.0f})"
-
-
-def mean(costs: list[Cost]) -> Cost:
-    return Cost(
-        statistics.fmean(cost.seconds for cost in costs),
-        statistics.fmean(cost.tree_size for cost in costs),
-    )
+# Columns of lil-gp's .stt file, which has a line for each generation.
+GENERATION_COLUMN = 0
+MEAN_NODES_COLUMN = 14  # over the run so far
 
 
 def time_lilgp(programs: Path, workload: Path, seed: int) -> Cost:
+    """Run a workload with lil-gp's program for its problem, from the folder `programs`."""
     settings = dict(re.findall(r"^(\w+) *= *(\w+)", workload.read_text(), re.MULTILINE))
+    program = (programs / settings["problem"]).resolve()
+    command = [program, "-q", "-f", workload.resolve(), "-p", f"random_seed={seed}"]
     with tempfile.TemporaryDirectory() as scratch:
-        for trail in (ROOT / "gpsfs" / "problems" / "ant").glob("*.trl"):
+        for trail in ANT_TRAILS:
             shutil.copy(trail, scratch)
-        program = (programs / settings["problem"]).resolve()
-        command = [program, "-q", "-f", workload.resolve(), "-p", f"random_seed={seed}"]
         seconds = time_process(command, folder=Path(scratch)).seconds
-        last = (Path(scratch) / "case.stt").read_text().splitlines()[-1].split()
-    if last[0] != settings["max_generations"]:
-        sys.exit(f"{program} stopped early, after generation {last[0]}\n\n{__doc__}")
-    return Cost(seconds, float(last[RUN_MEAN_SIZE]))
+        last_line = Path(scratch, "case.stt").read_text().splitlines()[-1]
+
+    columns = last_line.split()
+    last_generation = columns[GENERATION_COLUMN]
+    if last_generation != settings["max_generations"]:
+        sys.exit(f"{program} stopped early, after generation {last_generation}\n\n{__doc__}")
+    return Cost(seconds, float(columns[MEAN_NODES_COLUMN]))
 
 
-def time_gpsfs(workload: Path, *options: object) -> Cost:
-    timing, results = time_run(workload, *options)
-    tree_size = statistics.fmean(result["mean_nodes"] for result in results)
-    return Cost(timing.seconds / len(results), tree_size)
-
-
-def judge(name: str, ours: Cost, theirs: Cost, goal: float) -> bool:
-    speedup = theirs.per_node / ours.per_node
-    measured = f"{speedup:5.1f} x, {theirs.seconds / ours.seconds:.1f} x: {ours}, {theirs}"
-    return report(name, measured, f"{goal} x per node", speedup >= goal)
+def report_speedup(name: str, ours: Cost, theirs: Cost, goal: float) -> bool:
+    """Report how many times as fast gpsfs is, per node and in plain time."""
+    per_node = theirs.per_node / ours.per_node
+    plain = theirs.seconds / ours.seconds
+    measured = f"{per_node:5.1f} x, {plain:.1f} x: {ours}, {theirs}"
+    return report(name, measured, f"{goal} x per node", per_node >= goal)
 
 
 def compare(workload: Path, programs: Path) -> Iterator[bool]:
+    """Compare lil-gp on one workload with single runs of gpsfs, and then with a batch."""
     name = workload.stem
-    time_run(workload, "-p", "max_generations=1")  # fills the compile cache
-    theirs = mean([time_lilgp(programs, workload, seed) for seed in FEWER_SEEDS.get(name, SEEDS)])
-    alone = mean([time_gpsfs(workload, "--seed", seed) for seed in SEEDS])
-    yield judge(f"{name}, one run with its start-up", alone, theirs, ALONE_GOAL)
-    batch = time_gpsfs(workload, "--seeds", BATCH_SEEDS)
-    yield judge(f"{name}, a batch of ten", batch, theirs, BATCH_GOALS.get(name, BATCH_GOAL))
+    fill_compile_cache(workload)
+    lilgp_seeds = FEWER_SEEDS.get(name, SEEDS)
+    theirs = mean_cost([time_lilgp(programs, workload, seed) for seed in lilgp_seeds])
+
+    single = mean_cost([time_run(workload, "--seed", seed).cost_per_seed for seed in SEEDS])
+    yield report_speedup(f"{name}, one run with its start-up", single, theirs, SINGLE_RUN_GOAL)
+
+    batch = time_run(workload, "--seeds", BATCH_SEEDS).cost_per_seed
+    goal = HIGHER_BATCH_GOALS.get(name, BATCH_GOAL)
+    yield report_speedup(f"{name}, a batch of ten", batch, theirs, goal)
 
 
 def lilgp() -> Iterator[bool]:
+    """Compare the two on every workload."""
     programs = os.environ.get("GPSFS_LILGP_PROGRAMS")
-    workloads = sorted(Path(os.environ.get("GPSFS_LILGP_WORKLOADS", WORKLOADS)).glob("*.file"))
-    if not (programs and workloads):
-        yield report("lil-gp", "not run: see benchmarks/beside_lilgp.py", "", False)
+    folder = Path(os.environ.get("GPSFS_LILGP_WORKLOADS", WORKLOADS))
+    workloads = sorted(folder.glob("*.file"))
+    if not programs or not workloads:
+        yield report("lil-gp", "not run: see benchmarks/beside_lilgp.py", goal="", is_met=False)
         return
+
     print("speed-up per node, and in plain time: a run of gpsfs (mean tree size), one of lil-gp")
     for workload in workloads:
         yield from compare(workload, Path(programs))

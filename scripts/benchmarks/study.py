@@ -1,42 +1,57 @@
-"""The paper's study on one core and on two, and a study of many tiny runs."""
+"""Time the paper's study on one core and on two, and a study of many tiny runs."""
 
 import csv
 import json
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import ROOT, gpsfs, report, time_process, time_run
+from benchmarks.timing import PARAMS, ROOT, fill_compile_cache, gpsfs_command, report, time_process
 
-PAPER, EIG10 = ROOT / "experiments" / "paper.yaml", ROOT / "params" / "eig10.yaml"
+PAPER_STUDY = ROOT / "experiments" / "paper.yaml"
+EIG10 = PARAMS / "eig10.yaml"
+TINY_STUDY = {  # 25 x 4 cells of 20 seeds
+    "base": str(EIG10),
+    "set": {"popsize": 20, "max_generations": 2},
+    "seeds": "1-20",
+    "factors": {"max_nodes": list(range(500, 1000, 20)), "sfs.alpha": [0.5, 1, 1.5, 2]},
+}
 
 
-def paper_study():
-    time_run(EIG10, "-p", "max_generations=1")
+def time_paper_study(cores: int) -> float:
+    """The seconds that the whole study takes, with its report."""
     with tempfile.TemporaryDirectory() as scratch:
-        two, one = (
-            time_process(gpsfs("study", PAPER, "--out", Path(scratch, str(cores))), cores).seconds
-            for cores in (2, 1)
-        )
-    yield report("the paper's study on two cores", f"{two:.0f} s", "600 s", two <= 600)
-    yield report("a study, two cores against one", f"{one / two:.2f} x", "1.9 x", one >= 1.9 * two)
+        command = gpsfs_command("study", PAPER_STUDY, "--out", Path(scratch, "out"))
+        return time_process(command, cores).seconds
 
 
-def tiny_runs():
-    """On one core, so that all of the time outside the search counts."""
-    time_run(EIG10, "-p", "max_generations=1")
-    study = {"base": str(EIG10), "set": {"popsize": 20, "max_generations": 2}, "seeds": "1-20"}
-    study["factors"] = {"max_nodes": list(range(500, 1000, 20)), "sfs.alpha": [0.5, 1, 1.5, 2]}
+def paper_study() -> Iterator[bool]:
+    """The study's time on two cores, and what the second core gains."""
+    fill_compile_cache(EIG10)
+    on_two = time_paper_study(cores=2)
+    on_one = time_paper_study(cores=1)
+    yield report("the paper's study on two cores", f"{on_two:.0f} s", "600 s", on_two <= 600)
+
+    speedup = on_one / on_two
+    yield report("a study, two cores against one", f"{speedup:.2f} x", "1.9 x", speedup >= 1.9)
+
+
+def tiny_runs() -> Iterator[bool]:
+    """What a study spends on each run besides its search. On one core, so that all of it counts."""
+    fill_compile_cache(EIG10)
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "tiny.yaml").write_text(json.dumps(study))
-        whole = time_process(
-            gpsfs("study", "tiny.yaml", "--out", "out"), folder=Path(scratch)
-        ).seconds
-        page = time_process(gpsfs("report", Path(scratch, "out"))).seconds
-        with Path(scratch, "out", "results.csv").open() as file:
-            searches = [float(row["seconds"]) for row in csv.DictReader(file)]
-    extra = (whole - sum(searches)) / len(searches)
-    measured = f"{extra * 1000:.0f} ms of {whole / len(searches) * 1000:.0f}, the report included"
-    yield report(
-        f"outside the search, for each of {len(searches):,} runs", measured, "50 ms", extra < 0.05
-    )
-    yield report("their report", f"{page:.1f} s", "30 s", page < 30)
+        folder = Path(scratch)
+        (folder / "tiny.yaml").write_text(json.dumps(TINY_STUDY))
+        study_command = gpsfs_command("study", "tiny.yaml", "--out", "out")
+        study_seconds = time_process(study_command, folder=folder).seconds
+        report_seconds = time_process(gpsfs_command("report", folder / "out")).seconds
+        with (folder / "out" / "results.csv").open() as file:
+            search_seconds = [float(row["seconds"]) for row in csv.DictReader(file)]
+
+    runs = len(search_seconds)
+    whole_ms = 1000 * study_seconds / runs
+    outside_ms = 1000 * (study_seconds - sum(search_seconds)) / runs
+    name = f"outside the search, for each of {runs:,} runs"
+    measured = f"{outside_ms:.0f} ms of {whole_ms:.0f}, the report included"
+    yield report(name, measured, "50 ms", outside_ms < 50)
+    yield report("their report", f"{report_seconds:.1f} s", "30 s", report_seconds < 30)
