@@ -10,6 +10,7 @@ import gpsfs
 from gpsfs.compiler.user_code.fingerprint import fingerprint
 from tests.support import ROOT, write
 
+# A notebook's cell with many kinds of value. Each number from 101 to 131 marks a place to edit.
 CELL = """
 import collections, dataclasses, enum, fractions, functools, itertools, logging, threading, typing
 import numba, numpy as np, gpsfs
@@ -108,6 +109,7 @@ class Lower(gpsfs.Problem):
 
 
 def defined(cell, name="mine", file="<cell 1>", module="__main__"):
+    """Run a cell, and return what it defines under a name."""
     scope = {"__name__": module} if module else {}
     exec(compile(cell, file, "exec"), scope)
     return scope[name]
@@ -117,9 +119,9 @@ def defined(cell, name="mine", file="<cell 1>", module="__main__"):
 def test_every_edit_changes_it(name):
     edits = [(str(number), str(number + 100)) for number in range(101, 132)]
     edits += [("sin as", "cos as"), ("b: float", "b: int"), ('"Level", int', '"Level", bool')]
-    cells = [CELL, *(CELL.replace(old, new) for old, new in edits)]
-    prints = [fingerprint(defined(cell, name)) for cell in cells]
-    assert [edit for edit, each in zip(edits, prints[1:], strict=True) if each == prints[0]] == []
+    original = fingerprint(defined(CELL, name))
+    for old, new in edits:
+        assert fingerprint(defined(CELL.replace(old, new), name)) != original, old
 
 
 @pytest.mark.parametrize("name", ["mine", "Lower"])
@@ -132,24 +134,25 @@ def test_it_is_the_same_in_other_processes():
     show = "from gpsfs.compiler.user_code.fingerprint import *\nprint(fingerprint(mine), fingerprint(Lower))"
     write("script.py", CELL + show)
     expected = [fingerprint(defined(CELL, name)) for name in ("mine", "Lower")]
-    for seed, words in (("1", ["script.py"]), ("2", ["-c", "import script"])):
-        names = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": str(ROOT)}
-        assert (
-            subprocess.check_output([sys.executable, *words], env=names, text=True).split()
-            == expected
-        )
+    for hash_seed, arguments in (("1", ["script.py"]), ("2", ["-c", "import script"])):
+        environment = os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(ROOT)}
+        output = subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
+        assert output.split() == expected
 
 
 def test_running_is_no_edit_but_a_change_in_place_is():
     problem = defined(CELL)
-    scope, before = problem.function.__globals__, fingerprint(problem)
+    scope = problem.function.__globals__
+    before = fingerprint(problem)
     gpsfs.run({"problem": problem, "pop_size": 5, "max_generations": 1}, workers=1)
     assert scope["CALLS"] > 0
-    prints = [fingerprint(problem)]
+    assert fingerprint(problem) == before
+
+    seen = {before}
     for edit in ("SETTINGS['goal'] = 1", "MODEL.weight = 1", "LONG[7] = 1", "ROWS[0].pop()"):
         exec(edit, scope)
-        prints.append(fingerprint(problem))
-    assert (prints[0], len(set(prints))) == (before, 5)
+        assert fingerprint(problem) not in seen, edit
+        seen.add(fingerprint(problem))
 
 
 def test_a_module_that_a_function_imports_counts(monkeypatch):
@@ -168,14 +171,10 @@ def test_data_frames():
         "LONG = np.arange(5000.0); LONG[2500] = 101",
         "import pandas\nLONG = pandas.DataFrame({'a': np.arange(999.0), 'b': 'text'}); LONG.loc[500, 'a'] = 101",
     )
-    cells = [
-        cell,
-        cell + "LONG.describe(), LONG.values",
-        cell.replace("101", "7"),
-        cell.replace("'b':", "'c':"),
-    ]
-    first, used, *edited = (fingerprint(defined(each)) for each in cells)
-    assert first == used not in edited
+    original = fingerprint(defined(cell))
+    assert fingerprint(defined(cell + "LONG.describe(), LONG.values")) == original
+    assert fingerprint(defined(cell.replace("101", "7"))) != original
+    assert fingerprint(defined(cell.replace("'b':", "'c':"))) != original
 
 
 def test_objects_may_be_linked_deeper_than_python_recurses():

@@ -68,4 +68,5 @@ def test_two_problems_that_are_loaded_together_keep_their_own():
         write(f"{goal}/goal.py", f"GOAL = {goal}")
         file = write(f"{goal}/mine.py", PROBLEM.format(above="", inside="import goal"))
         configs[goal] = gpsfs.load(KEYS | {"problem": file})
-    assert [score_trees(configs[goal], ["x"])["standardized"] for goal in (1, 2, 1)] == [1, 2, 1]
+    for goal in (1, 2, 1):
+        assert score_trees(configs[goal], ["x"])["standardized"] == goal

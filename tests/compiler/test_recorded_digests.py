@@ -50,12 +50,11 @@ class AsClass(Problem):
             scores.standardized[individuals] = 1
         return evaluate
 """
-PUBLIC_NAMES = [
-    *("evaluate", "export", "load", "predict", "read_result", "report", "resume", "run"),
-    *("run_seeds", "run_study", "InputError", "UserCodeError", "Fitting", "Constant", "Language"),
-    *("Primitive", "Tree", "Description", "Problem", "Table", "problem", "Adf", "Choice", "Task"),
-    *("Uniform", "primitive", "RunConfig", "Progress", "Result"),
-]
+PUBLIC_NAMES = """
+    evaluate export load predict read_result report resume run run_seeds run_study InputError
+    UserCodeError Fitting Constant Language Primitive Tree Description Problem Table problem Adf
+    Choice Task Uniform primitive RunConfig Progress Result
+"""
 
 
 def from_notebook(name):
@@ -65,7 +64,7 @@ def from_notebook(name):
 
 
 def test_the_public_classes_and_functions():
-    public = [getattr(gpsfs, name) for name in PUBLIC_NAMES]
+    public = [getattr(gpsfs, name) for name in PUBLIC_NAMES.split()]
     assert fingerprint(public)[:16] == "742f01dff7354a3b"
 
 
@@ -80,8 +79,8 @@ def test_a_language():
 
 
 def test_the_data_of_a_task():
-    definition = from_notebook("as_function")
-    problem = definition({"key_scale": 3}, 1)
+    keys = {"problem": from_notebook("as_function"), "pop_size": 10, "max_generations": 1}
+    problem = gpsfs.load(keys).make_problem()
     assert data_fingerprint(problem)[:16] == "3b7b78cb7fd986fb"
 
 

@@ -1,8 +1,12 @@
+"""Problems in plain Python, as their authors meet them: results, keys, mistakes and edits."""
+
 import json
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, NewType
 
@@ -11,10 +15,18 @@ import pytest
 
 import gpsfs
 from tests.oracles.trees import evaluate, parse, split
-from tests.support import ROOT, cli, evolved, launch, refusal, write
+from tests.support import ROOT, assignments, cli, evolved, launch, refusal, write
 
 SMALL = {"pop_size": 60, "max_generations": 4, "max_nodes": 60, "stop_on_solution": "off"}
 Level = NewType("Level", int)
+
+
+def standardized(keys, trees):
+    return gpsfs.evaluate(SMALL, keys, trees=trees)["standardized"]
+
+
+def notices_of(problem):
+    return gpsfs.load(SMALL, {"problem": problem}).make_problem().notices()
 
 
 @dataclass
@@ -59,25 +71,32 @@ def mixed(compiled: bool = True):
     )
 
 
+PAIRS = {"T": (1, True), "F": (2, False)}  # the constant tuples, under names that `parse` reads
+
+
 def naive_mixed(main, adf):
+    """The fitness of the problem `mixed`, by recursion over parsed trees."""
     tally = Tally()
 
-    def run(tree, names):
+    def run(tree, terminals):
         name, children = split(tree)
-        later = [lambda child=child: run(child, names) for child in children]
+        subtrees = [partial(run, child, terminals) for child in children]
         if name == "pick":
-            return pick(later[0](), *later[1:])
+            level, low, high = subtrees
+            return pick(level(), low, high)
         if name == "ADF0":
-            first = later[0]()
-            return run(adf, {"ARG0": lambda: first, "ARG1": later[1]})
-        if children:
-            values = [each() for each in later]
-            return tick(tally, *values) if name == "tick" else level_of(*values)
-        return (
-            names[name]()
-            if name in names
-            else {"T": (1, True), "F": (2, False)}.get(name) or int(name)
-        )
+            eager, on_demand = subtrees
+            first = eager()
+            return run(adf, {"ARG0": lambda: first, "ARG1": on_demand})
+
+        values = [subtree() for subtree in subtrees]
+        if name == "tick":
+            return tick(tally, *values)
+        if name == "level_of":
+            return level_of(*values)
+        if name in terminals:
+            return terminals[name]()
+        return PAIRS[name] if name in PAIRS else int(name)
 
     return run(main, {"n": lambda: 7}) + 1000 * tally.total
 
@@ -87,9 +106,8 @@ def test_types_state_constants_and_lazy_arguments_agree_with_a_naive_interpreter
     problem, found = evolved(SMALL, {"problem": mixed, "app.compiled": compiled}, generations=6)
     assert ("runs compiled" in problem.notices()[0]) == compiled
     for trees, error, _ in found:
-        assert error == naive_mixed(
-            *(parse(tree.replace("(1,True)", "T").replace("(2,False)", "F")) for tree in trees)
-        )
+        main, adf = (tree.replace("(1,True)", "T").replace("(2,False)", "F") for tree in trees)
+        assert error == naive_mixed(parse(main), parse(adf))
 
 
 def test_mapping_over_a_table_agrees_with_a_naive_interpreter():
@@ -97,11 +115,13 @@ def test_mapping_over_a_table_agrees_with_a_naive_interpreter():
     logic = {"and": min, "or": max, "not": lambda a: 1 - a}
     for trees, error, _ in found[::3]:
         main, *adfs = map(parse, trees)
-        outputs = [
-            evaluate(main, logic, {f"d{bit}": case >> bit & 1 for bit in range(7)}, adfs)
-            for case in range(128)
-        ]
-        assert error == sum(output == case.bit_count() % 2 for case, output in enumerate(outputs))
+        wrong = 0
+        for bits in product([0, 1], repeat=7):
+            inputs = {f"d{number}": bit for number, bit in enumerate(bits)}
+            is_even = sum(bits) % 2 == 0
+            if evaluate(main, logic, inputs, adfs) != is_even:
+                wrong += 1
+        assert error == wrong
 
 
 @pytest.mark.parametrize(
@@ -115,19 +135,12 @@ def test_mapping_over_a_table_agrees_with_a_naive_interpreter():
 def test_the_tutorials_examples_run_and_say_which_way(name, way):
     example = ROOT / "examples" / name
     assert example.with_suffix(".py").read_text() in (ROOT / "docs" / "own-problems.md").read_text()
+    short = assignments({"max_generations": 3, "stop_on_solution": "off"})
     for workers in (1, 3):
-        options = [
-            "-p",
-            "max_generations=3",
-            "-p",
-            "stop_on_solution=off",
-            "--workers",
-            workers,
-            "--out",
-            workers,
-        ]
-        done = cli("run", example.with_suffix(".yaml"), *options)
-        assert (done.exit_code, way in done.stderr) == (0, True), done.output
+        options = ["--workers", workers, "--out", workers]
+        done = cli("run", example.with_suffix(".yaml"), *short, *options)
+        assert done.exit_code == 0, done.output
+        assert way in done.stderr
     assert Path("1/stats.csv").read_bytes() == Path("3/stats.csv").read_bytes()
 
 
@@ -153,9 +166,8 @@ def test_objects_run_as_python_with_islands_and_sfs_in_a_batch_and_resume():
         "migration.topology": "ring",
     }
     first, _ = gpsfs.run_seeds(keys, seeds=[1, 2], workers=2)
-    assert evaluate(parse(first.best.trees[0]), {"add": add}, {}, constant=Fraction) - 2 in (
-        pytest.approx(sign * first.best.standardized) for sign in (1, -1)
-    )
+    value = evaluate(parse(first.best.trees[0]), {"add": add}, {}, constant=Fraction)
+    assert abs(value - 2) == pytest.approx(first.best.standardized)
     assert "passed from Python" in cli("resume", first.folder).stderr
     assert gpsfs.resume(first.folder, {"problem": fractions, "max_generations": 6}).generations == 6
 
@@ -175,16 +187,7 @@ def fitness(program):
 def mine():
     return gpsfs.Task(primitives=[look], inputs={"x": float}, returns=float, fitness=fitness)
 """
-OWN = [
-    "-p",
-    "problem=mine.py",
-    "-p",
-    "pop_size=4",
-    "-p",
-    "max_generations=3",
-    "-p",
-    "init.depth=0-5",
-]
+OWN = assignments({"problem": "mine.py", "pop_size": 4, "max_generations": 3, "init.depth": "0-5"})
 
 
 def score(tree="(look x)"):
@@ -223,11 +226,9 @@ def test_a_chain_5000_deep():
 def test_mistakes_are_shown_with_the_users_file_and_line(old, new, status, expected):
     write("mine.py", SOURCE.replace(old, new))
     done = cli("run", *OWN)
-    assert (done.exit_code, expected in done.stderr, "Traceback" in done.stderr) == (
-        status,
-        True,
-        False,
-    ), done.stderr
+    assert done.exit_code == status, done.stderr
+    assert expected in done.stderr
+    assert "Traceback" not in done.stderr
     assert not Path("runs").exists()
 
 
@@ -240,11 +241,10 @@ def test_a_run_resumes_after_an_exception_but_not_in_silence_after_an_edit():
     assert cli("run", *OWN, "--out", "clean").exit_code == 0
     write("bad", "")
     failed = cli("run", *OWN, "--out", "out", "--workers", 2)
-    assert (failed.exit_code, "line 10" in failed.stderr, "gpsfs resume out" in failed.stderr) == (
-        1,
-        True,
-        True,
-    )
+    assert failed.exit_code == 1
+    assert "line 10" in failed.stderr
+    assert "gpsfs resume out" in failed.stderr
+
     write("mine.py", SOURCE)
     assert "mine.py has changed" in cli("resume", "out").stderr
     assert cli("resume", "out", "--accept-edits").exit_code == 0
@@ -260,7 +260,9 @@ def test_a_project_that_was_moved_with_its_runs_resumes():
 
 def test_a_fitness_that_draws_random_numbers_is_repeatable():
     write("mine.py", SOURCE.replace("- 40)", "- np.random.random())"))
-    assert score() == score() != score("(look (look x))") - 2
+    assert score() == score()
+    # This tree's result is larger by 2, so with the same draw its error would be too.
+    assert score("(look (look x))") - 2 != score()
 
 
 def test_a_problems_parameters_are_its_keys():
@@ -285,17 +287,18 @@ def test_a_problems_parameters_are_its_keys():
     gpsfs.load(keys, {"app": {"table": write("t.csv", ""), "Rate": "1e-3", "sizes": "2, 3"}})
     assert seen == {"seed": 9, "table": "t.csv", "rate": 0.001, "sizes": [2, 3], "mode": "a"}
     causes = refusal(keys, {"app.rat": 1, "app.mode": "c"})
-    assert all(
-        part in causes
-        for part in ("app.table: required", "nearest is app.rate", "app.mode: expected")
-    )
+    assert "app.table: required" in causes
+    assert "nearest is app.rate" in causes
+    assert "app.mode: expected" in causes
 
 
 def test_a_second_process_loads_the_compiled_problem():
     write("mine.py", SOURCE)
-    outputs = [launch("run", *OWN, "--out", number).communicate()[0] for number in range(2)]
-    assert ["runs compiled" in output for output in outputs] == [True, True]
-    assert "compiling" not in outputs[1]
+    first, _ = launch("run", *OWN, "--out", "first").communicate()
+    second, _ = launch("run", *OWN, "--out", "second").communicate()
+    assert "runs compiled" in first
+    assert "runs compiled" in second
+    assert "compiling" not in second
 
 
 WEIGHT = 1.0
@@ -315,9 +318,7 @@ def weighed():
 def test_a_global_that_changes_within_one_process_takes_effect(monkeypatch):
     for weight in (1.0, 7.0):
         monkeypatch.setitem(globals(), "WEIGHT", weight)
-        assert (
-            gpsfs.evaluate(SMALL, {"problem": weighed}, trees="(weigh x)")["standardized"] == weight
-        )
+        assert standardized({"problem": weighed}, "(weigh x)") == weight
 
 
 @pytest.mark.parametrize(
@@ -332,19 +333,14 @@ def test_a_global_that_changes_within_one_process_takes_effect(monkeypatch):
 def test_compiled_code_gives_pythons_results(body, expected):
     write("mine.py", "import math\n" + SOURCE.replace("return TABLE[int(a) % 3] + a", body))
     assert score() == expected
-    assert gpsfs.load(SMALL, {"problem": "mine.py"}).make_problem().notices() == [
-        "the problem runs compiled"
-    ]
+    assert notices_of("mine.py") == ["the problem runs compiled"]
 
 
-def test_helper_modules_belong_to_their_problem_and_count_as_its_inputs():
+def test_imported_modules_belong_to_their_problem_and_count_as_its_inputs():
     for name, goal in (("a", 100), ("b", 200)):
         write(f"{name}/goals.py", f"GOAL = {goal}")
         write(f"{name}/mine.py", "from goals import GOAL\n" + SOURCE.replace("40", "GOAL"))
-        assert (
-            gpsfs.evaluate(SMALL, {"problem": f"{name}/mine.py"}, trees="x")["standardized"]
-            == goal - 0.5
-        )
+        assert standardized({"problem": f"{name}/mine.py"}, "x") == goal - 0.5
     assert cli("run", *OWN, "-p", "problem=b/mine.py", "--out", "out").exit_code == 0
     write("b/goals.py", "GOAL = 300")
     assert "goals.py has changed" in cli("resume", "out").stderr
@@ -360,48 +356,48 @@ def test_a_module_that_cannot_be_pickled_runs_in_workers():
     assert "2 of 2 runs finished" in cli("run", *OWN, "--workers", 2, "--seeds", "2-3").stdout
 
 
-def test_constants_of_any_type_parse_back_and_a_state_may_have_a_factory():
+def test_constants_of_any_type_parse_back():
+    def join(a: str, b: str) -> str:
+        return a + b
+
+    @gpsfs.problem
+    def texts():
+        return gpsfs.Task(
+            primitives=[join, gpsfs.Choice(["a b", "(", "", "s", "it's"])],
+            inputs={"s": str},
+            returns=str,
+            fitness=lambda program: len(program("long")),
+        )
+
+    _, found = evolved(SMALL, {"problem": texts, "pop_size": 10}, generations=0)
+    for trees, error, _ in found:
+        assert standardized({"problem": texts}, trees) == error
+
+
+def test_a_state_may_have_a_factory():
     @dataclass
     class Log:
         calls: int = 0
         seen: np.ndarray = field(default_factory=lambda: np.zeros(4))
 
-    def join(a: str, b: str) -> str:
-        return a + b
-
     def note(log: Log) -> int:
         log.seen[2] += 5
         return int(log.seen.sum())
 
-    words = gpsfs.Choice(["a b", "(", "", "s", "it's"])
-    texts = gpsfs.problem(
-        lambda: gpsfs.Task(
-            primitives=[join, words],
-            inputs={"s": str},
-            returns=str,
-            fitness=lambda program: len(program("long")),
-        )
-    )
-    for trees, error, _ in evolved(SMALL, {"problem": texts, "pop_size": 10}, generations=0)[1]:
-        assert gpsfs.evaluate(SMALL, {"problem": texts}, trees=trees)["standardized"] == error
-    logs = gpsfs.problem(
-        lambda: gpsfs.Task(
+    @gpsfs.problem
+    def logs():
+        return gpsfs.Task(
             primitives=[note], state=Log, returns=int, fitness=lambda program: program(Log())
         )
-    )
-    assert gpsfs.evaluate(SMALL, {"problem": logs}, trees="note")["standardized"] == 5
-    assert "runs compiled" in gpsfs.load(SMALL, {"problem": logs}).make_problem().notices()[0]
+
+    assert standardized({"problem": logs}, "note") == 5
+    assert notices_of(logs) == ["the problem runs compiled"]
 
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_deep_arguments_on_demand(compiled):
     chain = "(pick (level_of 0 (2,False)) " * 1200 + "n" + " 0)" * 1200
-    assert (
-        gpsfs.evaluate(SMALL, {"problem": mixed, "app.compiled": compiled}, trees=[chain, "0"])[
-            "standardized"
-        ]
-        == 7
-    )
+    assert standardized({"problem": mixed, "app.compiled": compiled}, [chain, "0"]) == 7
 
 
 def test_a_task_with_residuals_gets_its_constants_fitted_but_not_its_choices():
@@ -430,4 +426,5 @@ def test_a_task_with_residuals_gets_its_constants_fitted_but_not_its_choices():
         "init.individuals": "(scale 2 0.5 x)",
     }
     _, times, factor, _ = parse(gpsfs.run(keys).best.trees[0])
-    assert (times, float(factor)) == ("2", pytest.approx(1.359, abs=1e-10))
+    assert times == "2"
+    assert float(factor) == pytest.approx(1.359, abs=1e-10)
