@@ -1,60 +1,85 @@
-"""Problems by name or by file. Each is imported only when it is used."""
+"""Finds the problem that the key `problem` names: a built-in one, a file, or a Python object."""
 
 import pkgutil
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from gpsfs.config.entries import Written
 from gpsfs.config.errors import quoted
 from gpsfs.config.values import existing_file
 from gpsfs.gp.model import SavedModels
-from gpsfs.gp.problem import Problem, ProblemKind
+from gpsfs.gp.problem import ProblemKind
 
+# Where each built-in `ProblemKind` is, as "module:name". It is imported only when it is used.
 PROBLEMS = {
     "eigenvalue": "gpsfs.circuits.eigenvalue:Eigenvalue",
     "filter": "gpsfs.circuits.filter:Filter",
     "ant": "gpsfs.samples.ant.problem:Ant",
     "multiplexer": "gpsfs.samples.multiplexer:multiplexer",
-    "regression": "gpsfs.formulas.problem:Regression",
+    "regression": "gpsfs.samples.regression:regression",
     "twobox": "gpsfs.samples.twobox:twobox",
     "lawnmower": "gpsfs.samples.lawnmower:lawnmower",
 }
 
+# A run's files name a problem that was passed from Python by this and the object's name.
+_OBJECT_PREFIX = "python:"
 
-class Found(NamedTuple):
-    name: str  # one that finds it from any folder
+
+class FoundProblem(NamedTuple):
+    """What a value of the key `problem` stands for."""
+
+    name: str  # one that finds it again from any folder
     kind: ProblemKind
-    sources: tuple[Path, ...] = ()  # its file, and the user's modules that it imports
+    sources: tuple[Path, ...] = ()  # a user's file, and the user's modules that it imports
+
+
+@runtime_checkable
+class _ReadsSavedModels(Protocol):
+    """A kind of problem that has `Problem.saved_models`, as one made by `@problem` does not."""
+
+    def saved_models(self, folder: Path) -> SavedModels | None: ...
 
 
 def is_built_in(name: object) -> bool:
+    """Whether the name is one of `PROBLEMS`, in any letter case."""
     return str(name).lower() in PROBLEMS
 
 
-def find_problem(name: object) -> Found:
-    """Raises ValueError."""
+def find_problem(name: object) -> FoundProblem:
+    """The problem for a value of the key `problem`. A user's file is run to find it.
+
+    Raises ValueError, with a message for the user, if there is no such problem.
+    """
     text = str(name)
-    if isinstance(name, Written) and name.original is not None:
-        return Found(text, name.original)
+    if isinstance(name, Written) and name.original is not None:  # an object, passed from Python
+        return FoundProblem(text, name.original)
+
     if is_built_in(text):
-        return Found(text.lower(), pkgutil.resolve_name(PROBLEMS[text.lower()]))
+        built_in_name = text.lower()
+        return FoundProblem(built_in_name, pkgutil.resolve_name(PROBLEMS[built_in_name]))
+
     if text.lower().endswith(".py"):
+        # Only here, since the compiler of users' code is slow to import.
         from gpsfs.compiler.user_code.loading import FileProblem
 
-        loaded = FileProblem(existing_file(name))
-        return Found(str(loaded.sources[0]), loaded, loaded.sources)
-    if text.startswith("python:"):
-        raise ValueError(
-            f"this one was passed from Python; call gpsfs.resume(folder, {{'problem': {text[7:]}}})"
-        )
+        kind = FileProblem(existing_file(name))
+        return FoundProblem(str(kind.sources[0]), kind, kind.sources)
+
+    if text.startswith(_OBJECT_PREFIX):
+        object_name = text.removeprefix(_OBJECT_PREFIX)
+        advice = f"call gpsfs.resume(folder, {{'problem': {object_name}}})"
+        raise ValueError(f"this one was passed from Python; {advice}")
     raise ValueError(f"expected one of {', '.join(PROBLEMS)}, or a .py file, not {quoted(name)}")
 
 
 def saved_models(name: str, folder: Path) -> SavedModels | None:
-    """The models in a finished run's folder. A user's problem is not asked, since that runs it."""
+    """The models in the folder of a finished run of the named problem, if it leaves any.
+
+    A user's problem is not asked, since that would run code which only the folder names.
+    """
     if not is_built_in(name):
         return None
     kind = find_problem(name).kind
-    if isinstance(kind, type) and issubclass(kind, Problem):
+    if isinstance(kind, _ReadsSavedModels):
         return kind.saved_models(folder)
     return None

@@ -1,128 +1,156 @@
-"""An evolved formula that stands alone, as `formula.json` keeps it."""
+"""An evolved formula that stands alone: it needs neither its problem nor the run's data."""
 
-import json
+import math
 import re
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from gpsfs.config.errors import InputError
-from gpsfs.formulas.interpreter import FUNCTIONS, Sheet, in_lanes, tabulate, vocabulary
+from gpsfs.formulas.functions import FUNCTIONS
+from gpsfs.formulas.scoring.cases import pad_rows
+from gpsfs.formulas.scoring.interpreter import tree_values
+from gpsfs.formulas.vocabulary import Vocabulary, make_vocabulary
 from gpsfs.gp.population import Genes
 from gpsfs.gp.sexpr import read_individual
-from gpsfs.jit.lanes import aligned
 from gpsfs.jit.policy import Array
 
-FORMULA_FILE, FORMAT = "formula.json", 1
-FEWEST_DIGITS = 6
-_OWN_FIELDS: dict[str, Any] = {"tree": str, "offset": float, "slope": float, "digits": int}
-Node = TypeVar("Node")
+LARGEST_ROUNDED = 1e308  # a larger number could overflow when it is rounded up
+
+_FEWEST_DIGITS = 6
+_EXACT_DIGITS = 17  # so many tell any two floats apart
+_RELIABLE_DIGITS = 12  # of a number that comes from sums over many rows
+_NEGLIGIBLE_OFFSET = 1e-11  # as a share of the targets' spread
+_CONSTANT_IN_TREE = re.compile(r"(?<= )-?\d[^ )]*")  # a word that starts as a number does
+
+Folded = TypeVar("Folded")
 
 
-class Input(NamedTuple):
-    column: str
-    symbol: str
+class FormulaInput(NamedTuple):
+    """A column that a formula may use."""
+
+    column: str  # its name in the table
+    symbol: str  # its name in trees and in the exported Python
     is_positive: bool  # in all the rows that were searched on
 
 
 class Formula(NamedTuple):
-    """offset + slope * tree"""
+    """target = offset + slope * tree"""
 
-    target: str
-    inputs: list[Input]
-    tree: str
+    target: str  # the name of the column that it predicts
+    inputs: list[FormulaInput]
+    tree: str  # an S-expression with exact constants, such as "(* 0.5 (sin x))"
     offset: float
     slope: float
-    scale: float  # of the target, beside which an offset may be too small to show
-    digits: int = FEWEST_DIGITS  # that its constants need when they are shown
-
-    def _parsed(self) -> tuple[list[str], Array, Genes]:
-        language, operations = vocabulary(
-            list(FUNCTIONS), [each.symbol for each in self.inputs], True
-        )
-        genes = read_individual(language, [self.tree]).tree(0, 0)
-        return [each.name for each in language.primitives], operations, genes
-
-    def trimmed(self) -> "Formula":
-        """With only the inputs that it uses, or the first if it uses none."""
-        if self.slope == 0:
-            return self._replace(inputs=self.inputs[:1], tree="0.0")
-        words = set(self.tree.replace(")", " ").split())
-        return self._replace(
-            inputs=[each for each in self.inputs if each.symbol in words] or self.inputs[:1]
-        )
+    scale: float  # the spread of the targets, beside which an offset may be too small to show
+    digits: int = _FEWEST_DIGITS  # the significant digits with which its constants are shown
 
     def predict(self, columns: Array) -> Array:
-        """From a row of values for each input."""
-        (_, operations, genes), inputs = self._parsed(), in_lanes(columns)
-        outputs = aligned(inputs.shape[1])
-        tabulate(Sheet.empty(operations, inputs, len(genes.opcodes)), genes, outputs)
+        """The formula's value in each row, from the values of its inputs by [input, row]."""
+        vocabulary, tree = self._parse()
+        rows = columns.shape[1]
+        values = tree_values(vocabulary.operations, pad_rows(columns), tree)[:rows]
         with np.errstate(all="ignore"):
-            return self.offset + self.slope * outputs[: columns.shape[1]]
+            return self.offset + self.slope * values
 
-    def fold(self, leaf: Callable[[Input | float], Node], apply: Callable[..., Node]) -> Node:
-        """Build something from the leaves up; `apply` gets a function's name and its arguments."""
+    def fold(
+        self, leaf: Callable[[FormulaInput | float], Folded], call: Callable[..., Folded]
+    ) -> Folded:
+        """Build the formula in another form, such as text, from the leaves up.
+
+        `leaf` makes that form of an input or a constant. `call` makes that of a function's call,
+        from the `FormulaFunction` and the form of each argument. A slope of 1 and an offset of 0
+        are left out.
+        """
         if self.slope == 0:
             return leaf(self.offset)
-        (names, _, genes), stack = self._parsed(), list[Node]()
-        inputs, constants = {each.symbol: each for each in self.inputs}, genes.constants.tolist()
-        for name in (names[opcode] for opcode in reversed(genes.opcodes.tolist())):
-            if name in FUNCTIONS:
-                stack.append(apply(name, *(stack.pop() for _ in range(FUNCTIONS[name].arity))))
-            else:
-                stack.append(leaf(inputs.get(name) or constants.pop()))
-        scaled = stack.pop() if self.slope == 1 else apply("*", leaf(self.slope), stack.pop())
-        return (
-            apply("-+"[self.offset > 0], scaled, leaf(abs(self.offset))) if self.offset else scaled
-        )
+
+        result = self._fold_tree(leaf, call)
+        if self.slope != 1:
+            result = call(FUNCTIONS["*"], leaf(self.slope), result)
+        if self.offset != 0:
+            sign = "+" if self.offset > 0 else "-"
+            result = call(FUNCTIONS[sign], result, leaf(abs(self.offset)))
+        return result
+
+    def without_unused_inputs(self) -> "Formula":
+        """The formula with only the inputs that it uses.
+
+        One that uses none keeps the first, from which a prediction takes its number of rows.
+        """
+        if self.slope == 0:
+            return self._replace(inputs=self.inputs[:1], tree="0.0")
+
+        words = set(self.tree.replace(")", " ").split())
+        used = [each for each in self.inputs if each.symbol in words]
+        return self._replace(inputs=used if used else self.inputs[:1])
 
     def for_reading(self) -> "Formula":
-        """Without what linear scaling leaves by rounding."""
-        offset = self.offset * (abs(self.offset) > 1e-11 * self.scale)
-        return self._replace(offset=offset, slope=float(f"{self.slope:.{max(self.digits, 12)}g}"))
+        """The formula without the rounding errors of linear scaling.
 
-    def with_digits(self, columns: Array, allowance: float) -> "Formula":
-        """With enough digits that rounding moves its values on some rows by less than so much."""
+        `1.0000000000000002 * x + 3e-17` is then just `x`.
+        """
+        offset = self.offset
+        if abs(offset) <= _NEGLIGIBLE_OFFSET * self.scale:
+            offset = math.copysign(0.0, offset)
+        return self._replace(offset=offset, slope=round_to_digits(self.slope, self.fine_digits()))
+
+    def fine_digits(self) -> int:
+        """The digits to round to where only the noise of computing is to be removed."""
+        return max(self.digits, _RELIABLE_DIGITS)
+
+    def with_enough_digits(self, columns: Array, allowance: float) -> "Formula":
+        """The formula with the fewest `digits` that leave its values on some rows as they are.
+
+        Rounding its constants may move those values by the `allowance`, on average.
+        """
         exact = self.predict(columns)
-        for digits in range(FEWEST_DIGITS, 17):
+        for digits in range(_FEWEST_DIGITS, _EXACT_DIGITS):
+            rounded = self._rounded(digits).predict(columns)
             with np.errstate(all="ignore"):
-                if not abs(self._rounded(digits).predict(columns) - exact).mean() > allowance:
-                    return self._replace(digits=digits)
-        return self._replace(digits=17)
+                shift = abs(rounded - exact).mean()
+            if shift <= allowance or math.isnan(shift):
+                return self._replace(digits=digits)
+        return self._replace(digits=_EXACT_DIGITS)
+
+    def _parse(self) -> tuple[Vocabulary, Genes]:
+        """The tree's genes, and the vocabulary that its opcodes refer to."""
+        symbols = [each.symbol for each in self.inputs]
+        vocabulary = make_vocabulary(list(FUNCTIONS), symbols, has_constants=True)
+        individual = read_individual(vocabulary.language, [self.tree])
+        return vocabulary, individual.tree(individual=0, tree=0)
+
+    def _fold_tree(
+        self, leaf: Callable[[FormulaInput | float], Folded], call: Callable[..., Folded]
+    ) -> Folded:
+        """`fold` for the tree alone. It does not recurse, since trees can be very deep."""
+        vocabulary, tree = self._parse()
+        inputs = {each.symbol: each for each in self.inputs}
+        constants = tree.constants.tolist()
+
+        stack: list[Folded] = []
+        for opcode in reversed(tree.opcodes.tolist()):
+            name = vocabulary.language.primitives[opcode].name
+            if name in FUNCTIONS:
+                function = FUNCTIONS[name]
+                arguments = [stack.pop() for _ in range(function.arity)]
+                stack.append(call(function, *arguments))
+            elif name in inputs:
+                stack.append(leaf(inputs[name]))
+            else:
+                stack.append(leaf(constants.pop()))
+        return stack.pop()
 
     def _rounded(self, digits: int) -> "Formula":
-        def short(number: float) -> float:
-            return float(f"{number:.{digits}g}") if abs(number) < 1e308 else number
+        """The formula with each of its constants rounded to so many digits."""
 
-        tree = re.sub(r"(?<= )-?\d[^ )]*", lambda match: repr(short(float(match[0]))), self.tree)
-        return self._replace(tree=tree, offset=short(self.offset), slope=short(self.slope))
+        def rounded(number: float) -> float:
+            return round_to_digits(number, digits) if abs(number) < LARGEST_ROUNDED else number
 
-
-def formulas_json(best: Formula, front: dict[int, Formula]) -> str:
-    def own(formula: Formula) -> dict[str, Any]:
-        return {name: getattr(formula, name) for name in _OWN_FIELDS}
-
-    inputs = [each._asdict() for each in best.inputs]
-    document = {"format": FORMAT, "target": best.target, "scale": best.scale, "inputs": inputs}
-    formulas = {"best": own(best), "front": {size: own(each) for size, each in front.items()}}
-    return json.dumps(document | formulas, indent=2) + "\n"
+        tree = _CONSTANT_IN_TREE.sub(lambda match: repr(rounded(float(match[0]))), self.tree)
+        return self._replace(tree=tree, offset=rounded(self.offset), slope=rounded(self.slope))
 
 
-def read_formulas(path: Path) -> tuple[Formula, dict[int, Formula]]:
-    try:
-        document = json.loads(path.read_bytes())
-        common = {name: document[name] for name in ("target", "scale")}
-        common["inputs"] = [Input(**each) for each in document["inputs"]]
-        if not all(each.symbol.isidentifier() for each in common["inputs"]):
-            raise ValueError("a symbol would be code in the exported Python")
-
-        def formula(own: dict[str, Any]) -> Formula:
-            checked = {name: kind(own[name]) for name, kind in _OWN_FIELDS.items()}
-            return Formula(**common, **checked)
-
-        front = {int(size): formula(own) for size, own in document["front"].items()}
-        return formula(document["best"]), front
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{path} is damaged; `gpsfs resume --overwrite` writes it anew") from None
+def round_to_digits(number: float, digits: int) -> float:
+    """The nearest number that has so many significant decimal digits."""
+    return float(f"{number:.{digits}g}")

@@ -1,4 +1,4 @@
-"""The keys of the regression problem."""
+"""The keys under `app` of a search for a formula."""
 
 from typing import Annotated, Literal, Self
 
@@ -13,44 +13,48 @@ from gpsfs.config.values import (
     OrNone,
     Percentage,
     Positive,
-    Real,
     Shown,
     Text,
     Weight,
     words,
 )
-from gpsfs.formulas.interpreter import FUNCTIONS
+from gpsfs.formulas.functions import FUNCTIONS
 
-_OTHER_NAMES = {
-    "log": "rlog",
-    "ln": "rlog",
-    "add": "+",
-    "sub": "-",
-    "mul": "*",
-    "div": "/",
-    "^": "pow",
-}
+_LILGP_FUNCTIONS = ("*", "/", "+", "-", "sin", "cos", "exp", "rlog")
 
 
 def _parse_functions(value: object) -> list[str]:
-    """In one order, so that the way they are listed does not change a run."""
-    names = {_OTHER_NAMES.get(word.lower(), word.lower()) for word in words(value)}
-    if unknown := sorted(names - FUNCTIONS.keys()) or [""] * (not names):
-        raise ValueError(f"expected some of {' '.join(FUNCTIONS)}, not {quoted(unknown[0])}")
+    """The names in the order of `FUNCTIONS`, so that how they are listed does not change a run."""
+    names = {_main_name(word.lower()) for word in words(value)}
+    unknown = names - FUNCTIONS.keys()
+    if unknown or not names:
+        wrong = min(unknown, default="")
+        raise ValueError(f"expected some of {' '.join(FUNCTIONS)}, not {quoted(wrong)}")
     return [name for name in FUNCTIONS if name in names]
 
 
+def _main_name(word: str) -> str:
+    """The name of the function of which the word is an alias, or else the word."""
+    for function in FUNCTIONS.values():
+        if word in function.aliases:
+            return function.name
+    return word
+
+
 def _parse_columns(value: object) -> list[str]:
-    """A name may hold spaces, so one string is split at commas alone."""
-    names = value.split(",") if isinstance(value, str) else words(value)
-    return list(dict.fromkeys(name.strip() for name in names if name.strip()))
+    """The distinct names. A name may hold spaces, so one string is split at commas alone."""
+    pieces = value.split(",") if isinstance(value, str) else words(value)
+    names = [piece.strip() for piece in pieces if piece.strip()]
+    return list(dict.fromkeys(names))
 
 
 _Columns = Annotated[tuple[str, ...], BeforeValidator(_parse_columns), Shown("list of columns")]
 _Functions = Annotated[tuple[str, ...], BeforeValidator(_parse_functions), Shown("list of names")]
 
 
-class RegressionSettings(Settings):
+class FormulaSettings(Settings):
+    """Where the rows come from, what a formula is made of, and how it is scored."""
+
     data: OrNone[File] = key(None, "A CSV file; without one, the problem is Koza's quartic.")
     target: Text | None = key(None, "The column to predict.")
     inputs: _Columns | None = key(None, "The columns to predict it from; if not set, all others.")
@@ -62,24 +66,19 @@ class RegressionSettings(Settings):
         0.0, "The share of the rows that is only scored, never searched on.", lt=1
     )
     functions: _Functions = key(
-        tuple(FUNCTIONS)[:8], f"Some of {' '.join(FUNCTIONS)}; the default ones are lil-gp's."
+        _LILGP_FUNCTIONS, f"Some of {' '.join(FUNCTIONS)}; the default ones are lil-gp's."
     )
     use_ercs: Flag = key(True, "Use constants in [-1, 1).")
     loss: Choice[Literal["absolute", "squared"]] = key("absolute", "What a row's error costs.")
     linear_scaling: Flag = key(False, "Score a + b * tree, with the a and b that fit best.")
     tolerance: Weight = key(1e-9, "With data: the standardized fitness that counts as solved.")
     fit_rows: Positive = key(2000, "Tuning fits constants on at most so many rows.", le=1_000_000)
-    fitness_cases: Positive = key(
-        20, "For the quartic: how many points the seed draws.", le=50_000_000
-    )
-    value_cutoff: Real = key(
-        1e15, "For the quartic: the cap on each case's error, and the error of NaN.", gt=0
-    )
 
     @model_validator(mode="after")
     def _check_data(self) -> Self:
         if self.data and not self.target:
             raise ValueError("app.data needs app.target, the column to predict")
-        if not self.data and (self.target or self.inputs or self.ignore or self.holdout):
+        has_table_keys = any([self.target, self.inputs, self.ignore, self.holdout])
+        if has_table_keys and not self.data:
             raise ValueError("app.target, .inputs, .ignore and .holdout need app.data, a CSV file")
         return self

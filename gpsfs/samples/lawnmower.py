@@ -1,4 +1,8 @@
-"""Koza's lawnmower, on a lawn that wraps around."""
+"""Koza's lawnmower, which has to mow every square of a lawn that wraps around.
+
+Every primitive gives a vector, so that any one can be the argument of any other. Those that are
+there for their effect give (0, 0). x counts squares to the east, and y to the south.
+"""
 
 from dataclasses import dataclass
 from itertools import product
@@ -13,65 +17,80 @@ from gpsfs.jit.policy import Array
 
 Vector = tuple[int, int]
 Side = Annotated[int, Field(ge=1, le=1000), "In squares."]
-MOST_ACTIONS = 100  # turns, and moves; the one after that is the last to act
+
+START = 4  # the first square's x, and its y
+# As in lil-gp, the turn or the move that goes over its limit still acts, and is the last to do so.
+MOST_TURNS = 100
+MOST_MOVES = 100
 
 
 @dataclass
 class Mower:
-    mown: Array
+    """The state of one run of a program. A primitive that names this class is given it."""
+
+    is_mown: Array  # [x, y]
     x: int
     y: int
-    ahead_x: int = 0
+    ahead_x: int = 0  # the step to the square ahead, which is north at first
     ahead_y: int = -1
     turns: int = 0
     moves: int = 0
-    squares: int = 0
-    halted: bool = False
-
-
-def wrapped(value: int, size: int) -> int:
-    """A division is slow, and seldom needed."""
-    value += size * (value < 0) - size * (value >= size)
-    return value if 0 <= value < size else value % size
+    mown_squares: int = 0
+    halted: bool = False  # setting this ends the program
 
 
 def left(mower: Mower) -> Vector:
-    mower.ahead_x, mower.ahead_y = mower.ahead_y, -mower.ahead_x
+    """Turn left on the spot."""
+    old_ahead_x = mower.ahead_x
+    mower.ahead_x = mower.ahead_y
+    mower.ahead_y = -old_ahead_x
+
     mower.turns += 1
-    mower.halted = mower.turns > MOST_ACTIONS
+    mower.halted = mower.turns > MOST_TURNS
     return 0, 0
 
 
 def frog(mower: Mower, jump: Vector) -> Vector:
-    (right, ahead), (width, height) = jump, mower.mown.shape
-    mower.x = wrapped(mower.x + ahead * mower.ahead_x - right * mower.ahead_y, width)
-    mower.y = wrapped(mower.y + ahead * mower.ahead_y + right * mower.ahead_x, height)
-    mower.squares += not mower.mown[mower.x, mower.y]
-    mower.mown[mower.x, mower.y] = True
+    """Jump so many squares to the right and ahead, mow the square there, and give the jump."""
+    right, ahead = jump
+    width, height = mower.is_mown.shape
+    mower.x = (mower.x + ahead * mower.ahead_x - right * mower.ahead_y) % width
+    mower.y = (mower.y + ahead * mower.ahead_y + right * mower.ahead_x) % height
+
+    if not mower.is_mown[mower.x, mower.y]:
+        mower.is_mown[mower.x, mower.y] = True
+        mower.mown_squares += 1
+
     mower.moves += 1
-    mower.halted = mower.moves > MOST_ACTIONS or mower.squares == width * height
+    mower.halted = mower.moves > MOST_MOVES or mower.mown_squares == width * height
     return jump
 
 
 def mow(mower: Mower) -> Vector:
+    """Move one square ahead, and mow it."""
     frog(mower, (0, 1))
     return 0, 0
 
 
 def vma(mower: Mower, a: Vector, b: Vector) -> Vector:
-    width, height = mower.mown.shape
-    return wrapped(a[0] + b[0], width), wrapped(a[1] + b[1], height)
+    """Vector modular addition: the sum, wrapped to the size of the lawn."""
+    width, height = mower.is_mown.shape
+    a_x, a_y = a
+    b_x, b_y = b
+    return (a_x + b_x) % width, (a_y + b_y) % height
 
 
 def prog2(first: Vector, second: Vector) -> Vector:
+    """Do one thing and then another. Both have run by now, as all arguments do before a call."""
     return second
 
 
-def squares_left(program: Any, lawn: Vector) -> tuple[int, int]:
-    width, height = lawn
-    mower = Mower(np.zeros((width, height), np.bool_), 4 % width, 4 % height)
+def squares_left(program: Any, lawn_size: Vector) -> tuple[int, int]:
+    """The fitness: how many squares one run of the program leaves, and how many it mows."""
+    width, height = lawn_size
+    mower = Mower(np.zeros((width, height), np.bool_), x=START % width, y=START % height)
     program(mower)
-    return width * height - mower.squares, mower.squares
+    return width * height - mower.mown_squares, mower.mown_squares
 
 
 @problem
@@ -80,12 +99,17 @@ def lawnmower(
     lawn_height: Side = 8,
     use_adfs: Annotated[bool, "Evolve two functions beside the main tree."] = True,
 ) -> Task:
-    vector = Choice(list(product(range(lawn_width), range(lawn_height))))
-    basics: list[Member] = [left, mow, vma, prog2, vector]
-    adf0 = Adf("ADF0", [], Vector, basics)
-    adf1 = Adf("ADF1", [Vector], Vector, [*basics, frog, adf0])
+    """The task, with Koza's two ADFs, of which the second can call the first."""
+    constant_vector = Choice(list(product(range(lawn_width), range(lawn_height))))
+    basics: list[Member] = [left, mow, vma, prog2, constant_vector]
+    primitives = [*basics, frog]
+    if use_adfs:
+        adf0 = Adf("ADF0", arguments=[], returns=Vector, primitives=basics)
+        adf1 = Adf("ADF1", arguments=[Vector], returns=Vector, primitives=[*basics, frog, adf0])
+        primitives += [adf0, adf1]
+
     return Task(
-        primitives=[*basics, frog, *([adf0, adf1] if use_adfs else [])],
+        primitives=primitives,
         returns=Vector,
         state=Mower,
         fitness=squares_left,

@@ -20,24 +20,26 @@ def shipped(name):
     return ROOT / "params" / f"{name}.yaml"
 
 
-def sample(name, size=150, **keys):
-    problem, found = evolved(
-        shipped(name), {"pop_size": size, "max_nodes": 200, "app": keys}, generations=8
-    )
-    return problem, [(list(map(parse, trees)), error, hits) for trees, error, hits in found]
+def evolve_sample(name, size=150, **app_keys):
+    """A sample problem, and (parsed trees, standardized, hits) for individuals of a short run."""
+    keys = {"pop_size": size, "max_nodes": 200, "app": app_keys}
+    problem, individuals = evolved(shipped(name), keys, generations=8)
+    parsed = [(list(map(parse, trees)), error, hits) for trees, error, hits in individuals]
+    return problem, parsed
 
 
 @pytest.mark.parametrize(
     ("name", "maxtime", "food"), [("ant", 400, 89), ("ant-losaltos", 700, 156)]
 )
 def test_ant(name, maxtime, food):
-    problem, found = sample(name, maxtime=maxtime)
-    for (tree,), error, hits in found:
+    problem, individuals = evolve_sample(name, maxtime=maxtime)
+    for (tree,), error, hits in individuals:
         assert hits == food - error == ant_food(tree, problem.food, maxtime)
 
 
 def test_multiplexer():
-    for (tree,), error, hits in sample("multiplexer", size=12)[1]:
+    _, individuals = evolve_sample("multiplexer", size=12)
+    for (tree,), error, hits in individuals:
         assert hits == 2048 - error == multiplexer_hits(tree)
 
 
@@ -45,35 +47,38 @@ def test_multiplexer():
     "keys", [{}, {"lawn_width": 11, "lawn_height": 3}, {"use_adfs": "no", "lawn_height": 20}]
 )
 def test_lawnmower(keys):
-    width, height = keys.get("lawn_width", 8), keys.get("lawn_height", 8)
-    for trees, error, hits in sample("lawnmower", size=60, **keys)[1]:
+    width = keys.get("lawn_width", 8)
+    height = keys.get("lawn_height", 8)
+    _, individuals = evolve_sample("lawnmower", size=60, **keys)
+    for trees, error, hits in individuals:
         assert hits == width * height - error == lawn_mown(trees, width, height)
 
 
 @pytest.mark.parametrize("use_adfs", ["on", "off"])
 def test_twobox(use_adfs):
     sides = np.random.default_rng(1).integers(1, 11, (10, 6)).astype(float).tolist()
-    cases = [
-        (
-            dict(zip(["L0", "W0", "H0", "L1", "W1", "H1"], row, strict=True)),
-            math.prod(row[:3]) - math.prod(row[3:]),
-        )
-        for row in sides
-    ]
-    for (main, *adfs), error, hits in sample("twobox", use_adfs=use_adfs)[1]:
+    cases = []
+    for row in sides:
+        inputs = dict(zip(["L0", "W0", "H0", "L1", "W1", "H1"], row, strict=True))
+        cases.append((inputs, math.prod(row[:3]) - math.prod(row[3:])))
+
+    _, individuals = evolve_sample("twobox", use_adfs=use_adfs)
+    for (main, *adfs), error, hits in individuals:
         errors = np.array(
-            [abs(evaluate(main, ARITHMETIC, names, adfs) - wanted) for names, wanted in cases]
+            [abs(evaluate(main, ARITHMETIC, inputs, adfs) - wanted) for inputs, wanted in cases]
         )
-        assert (error, hits) == (pytest.approx(errors.sum(), rel=1e-12), (errors < 0.01).sum())
+        assert error == pytest.approx(errors.sum(), rel=1e-12)
+        assert hits == (errors < 0.01).sum()
 
 
 @pytest.mark.parametrize("cases", [20, 300])
 def test_regression(cases):
     """Every tree's score lies within what rounding each of its nodes by 4 ulp could give."""
-    problem, found = sample("regression", fitness_cases=cases, value_cutoff=50)
-    xs, widths = problem.cases.inputs[0, :cases], []
+    problem, individuals = evolve_sample("regression", fitness_cases=cases, value_cutoff=50)
+    xs = problem.cases.inputs[0, :cases]
     wanted = xs**4 + xs**3 + xs**2 + xs
-    for (tree,), error, hits in found:
+    widths = []
+    for (tree,), error, hits in individuals:
         low, high = enclose(tree, xs)
         least = np.clip(np.maximum(low - wanted, wanted - high) - 1e-14, 0, 50)
         most = np.clip(np.maximum(high - wanted, wanted - low) + 1e-14, 0, 50)
@@ -88,12 +93,12 @@ def test_protected_operators_and_huge_angles():
     problem = gpsfs.load(shipped("regression")).make_problem()
     xs = [0.0, -0.0, -2.0, 1e300, 5e-324, 800.0]
     for text in ("(/ 3 X)", "(rlog X)", "(sin X)", "(cos (* X X))", "(exp X)", "(+ (sin 1) 2)"):
-        tree = problem.formula(read_individual(problem.language, [text]))
+        formula = problem.formula(read_individual(problem.language, [text]))
         exact = [evaluate(parse(text), ARITHMETIC, {"X": x}) for x in xs]
-        np.testing.assert_allclose(tree.predict(np.array([xs])), exact, rtol=1e-15)
+        np.testing.assert_allclose(formula.predict(np.array([xs])), exact, rtol=1e-15)
 
 
-ROW = "(prog2 (prog2 (prog2 mow mow) (prog2 mow mow)) (prog2 (prog2 mow mow) (prog2 mow (frog (1,0)))))"
+MOW_A_ROW = "(prog2 (prog2 (prog2 mow mow) (prog2 mow mow)) (prog2 (prog2 mow mow) (prog2 mow (frog (1,0)))))"
 KOZAS_ANT = (
     "(if-food-ahead move (progn3 left (progn2 (if-food-ahead move right) (progn2 right (progn2 left right)))"
     " (progn2 (if-food-ahead move left) move)))"
@@ -115,15 +120,14 @@ KOZAS_ANT = (
         (
             "lawnmower",
             [],
-            ["(ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (0,0)))))))))", "mow", ROW],
+            ["(ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (ADF1 (0,0)))))))))", "mow", MOW_A_ROW],
             64,
         ),
     ],
 )
 def test_known_solutions_score_perfectly(name, options, trees, hits):
-    scored = json.loads(
-        cli("eval", shipped(name), *options, *(f"--tree={tree}" for tree in trees)).stdout
-    )
+    tree_options = [f"--tree={tree}" for tree in trees]
+    scored = json.loads(cli("eval", shipped(name), *options, *tree_options).stdout)
     assert (scored["hits"], scored["solved"]) == (hits, True)
     assert scored["standardized"] == pytest.approx(0, abs=1e-13)
 

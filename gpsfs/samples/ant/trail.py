@@ -1,4 +1,11 @@
-"""Trail files: the width and height on the first line, then rows in which # is food."""
+"""Trail files: the width and height on the first line, and then rows in which # is food.
+
+Any other character is an empty square, and so is all that a short row or file leaves out:
+
+    4 2
+    .#
+    #..#
+"""
 
 import re
 from pathlib import Path
@@ -10,38 +17,59 @@ from gpsfs.config.sources import decode, read_bytes
 from gpsfs.config.values import existing_file, locate_file
 from gpsfs.jit.policy import Array
 
-SHIPPED = ("santafe.trl", "losaltos.trl")
-MAX_CELLS = 4_000_000
+_SHIPPED_TRAILS = ("santafe.trl", "losaltos.trl")
+_MOST_SQUARES = 4_000_000
+_MOST_BYTES = 4 * _MOST_SQUARES  # which leaves room for line ends, and for other encodings
+_FOOD = "#"
+_LINE_END = re.compile(r"\r\n|\r|\n")
+# Such as "32 32", "32, 32" or "32x32", and then any remark.
+_SIZE_LINE = re.compile(r"\s*(?P<width>[0-9]{1,9})[\s,;x]+(?P<height>[0-9]{1,9})(?:[\s,;].*)?")
 
 
 def find_trail(name: object) -> Path | str:
-    """A file of that name, or else a shipped trail, which keeps its bare name."""
-    if str(name).lower() in SHIPPED and not locate_file(name).exists():
-        return str(name).lower()
+    """The path of a file of that name, or else the bare name of a shipped trail."""
+    bare_name = str(name).lower()
+    if bare_name in _SHIPPED_TRAILS and not locate_file(name).exists():
+        return bare_name
     return existing_file(name)
 
 
 def read_trail(trail: Path | str) -> Array:
-    """Whether there is food, by row and column."""
+    """Whether there is food, by [row, column], on a trail that `find_trail` has found."""
     path = trail if isinstance(trail, Path) else Path(__file__).with_name(trail)
-    lines = re.split(r"\r\n|\r|\n", decode(read_bytes(path, 4 * MAX_CELLS), path))
+    lines = _LINE_END.split(decode(read_bytes(path, _MOST_BYTES), path))
 
-    def refusal(cause: str, line: int) -> InputError:
-        return InputError(Fault(cause, "app.trail", Origin(str(path), line)))
+    size_index = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    size_line_number = size_index + 1
+    width, height = _read_size(lines[size_index], path, size_line_number)
 
-    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    size = re.fullmatch(r"\s*([0-9]{1,9})[\s,;x]+([0-9]{1,9})(?:[\s,;].*)?", lines[first])
-    if not size:
-        raise refusal(f"expected the width and the height, not {quoted(lines[first])}", first + 1)
-    width, height = int(size[1]), int(size[2])
-    if not 0 < width * height <= MAX_CELLS:
-        raise refusal(f"a trail has from 1 to {MAX_CELLS:,} squares", first + 1)
     food = np.zeros((height, width), bool)
-    for row, line in enumerate(lines[first + 1 :]):
-        if "#" in line and (row >= height or line.rindex("#") >= width):
-            raise refusal(f"there is food outside the {width} by {height} squares", first + row + 2)
-        if "#" in line:
-            food[row, : len(line)] = [square == "#" for square in line[:width]]
+    for row, line in enumerate(lines[size_index + 1 :]):
+        if _FOOD not in line:
+            continue
+        if row >= height or line.rindex(_FOOD) >= width:
+            cause = f"there is food outside the {width} by {height} squares"
+            raise _error(cause, path, size_line_number + 1 + row)
+        squares = line[:width]
+        food[row, : len(squares)] = [square == _FOOD for square in squares]
+
     if not food.any():
-        raise refusal("the trail has no food, which is written as #", first + 1)
+        raise _error("the trail has no food, which is written as #", path, size_line_number)
     return food
+
+
+def _read_size(line: str, path: Path, line_number: int) -> tuple[int, int]:
+    """The width and the height."""
+    size = _SIZE_LINE.fullmatch(line)
+    if size is None:
+        raise _error(f"expected the width and the height, not {quoted(line)}", path, line_number)
+
+    width = int(size["width"])
+    height = int(size["height"])
+    if not 0 < width * height <= _MOST_SQUARES:
+        raise _error(f"a trail has from 1 to {_MOST_SQUARES:,} squares", path, line_number)
+    return width, height
+
+
+def _error(cause: str, path: Path, line_number: int) -> InputError:
+    return InputError(Fault(cause, "app.trail", Origin(str(path), line_number)))

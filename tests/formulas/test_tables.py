@@ -1,3 +1,5 @@
+"""Reading CSV files as people save them, and refusing what could be read wrongly."""
+
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gpsfs
-from gpsfs.formulas.cases import symbols_for
-from gpsfs.formulas.datafile import Wanted, read_columns
+from gpsfs.formulas.tables.choice import ColumnRequest
+from gpsfs.formulas.tables.columns import read_columns
+from gpsfs.formulas.vocabulary import symbols_for
 from tests.support import write
 
 CLEAN = "x,z,y\n1.5,-2,0.25\n1200,3e-4,7\n"
@@ -15,7 +18,9 @@ VALUES = [[0.25, 7], [1.5, 1200], [-2, 3e-4]]
 
 
 def read(text, **options):
-    return read_columns(Path(write("d.csv", text)), Wanted(("y",), True, **options))
+    """The column y of a file with this text, and then all others."""
+    request = ColumnRequest(("y",), takes_rest=True, **options)
+    return read_columns(Path(write("d.csv", text)), request)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +104,7 @@ def test_an_unused_column_hides_no_fault(text, message):
 
 def test_one_column_is_never_two_inputs():
     with pytest.raises(gpsfs.InputError, match="asked for twice"):
-        read_columns(Path(write("d.csv", "t\n1\n")), Wanted(("T", "t")))
+        read_columns(Path(write("d.csv", "t\n1\n")), ColumnRequest(("T", "t")))
 
 
 def test_options_and_remarks():
@@ -110,14 +115,17 @@ def test_options_and_remarks():
     assert read("name,x,y\nAda,1,2\n", ignored=("Name",)).names == ["y", "x"]
     assert read("t,T,y\n1,2,3\n").names == ["y", "t", "T"]
     columns = read("Title\n,x,y\n0,1,2\n\n1,3,4\n")
-    assert columns.rows.tolist() == [3, 5] and len(columns.remarks) == 2
+    assert columns.rows.tolist() == [3, 5]
+    assert len(columns.remarks) == 2
 
 
-@given(st.lists(st.tuples(*[st.floats(allow_nan=False, allow_infinity=False)] * 2), min_size=1))
+FINITE = st.floats(allow_nan=False, allow_infinity=False)
+
+
+@given(st.lists(st.tuples(FINITE, FINITE), min_size=1))
 def test_numbers_are_read_exactly(rows):
-    assert read("y,x\n" + "".join(f"{y!r},{x!r}\n" for y, x in rows)).values.T.tolist() == list(
-        map(list, rows)
-    )
+    text = "y,x\n" + "".join(f"{y!r},{x!r}\n" for y, x in rows)
+    assert read(text).values.T.tolist() == [list(row) for row in rows]
 
 
 def test_a_fault_far_down_keeps_its_row():
@@ -128,10 +136,10 @@ def test_a_fault_far_down_keeps_its_row():
         read(text + "1,-\n")
 
 
-@given(st.text('xy01.,;"\n\r\t -e\0', max_size=40))
-def test_any_text_is_read_or_refused(text):
+@given(st.text('xy01.,;"\n\r\t -e\0', max_size=40), st.sampled_from(["", "x,y\n"]))
+def test_any_text_is_read_or_refused(text, header):
     try:
-        assert np.isfinite(read("x,y\n" * (len(text) % 2) + text).values).all()
+        assert np.isfinite(read(header + text).values).all()
     except gpsfs.InputError as error:
         assert "d.csv" in str(error)
 

@@ -1,0 +1,8 @@
+"""A formula in other notations. Each writer builds its text with `Formula.fold`.
+
+formats.py   the formats of `gpsfs export`, by name
+notation.py  infix text, for people
+python.py    a Python module that gives the engine's values
+algebra.py   SymPy and LaTeX, simplified for reading
+diagram.py   the formula drawn as a tree
+"""
