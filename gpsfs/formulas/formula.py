@@ -92,7 +92,7 @@ class Formula(NamedTuple):
         """
         offset = self.offset
         if abs(offset) <= _NEGLIGIBLE_OFFSET * self.scale:
-            offset = math.copysign(0.0, offset)
+            offset = 0.0
         return self._replace(offset=offset, slope=round_to_digits(self.slope, self.fine_digits()))
 
     def fine_digits(self) -> int:

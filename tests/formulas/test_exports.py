@@ -12,6 +12,7 @@ import gpsfs
 from gpsfs.formulas.exports.algebra import to_latex, to_sympy
 from gpsfs.formulas.exports.notation import to_text
 from gpsfs.formulas.exports.python import to_python
+from gpsfs.formulas.formula import Formula
 from gpsfs.formulas.vocabulary import symbols_for
 from gpsfs.gp.sexpr import read_individual
 from gpsfs.presentation.markup import can_typeset, latex_symbol
@@ -86,6 +87,11 @@ def test_a_printed_formula_has_the_digits_that_it_needs():
     assert as_printed == pytest.approx(formula.predict(np.array([t])), abs=1e-4)
 
     assert to_text(formula_of("a", write_table(a=A, y=A / 3 + 1))) == "0.333333 * a + 1"
+
+
+def test_a_constant_that_rounding_left_just_below_zero_is_printed_as_zero():
+    formula = Formula("y", inputs=[], tree="1.0", offset=-1e-17, slope=0.0, scale=1.0)
+    assert to_text(formula) == "0"
 
 
 def test_a_symbol_in_a_sent_formula_does_not_become_code():
