@@ -109,7 +109,7 @@ class Formula(NamedTuple):
             rounded = self._rounded(digits).predict(columns)
             with np.errstate(all="ignore"):
                 shift = abs(rounded - exact).mean()
-            if shift <= allowance or math.isnan(shift):
+            if shift <= allowance or math.isnan(shift):  # no digits mend a value that is not finite
                 return self._replace(digits=digits)
         return self._replace(digits=_EXACT_DIGITS)
 

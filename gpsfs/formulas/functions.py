@@ -1,8 +1,8 @@
 """The functions that a formula can be made of.
 
 An entry of `_TABLE` has all that is known of a function, so a new function needs only a new entry.
-Put it at the end: the order of the table is the order of the opcodes, on which the results of runs
-and their checkpoints depend.
+Keep the others in their order. It is the order of a run's opcodes, on which its results and its
+checkpoints depend.
 
 Functions are protected, as Koza's are: where mathematics gives no real value, such as for a
 division by 0, they give an agreed one.

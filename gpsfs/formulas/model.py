@@ -24,13 +24,13 @@ class FormulaModel(Model):
 
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
-        self._predictor = formula.without_unused_inputs()
-        self._columns = tuple(each.column for each in self._predictor.inputs)
+        self._on_used_inputs = formula.without_unused_inputs()
+        self._column_names = tuple(each.column for each in self._on_used_inputs.inputs)
 
     def predict_file(self, path: Path, decimal: str | None) -> Predictions:
-        request = ColumnRequest(self._columns, decimal=decimal, decimal_key="--decimal")
+        request = ColumnRequest(self._column_names, decimal=decimal, decimal_key="--decimal")
         columns = read_columns(path, request)
-        values = self._predictor.predict(columns.values)
+        values = self._on_used_inputs.predict(columns.values)
 
         remarks = list(columns.remarks)
         bad_rows = columns.rows[~np.isfinite(values)]
@@ -41,11 +41,11 @@ class FormulaModel(Model):
         return Predictions(columns.rows, values, remarks)
 
     def predict_table(self, table: Any) -> Array:
-        columns = [_column_of(table, name) for name in self._columns]
+        columns = [_column_of(table, name) for name in self._column_names]
         lengths = {len(column) for column in columns}
         if len(lengths) > 1:
             raise InputError("the table's columns differ in length")
-        return self._predictor.predict(np.array(columns))
+        return self._on_used_inputs.predict(np.array(columns))
 
     def exports(self) -> dict[str, Callable[[], str]]:
         return {name: partial(write, self._formula) for name, write in FORMULA_WRITERS.items()}

@@ -1,4 +1,4 @@
-"""Which formula a run stands for, and what is said about it. None of it steers the search.
+"""Which formula a run stands for, and what is said about it.
 
 description_length.py  how well the data supports a formula
 noise.py               the size of a formula's residuals

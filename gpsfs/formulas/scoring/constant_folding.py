@@ -1,6 +1,6 @@
 """Each subtree without an input becomes one constant, which leaves fewer constants to fit.
 
-(* (+ 0.5 0.25) x)    becomes    (* 0.75 x)
+For example, `(* (+ 0.5 0.25) x)` becomes `(* 0.75 x)`.
 """
 
 import math

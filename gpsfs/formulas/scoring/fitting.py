@@ -53,9 +53,9 @@ class _FitBuffers(NamedTuple):
 class ConstantFitting(Fitting):
     """Gives the tuner the residuals and the Jacobian of formulas on some cases."""
 
-    residuals = MOST_CONSTANTS + 1
+    residuals = MOST_CONSTANTS + 1  # the rows of U
     has_jacobian = True
-    is_unscaled = True
+    is_unscaled = True  # a formula's constants can be of any size
     patience = 3
 
     def __init__(self, vocabulary: Vocabulary, cases: Cases, loss: Loss) -> None:

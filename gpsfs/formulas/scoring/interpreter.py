@@ -32,7 +32,9 @@ BLOCK_ROWS = 512  # so few that the slots which a tree uses fit the processor's 
 
 _ARITIES = np.array([function.arity for function in FUNCTIONS.values()])  # [operation]
 _NO_BLOCK = -1
-_SAME_IN_ALL_ROWS = 0  # the two strides of an operand
+
+# The two strides that an operand can have. A result has the larger of its arguments'.
+_SAME_IN_ALL_ROWS = 0
 _ONE_FOR_EACH_ROW = 1
 
 
@@ -106,6 +108,7 @@ def _run_tree(interpreter: BlockInterpreter, tree: Genes, first_row: int, rows: 
             result = _Operand(_slot_of_level(interpreter, height), _SAME_IN_ALL_ROWS)
             store(interpreter.slots, result.start, tree.constants[unread_constants])
         else:
+            # Pop the arguments. If there is only one, it is both the first and the last.
             first = _operand_at(interpreter, height - 1)
             height -= _ARITIES[operation]
             last = _operand_at(interpreter, height)

@@ -32,7 +32,7 @@ class Dataset(NamedTuple):
 
 def load_dataset(settings: FormulaSettings, seed: int) -> Dataset:
     """Read `app.data`, and shuffle and split its rows by the seed."""
-    assert settings.data is not None
+    assert settings.data is not None, "there is no table to read"
     columns = _read_once(settings.data, _request_of(settings), file_version(settings.data))
     target_name, *input_names = columns.names
     if not input_names:

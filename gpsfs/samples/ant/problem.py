@@ -45,6 +45,7 @@ class Ant(Problem):
         self._world = AntWorld.of(self.food, settings.maxtime)
 
     def evaluator(self) -> Evaluator:
+        """The function that scores trees. Each thread asks for one, so each has its own buffers."""
         buffers = WalkBuffers.of(self.food, keeps_path=False)
 
         def workspace(nodes: int) -> tuple[Array, AntWorld, AntProgram, WalkBuffers]:
