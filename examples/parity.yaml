@@ -1,3 +1,4 @@
+# Even parity with two ADFs. The keys under `app` are the parameters of `even_parity` in parity.py.
 problem: parity.py
 app:
   bits: 6

@@ -2,7 +2,7 @@
 problem: ant
 app:
   trail: santafe.trl     # or a file of your own: the width and height, then rows with # for food
-  maxtime: 400
+  maxtime: 400           # each move and each turn is an action
 
 pop_size: 4000
 max_generations: 100

@@ -1,4 +1,5 @@
 # Koza's symbolic regression: find x^4 + x^3 + x^2 + x from points in [-1, 1).
+# For a table of your own, start from formula.yaml instead.
 problem: regression
 app:
   fitness_cases: 20      # drawn by the seed; solved when all are met within 0.01
