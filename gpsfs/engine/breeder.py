@@ -1,4 +1,9 @@
-"""One generation's children: parents are chosen first, then threads apply the operators."""
+"""Breeding one generation: the parents are chosen first, and then threads apply the operators.
+
+Each thread writes its children into its own part of one pair of arrays. How much room they need is
+known only afterwards. If a thread runs out, the arrays are enlarged and the generation is bred
+again, which gives the same children, since each slot has its own random numbers.
+"""
 
 from functools import partial
 from typing import NamedTuple
@@ -8,115 +13,152 @@ import numpy as np
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.team import Share, Team
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.base import Breed, Jobs
-from gpsfs.gp.operators.nursery import Bench, Lineage, Nursery
+from gpsfs.gp.operators.base import OperatorKernel
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.nursery import Lineage
 from gpsfs.gp.operators.reproduction import Reproduction
-from gpsfs.gp.phases import Scheme
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.randomness import Purpose, Stream
+from gpsfs.gp.schedule import BreedingScheme
 from gpsfs.gp.selection.base import Pool
 from gpsfs.gp.selection.ranking import Best
 from gpsfs.jit.policy import Array
 
 _ELITISM = Reproduction(select=Best())
-_HEADROOM = 1.3
+_HEADROOM = 1.3  # enlarged arrays are this much longer than needed, since trees tend to grow
 
 
-class _Group(NamedTuple):
-    """Subpopulations that breed alike."""
+class _SubpopGroup(NamedTuple):
+    """Subpopulations that breed alike, and so are bred together."""
 
-    scheme: Scheme
-    subpops: Array
-    breeds: list[Breed]
+    scheme: BreedingScheme
+    subpops: Array  # their numbers, counted from 0
+    kernels: list[OperatorKernel]  # [phase]
+
+
+class _OperatorWork(NamedTuple):
+    """An operator's kernel, and the jobs that it has in this generation."""
+
+    kernel: OperatorKernel
+    jobs: BreedingJobs
 
 
 class Breeder:
-    """Children are written over the generation before their parents, so two arrays serve a run."""
+    """Makes each generation from the last.
+
+    Two sets of genes serve a whole run, because children are written over the generation before
+    their parents. So a population that `breed` returns stays intact during the next call only.
+    """
 
     def __init__(self, settings: SearchSettings, language: Language, team: Team) -> None:
-        self._settings, self._language, self._team = settings, language, team
+        self._settings = settings
+        self._language = language
+        self._team = team
         self._limits = settings.limits(language)
-        self._benches = [
-            Bench.empty(language.grammar, self._limits, settings.individuals)
+        self._thread_buffers = [
+            BreedingBuffers.empty(language.grammar, self._limits, settings.individuals)
             for _ in range(team.size)
         ]
-        self._spare = self._in_use = Genes.empty(0, 0)
-        members: dict[Scheme, list[int]] = {}
-        common = settings.scheme(0) if len(settings.subpop) < settings.multiple.subpops else None
-        for subpop in range(settings.multiple.subpops):
-            scheme = (
-                common
-                if common and subpop + 1 not in settings.subpop
-                else settings.scheme(subpop + 1)
-            )
-            members.setdefault(scheme, []).append(subpop)
-        self._groups = [
-            _Group(scheme, np.array(subpops), [each.prepare(language) for each in scheme.operators])
-            for scheme, subpops in members.items()
-        ]
+        self._genes_in_use = Genes.empty(0, 0)
+        self._spare_genes = Genes.empty(0, 0)
+
+        self._groups = []
+        for scheme, subpops in settings.subpops_by_scheme(settings.multiple.subpops).items():
+            kernels = [operator.prepare(language) for operator in scheme.operators]
+            self._groups.append(_SubpopGroup(scheme, np.array(subpops), kernels))
 
     def breed(
         self, parents: Population, pool: Pool, unshared: Array, focus: Array, stream: Stream
     ) -> tuple[Population, Lineage]:
+        """The children of a population, and where each of them came from.
+
+        The operators choose their parents from `pool`. Elites are chosen from all individuals by
+        `unshared`, their fitness before sharing. `focus` has a `Focus` for each slot.
+        """
         work = self._choose_parents(pool, stream) + self._choose_elites(unshared, stream)
-        work = [(breed, _by_first_parent(jobs)) for breed, jobs in work]
-        lineage = Lineage(np.empty(len(focus), np.int64), np.empty(len(focus), np.uint8))
+        slots = len(parents.spans)
+        lineage = Lineage(parents=np.empty(slots, np.int64), changes=np.empty(slots, np.uint8))
+
         while True:
-            children = Population(self._spare, np.empty(parents.spans.shape, SPAN))
-            nursery = Nursery(
-                *(self._language.grammar, self._limits, parents, children, lineage, focus),
-                *(self._settings.pop_size, stream.for_(Purpose.BREED)),
+            children = Population(self._spare_genes, np.empty(parents.spans.shape, SPAN))
+            context = BreedingContext(
+                grammar=self._language.grammar,
+                limits=self._limits,
+                parents=parents,
+                children=children,
+                lineage=lineage,
+                focus=focus,
+                subpop_size=self._settings.pop_size,
+                stream=stream.for_(Purpose.BREED),
             )
-            shares = self._team.run("breed", partial(self._breed_share, nursery, work))
-            cursors = [self._benches[share.number].cursors.tolist() for share in shares]
-            if all(each[0] <= each[2] and each[1] <= each[3] for each in cursors):
-                self._spare, self._in_use = self._in_use, self._spare
-                return children, lineage
-            # The same streams give the same children again, this time with room for them.
+            shares = self._team.run("breed", partial(self._breed_share, context, work))
+            if not any(self._thread_buffers[share.number].ran_out_of_room() for share in shares):
+                break
             self._settings.require_memory(children.gene_bytes())
-            self._spare = self._enlarged(shares, cursors)
+            self._spare_genes = self._enlarged_genes(shares)
 
-    def _enlarged(self, shares: list[Share], cursors: list[list[int]]) -> Genes:
-        lengths = [
-            max(
-                (used[which] - share.bounds(len(array))[0] + 1) / (share.end - share.start)
-                for share, used in zip(shares, cursors, strict=True)
-            )
-            for which, array in enumerate(self._spare)
-        ]
-        return Genes.empty(*(int(_HEADROOM * length) for length in lengths))
+        self._spare_genes, self._genes_in_use = self._genes_in_use, self._spare_genes
+        return children, lineage
 
-    def _breed_share(self, nursery: Nursery, work: list[tuple[Breed, Jobs]], share: Share) -> None:
-        bench = self._benches[share.number]
-        nodes, constants = (share.bounds(len(array)) for array in nursery.children.genes)
-        bench.cursors[:] = nodes[0], constants[0], nodes[1], constants[1]
-        bench.atlas.forget()
-        for breed, jobs in work:
-            breed(nursery, bench, Jobs(share.block(jobs.slots), share.block(jobs.parents)))
-
-    def _choose_parents(self, pool: Pool, stream: Stream) -> list[tuple[Breed, Jobs]]:
-        size = self._settings.pop_size
-        work: list[tuple[Breed, Jobs]] = []
-        for scheme, subpops, breeds in self._groups:
-            schedule = scheme.schedule(subpops, size, stream.for_(Purpose.SCHEDULE))
-            for operator, breed, slots in zip(scheme.operators, breeds, schedule, strict=True):
-                own_stream = stream.for_(Purpose.SELECT).fork(len(work))
-                parents = operator.choose_parents(pool, slots // size, own_stream)
-                work.append((breed, Jobs(slots, parents)))
+    def _choose_parents(self, pool: Pool, stream: Stream) -> list[_OperatorWork]:
+        """Give each phase its slots, and let its operator choose the parents for them."""
+        subpop_size = self._settings.pop_size
+        work: list[_OperatorWork] = []
+        for scheme, subpops, kernels in self._groups:
+            schedule = scheme.schedule(subpops, subpop_size, stream.for_(Purpose.SCHEDULE))
+            for operator, kernel, slots in zip(scheme.operators, kernels, schedule, strict=True):
+                phase_stream = stream.for_(Purpose.SELECT).fork(len(work))
+                parents = operator.choose_parents(pool, slots // subpop_size, phase_stream)
+                work.append(_OperatorWork(kernel, _jobs_by_first_parent(slots, parents)))
         return work
 
-    def _choose_elites(self, unshared: Array, stream: Stream) -> list[tuple[Breed, Jobs]]:
-        size, work = self._settings.pop_size, []
+    def _choose_elites(self, unshared: Array, stream: Stream) -> list[_OperatorWork]:
+        """The jobs that copy each subpopulation's best into its first slots."""
+        subpop_size = self._settings.pop_size
+        work = []
         for scheme, subpops, _ in self._groups:
-            if scheme.elitism:
-                slots = (subpops[:, None] * size + np.arange(scheme.elitism)).ravel()
-                pool = Pool.of(unshared, self._settings.multiple.subpops)
-                elites = _ELITISM.choose_parents(pool, slots // size, stream)
-                work.append((_ELITISM.prepare(self._language), Jobs(slots, elites)))
+            if scheme.elitism == 0:
+                continue
+            slots = np.add.outer(subpops * subpop_size, np.arange(scheme.elitism)).ravel()
+            everyone = Pool.of(unshared, self._settings.multiple.subpops)
+            elites = _ELITISM.choose_parents(everyone, slots // subpop_size, stream)
+            kernel = _ELITISM.prepare(self._language)
+            work.append(_OperatorWork(kernel, _jobs_by_first_parent(slots, elites)))
         return work
 
+    def _breed_share(
+        self, context: BreedingContext, work: list[_OperatorWork], share: Share
+    ) -> None:
+        """Do one thread's share of each operator's jobs, in its share of the children's genes."""
+        genes = context.children.genes
+        buffers = self._thread_buffers[share.number]
+        buffers.reset(share.bounds(len(genes.opcodes)), share.bounds(len(genes.constants)))
+        for kernel, jobs in work:
+            own_jobs = BreedingJobs(share.block(jobs.slots), share.block(jobs.parents))
+            kernel(context, buffers, own_jobs)
 
-def _by_first_parent(jobs: Jobs) -> Jobs:
-    """Jobs with one first parent go together, so that fewer threads have to dissect it."""
-    order = jobs.parents[:, 0].argsort()
-    return Jobs(jobs.slots.take(order), jobs.parents.take(order, axis=0))
+    def _enlarged_genes(self, shares: list[Share]) -> Genes:
+        """New genes, in which each thread's share has room for what it has just tried to write."""
+        opcodes = 0.0
+        constants = 0.0
+        for share in shares:
+            cursor = self._thread_buffers[share.number].cursor[0]
+            old = self._spare_genes
+            opcodes = max(opcodes, _length_needed(share, old.opcodes, cursor["next_opcode"]))
+            constants = max(
+                constants, _length_needed(share, old.constants, cursor["next_constant"])
+            )
+        return Genes.empty(int(_HEADROOM * opcodes), int(_HEADROOM * constants))
+
+
+def _length_needed(share: Share, array: Array, reached: int) -> float:
+    """How long an array must be for a thread that got to the index `reached` in its share of it."""
+    first, _ = share.bounds(len(array))
+    entries = reached - first + 1  # one more, since a share's bounds are rounded
+    return entries / (share.end - share.start)
+
+
+def _jobs_by_first_parent(slots: Array, parents: Array) -> BreedingJobs:
+    """Jobs with the same first parent go together, so that fewer threads have to analyse it."""
+    order = parents[:, 0].argsort()
+    return BreedingJobs(slots.take(order), parents.take(order, axis=0))

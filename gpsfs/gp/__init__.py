@@ -1,1 +1,17 @@
-"""Typed trees in flat arrays: their language, generation, selection and operators."""
+"""Genetic programming on typed trees, which are held in flat arrays.
+
+Start with `language.py`, which says what a tree is made of, and `population.py`, which says how
+trees are stored. `problem.py` is the contract between a problem and the engine.
+
+    reading trees    anatomy.py (each node's subtree, depth and role), shapes.py (hashes of
+                     structures), sexpr.py and parsing.py (trees as text)
+    making trees     growth.py (one random tree), initial.py (the first generation, from
+                     random_individuals.py and given_individuals.py), limits.py, smallest.py
+    breeding         selection/ (who becomes a parent), operators/ (how a child is made),
+                     phases.py (the keys that name them), schedule.py (which fills which slot)
+    for problems     memo.py (a cache of scores), fitting.py, model.py
+    for kernels      randomness.py, padding.py
+
+A *slot* is an individual's position in the population. The subpopulations are equally large and
+follow one another, so subpopulation s has the slots from s * pop_size up to (s + 1) * pop_size.
+"""

@@ -1,4 +1,18 @@
-"""What a tree's opcodes imply about each node, found in passes with no branch to mispredict."""
+"""What a tree's opcodes imply about each node: its subtree, its depth, and its role in SFS.
+
+In prefix order a subtree is a run of nodes, from its root up to its *end*, the first node that is
+not in it. For `(f (+ 0.5 0.2) x)`, where `+` and the constants are parameter primitives:
+
+    node                0          1         2       3       4
+                        f          +         0.5     0.2     x
+    end                 5          4         3       4       5
+    depth               0          1         2       2       1
+    constants before    0          0         0       1       2
+    role                STRUCTURE  VARIABLE  INSIDE  INSIDE  STRUCTURE
+
+Each row is found in a pass or two over the nodes, with no recursion and no inner loop. Indices are
+unsigned where that spares numba its test for negative ones.
+"""
 
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -10,100 +24,151 @@ from gpsfs.jit.policy import Array, helper, inlined, signed, unsigned
 
 
 class Role(IntEnum):
-    """What a node is to SFS. The values are bits, so that roles can be combined."""
+    """What a node is to SFS. A *variable* is a maximal subtree of parameter primitives alone."""
 
-    FIXED = 0  # a root that operators leave alone
-    STRUCTURE = 1
-    VARIABLE = 2  # the top of a maximal subtree of parameter primitives
-    INSIDE = 4  # any other node of one
+    FIXED = 0  # a prescribed root, which operators leave alone
+    STRUCTURE = 1  # any other node outside the variables
+    VARIABLE = 2  # the root of a variable
+    INSIDE = 3  # any other node of a variable
 
 
 class Anatomy(NamedTuple):
-    """By node, with one entry more at the end."""
+    """Facts about the nodes of one tree. Each array is by node, and may be longer than the tree."""
 
-    ends: Array  # where its subtree ends
-    ranks: Array  # how many constants come before it
-    depths: Array
-    roles: Array
+    ends: Array  # the first node after its subtree
+    constants_before: Array  # has one more entry, after the last node, which counts them all
+    depths: Array  # 0 for the root
+    roles: Array  # `Role` values
 
     @classmethod
     def empty(cls, entries: int) -> "Anatomy":
+        """Uninitialised room for a tree of up to `entries - 1` nodes."""
         return cls(
-            *(np.empty(entries, kind) for kind in (np.uint32, np.uint32, np.uint16, np.uint8))
+            ends=np.empty(entries, np.uint32),
+            constants_before=np.empty(entries, np.uint32),
+            depths=np.empty(entries, np.uint16),
+            roles=np.empty(entries, np.uint8),
         )
-
-
-@inlined
-def from_entry(anatomy: Anatomy, start: int) -> Anatomy:
-    return Anatomy(
-        anatomy.ends[start:], anatomy.ranks[start:], anatomy.depths[start:], anatomy.roles[start:]
-    )
-
-
-@inlined
-def find_ends(opcodes: Array, table: Array, ends: Array, stack: Array) -> None:
-    """Where each node's subtree ends. The stack needs one entry more than there are nodes."""
-    top = unsigned(0)
-    for index in range(len(opcodes) - 1, -1, -1):
-        ends[unsigned(index)], top = _pop_arguments(
-            stack, top, index, table[opcodes[unsigned(index)]].arity
-        )
-
-
-@inlined
-def _pop_arguments(stack: Array, top: int, node: int, arity: int) -> tuple[int, int]:
-    """Going backwards: where the node's subtree ends, and the stack's new top."""
-    stack[top] = node + 1  # a leaf finds this entry; a function the end of its last argument
-    top -= unsigned(arity)
-    return stack[top], top + unsigned(1)
 
 
 @helper
-def dissect(opcodes: Array, table: Array, anatomy: Anatomy, stack: Array) -> int:
-    """Fill in the anatomy of a tree, and return how many variables it has."""
-    ends, ranks, depths, roles = anatomy
-    # The first pass leaves notes in the places that the later ones fill.
-    closings, are_constants, parameter_ends, reaches = depths, roles, ranks, stack
-    size = len(opcodes)
-    for index in range(size + 1):
-        closings[index] = 0
-    next_structure, top = size, unsigned(0)
-    for position in range(size - 1, -1, -1):
-        index = unsigned(position)
-        opcode = table[opcodes[index]]
-        next_structure = next_structure if opcode.parameter else position
-        are_constants[index] = opcode.constant
-        end, top = _pop_arguments(stack, top, position, opcode.arity)
-        ends[index], parameter_ends[index] = end, end if next_structure >= end else 0
-        closings[end] += 1
-    rank = closed = reach = 0  # `reach` is where the last variable so far ends
-    for index in range(size):
-        closed += closings[index]
-        reaches[index], reach = reach, max(reach, signed(parameter_ends[index]))
-        depths[index], ranks[index] = index - closed, rank
-        rank += are_constants[index]
-    reaches[size], ranks[size] = reach, rank
+def dissect(opcodes: Array, opcode_table: Array, nodes: Anatomy, scratch: Array) -> int:
+    """Fill `nodes` for the tree with these opcodes, and return its number of variables.
+
+    `scratch` is working memory: an array of uint32 with one entry more than the tree has nodes.
+    """
+    find_ends(opcodes, opcode_table, nodes.ends, scratch)
+    _find_depths(nodes.ends[: len(opcodes)], nodes.depths, scratch)
+    _count_constants(opcodes, opcode_table, nodes.constants_before)
+    return _find_roles(opcodes, opcode_table, nodes, scratch)
+
+
+@inlined
+def find_ends(opcodes: Array, opcode_table: Array, ends: Array, stack: Array) -> None:
+    """Fill `ends` with the end of each node's subtree.
+
+    Going backwards, the stack holds the ends of the subtrees that have no parent yet. A function
+    takes its arguments off the stack, and ends where the last of them does. The stack needs one
+    entry more than the tree has nodes.
+    """
+    height = unsigned(0)
+    for position in range(len(opcodes) - 1, -1, -1):
+        node = unsigned(position)
+        # A leaf takes nothing off the stack, and so finds this entry, which is its own end.
+        stack[height] = position + 1
+        height -= unsigned(opcode_table[opcodes[node]].arity)
+        ends[node] = stack[height]
+        height += unsigned(1)
+
+
+@inlined
+def _find_depths(ends: Array, depths: Array, endings: Array) -> None:
+    """Fill `depths`. A node's ancestors are the earlier nodes whose subtrees have not yet ended.
+
+    `endings` is working memory, which counts the subtrees that end at each node.
+    """
+    size = len(ends)
+    for node in range(size + 1):
+        endings[node] = 0
+    for node in range(size):
+        endings[ends[node]] += 1
+
+    ended = 0
+    for node in range(size):
+        ended += signed(endings[node])
+        depths[node] = node - ended
+
+
+@inlined
+def _count_constants(opcodes: Array, opcode_table: Array, constants_before: Array) -> None:
+    """Fill `constants_before`, with its entry after the last node."""
+    count = 0
+    for node in range(len(opcodes)):
+        constants_before[node] = count
+        if opcode_table[opcodes[node]].constant:
+            count += 1
+    constants_before[len(opcodes)] = count
+
+
+@inlined
+def _find_roles(opcodes: Array, opcode_table: Array, nodes: Anatomy, others_before: Array) -> int:
+    """Fill `nodes.roles` from `nodes.ends`, and return the number of variables.
+
+    `others_before` is working memory. A subtree has parameter primitives alone if as many other
+    nodes come before its end as before its root.
+    """
+    _count_non_parameters(opcodes, opcode_table, others_before)
+
+    # The walk below jumps from a variable's root to its end, and the nodes between keep this role.
+    for node in range(len(opcodes)):
+        nodes.roles[node] = Role.INSIDE
+
     variables = 0
-    for index in range(size):
-        is_inside = reaches[index] > np.uint32(index)
-        is_parameter = reaches[index + 1] > np.uint32(index)
-        roles[index] = Role.STRUCTURE + is_parameter + 2 * is_inside
-        variables += is_parameter ^ is_inside
-    if table[opcodes[0]].fixed:
-        roles[0] = Role.FIXED
+    current = unsigned(0)
+    while current < unsigned(len(opcodes)):
+        end = unsigned(nodes.ends[current])
+        if others_before[end] == others_before[current]:
+            nodes.roles[current] = Role.VARIABLE
+            variables += 1
+            current = end
+        else:
+            nodes.roles[current] = Role.STRUCTURE
+            current += unsigned(1)
+
+    if opcode_table[opcodes[0]].fixed:
+        nodes.roles[0] = Role.FIXED
     return variables
 
 
 @inlined
-def stretch(genes: Genes, anatomy: Anatomy, start: int, end: int) -> Genes:
-    """The genes of the nodes from `start` up to `end`."""
-    constants = genes.constants[anatomy.ranks[start] : anatomy.ranks[end]]
+def _count_non_parameters(opcodes: Array, opcode_table: Array, counts: Array) -> None:
+    """Fill in how many nodes before each node, and in all, are not parameter primitives."""
+    count = 0
+    for node in range(len(opcodes)):
+        counts[node] = count
+        if not opcode_table[opcodes[node]].parameter:
+            count += 1
+    counts[len(opcodes)] = count
+
+
+@inlined
+def is_in_variable(nodes: Anatomy, node: int) -> bool:
+    """Whether a node is part of a variable, as its root or below it."""
+    role = nodes.roles[node]
+    return bool(role == Role.VARIABLE or role == Role.INSIDE)
+
+
+@inlined
+def stretch(genes: Genes, nodes: Anatomy, start: int, end: int) -> Genes:
+    """A view of a tree's genes for the nodes from `start` up to `end`."""
+    constants = genes.constants[nodes.constants_before[start] : nodes.constants_before[end]]
     return Genes(genes.opcodes[start:end], constants)
 
 
 @inlined
-def deepest(anatomy: Anatomy, start: int, end: int) -> int:
-    depth: Any = np.uint16(0)
-    for index in range(unsigned(start), unsigned(end)):
-        depth = max(depth, anatomy.depths[index])
+def greatest_depth(nodes: Anatomy, start: int, end: int) -> int:
+    """The greatest depth of the nodes from `start` up to `end`, or 0 if there are none."""
+    depth: Any = np.uint16(0)  # the array's own type, so that the loop is vectorised
+    for node in range(unsigned(start), unsigned(end)):
+        depth = max(depth, nodes.depths[node])
     return int(depth)

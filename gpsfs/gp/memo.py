@@ -1,91 +1,129 @@
-"""Scores of recently seen individuals. Converged populations breed the same trees many times."""
+"""A cache of scores, since a converged population breeds the same trees many times.
+
+The cache is a table with one place for each hash, in which a newer individual replaces an older
+one. A batch of individuals is scored in three steps:
+
+1. Look each one up. One that is missing claims its place, so that its duplicates in the batch wait
+   for its score instead of being evaluated too.
+2. Evaluate the missing ones.
+3. Pass their scores on to their duplicates, and store them.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores
 from gpsfs.jit.hashing import absorb, bits
-from gpsfs.jit.memory import prefetch
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
-_SIZE = 1 << 16
-_KNOWN = -1
-_FACTORS = np.random.PCG64(0).random_raw(512).view(np.int64)  # a sum of products vectorises
-# While a batch is being scored, `pending` is the individual that will give the entry its score.
-_ENTRY = np.dtype([("digest", "i8"), ("standardized", "f8"), ("hits", "i8"), ("pending", "i8")])
+_PLACES = 2**16
+_NOBODY = -1
+_ENTRY = np.dtype(
+    [
+        ("digest", "i8"),  # the hash of the individual that has this place
+        ("standardized", "f8"),
+        ("hits", "i8"),
+        ("claimed_by", "i8"),  # the individual whose score is awaited, or _NOBODY once it is stored
+    ]
+)
+
+_BLOCK = 512  # so many opcodes are hashed in one step
+_RANDOM_FACTORS = np.random.PCG64(0).random_raw(_BLOCK).view(np.int64)
+
+
+class _Batch(NamedTuple):
+    """Individuals that are scored in one call, and what the look-up finds out about them."""
+
+    individuals: Array
+    digests: Array  # [position in `individuals`]
+    sources: Array  # [position]: whose score it takes, which is its own unless it is a duplicate
+    missing: Array  # starts with the individuals that have to be evaluated
 
 
 def remembering(evaluate: Evaluator) -> Evaluator:
-    """An evaluator that passes on only the individuals that it has not just seen."""
-    memory = np.zeros(_SIZE, _ENTRY)
-    memory["pending"] = _KNOWN
+    """An evaluator that calls `evaluate` only for individuals that it has not seen lately."""
+    cache = np.zeros(_PLACES, _ENTRY)
+    cache["claimed_by"] = _NOBODY
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
-        if scores.errors.size:  # which are too many to remember
+        if scores.errors.size:  # the errors of all fitness cases are too many to store
             evaluate(population, individuals, scores)
             return
-        unseen, digests, twins = np.empty((3, len(individuals)), np.int64)
-        count = _recall(memory, population, individuals, scores, (unseen, digests, twins))
+
+        digests, sources, missing = np.empty((3, len(individuals)), np.int64)
+        batch = _Batch(individuals, digests, sources, missing)
+        missing_count = _look_up(cache, population, batch, scores)
         try:
-            if count:
-                evaluate(population, unseen[:count], scores)
+            if missing_count:
+                evaluate(population, missing[:missing_count], scores)
         except BaseException:
-            memory["digest"] = 0
+            cache["digest"] = 0  # or a later batch would wait for scores that never come
             raise
-        _remember(memory, individuals, scores, digests, twins)
+        _store(cache, batch, scores)
 
     return evaluator
 
 
 @inlined
 def digest_of(population: Population, individual: int) -> int:
+    """A hash of all of an individual's opcodes and constants."""
     digest = 0
     for span in population.spans[individual]:
         opcodes, constants = genes_of(population.genes, span)
-        for start in range(0, len(opcodes), len(_FACTORS)):
-            part, total = opcodes[start : start + len(_FACTORS)], 0
-            for index in range(len(part)):
-                total += (signed(part[index]) + 1) * _FACTORS[index]
-            digest = absorb(digest, total)
+        for start in range(0, len(opcodes), _BLOCK):
+            digest = absorb(digest, _hash_block(opcodes[start : start + _BLOCK]))
         for constant in constants:
             digest = absorb(digest, bits(constant))
     return digest
 
 
-@kernel
-def _recall(
-    memory: Array,
-    population: Population,
-    individuals: Array,
-    scores: Scores,
-    found: tuple[Array, Array, Array],
-) -> int:
-    unseen, digests, twins = found
-    count = 0
-    for turn, individual in enumerate(individuals):
-        digests[turn] = digest_of(population, individual)
-        prefetch(memory, digests[turn] & (_SIZE - 1))
-    for turn, individual in enumerate(individuals):
-        entry = memory[digests[turn] & (_SIZE - 1)]
-        if entry.digest != digests[turn]:
-            entry.digest, entry.pending, unseen[count] = digests[turn], individual, individual
-            count += 1
-        elif entry.pending == _KNOWN:
-            scores.standardized[individual], scores.hits[individual] = (
-                entry.standardized,
-                entry.hits,
-            )
-        twins[turn] = individual if entry.pending == _KNOWN else entry.pending
-    return count
+@inlined
+def _hash_block(opcodes: Array) -> int:
+    """A hash of up to _BLOCK opcodes. It is a sum of products, because that is vectorised."""
+    total = 0
+    for index in range(len(opcodes)):
+        total += (signed(opcodes[index]) + 1) * _RANDOM_FACTORS[index]  # + 1, so opcode 0 counts
+    return total
 
 
 @kernel
-def _remember(
-    memory: Array, individuals: Array, scores: Scores, digests: Array, twins: Array
-) -> None:
-    for turn, individual in enumerate(individuals):
-        standardized, hits = scores.standardized[twins[turn]], scores.hits[twins[turn]]
-        scores.standardized[individual], scores.hits[individual] = standardized, hits
-        entry = memory[digests[turn] & (_SIZE - 1)]
-        entry.digest, entry.standardized, entry.hits = digests[turn], standardized, hits
-        entry.pending = _KNOWN
+def _look_up(cache: Array, population: Population, batch: _Batch, scores: Scores) -> int:
+    """Fill the batch's arrays, and the scores that are cached. Returns how many are missing."""
+    # Hashing comes first, so that the processor can overlap the slow reads of the table below.
+    for position, individual in enumerate(batch.individuals):
+        batch.digests[position] = digest_of(population, individual)
+
+    missing_count = 0
+    for position, individual in enumerate(batch.individuals):
+        digest = batch.digests[position]
+        batch.sources[position] = individual
+
+        entry = cache[digest % _PLACES]
+        if entry.digest != digest:
+            entry.digest = digest
+            entry.claimed_by = individual
+            batch.missing[missing_count] = individual
+            missing_count += 1
+        elif entry.claimed_by != _NOBODY:
+            batch.sources[position] = entry.claimed_by
+        else:
+            scores.standardized[individual] = entry.standardized
+            scores.hits[individual] = entry.hits
+    return missing_count
+
+
+@kernel
+def _store(cache: Array, batch: _Batch, scores: Scores) -> None:
+    """Fill the scores of the batch's duplicates, and put every score of the batch in the cache."""
+    for position, individual in enumerate(batch.individuals):
+        source = batch.sources[position]
+        scores.standardized[individual] = scores.standardized[source]
+        scores.hits[individual] = scores.hits[source]
+
+        entry = cache[batch.digests[position] % _PLACES]
+        entry.digest = batch.digests[position]
+        entry.standardized = scores.standardized[source]
+        entry.hits = scores.hits[source]
+        entry.claimed_by = _NOBODY

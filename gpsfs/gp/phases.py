@@ -1,49 +1,35 @@
-"""Breeding phases: which operators each subpopulation uses, and which fills each slot."""
+"""The keys that say how each subpopulation breeds.
+
+As in lil-gp, `breed[N]` is phase N: an operator and its rate. A key under `subpop[N]` overrides the
+common key of the same name for that subpopulation, one key at a time.
+"""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
-
-import numpy as np
+from typing import TypeVar
 
 from gpsfs.config.errors import Fault
 from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Count, Flag, Numbered, Positive, Weight
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.base import Operator
 from gpsfs.gp.operators.crossover import Crossover
 from gpsfs.gp.operators.mutation import Mutation
 from gpsfs.gp.operators.table import AnyOperator
-from gpsfs.gp.randomness import Stream, generator, start, weighted
-from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.gp.schedule import BreedingScheme
 
 MAX_PHASES = 100
-Value = TypeVar("Value")
+_Value = TypeVar("_Value")
 
 
 class Phase(Settings):
+    """The keys under `breed[N]`. Either may be unset where another key supplies it."""
+
     operator: AnyOperator | None = key(None, "The operator of phase N, counted from 1.")
     rate: Weight | None = key(None, "Its weight when an operator is drawn.")
 
 
-class Scheme(NamedTuple):
-    """How one subpopulation breeds."""
-
-    operators: tuple[Operator, ...]
-    rates: tuple[float, ...]
-    probabilistic: bool
-    elitism: int
-
-    def schedule(self, subpops: Array, size: int, stream: Stream) -> list[Array]:
-        """For each operator, the first slots of its operations. Elites take the first slots."""
-        slots = np.empty((len(self.rates), len(subpops) * size), np.int64)
-        counts = np.zeros(len(self.rates), np.int64)
-        children = np.array([operator.children for operator in self.operators])
-        plan = _Plan(np.array(self.rates), children, self.probabilistic, self.elitism, size)
-        _schedule(plan, subpops, stream, generator(), slots, counts)
-        return [row[:count] for row, count in zip(slots, counts, strict=True)]
-
-
 class SubpopBreeding(Settings):
+    """The keys under `subpop[N]`."""
+
     breed_phases: Positive | None = key(None, "For subpopulation N, counted from 1.", le=MAX_PHASES)
     breed: Numbered[Phase] = key({}, "")
     probabilistic_operators: Flag | None = key(None, "For subpopulation N.")
@@ -51,6 +37,8 @@ class SubpopBreeding(Settings):
 
 
 class BreedingSettings(Settings):
+    """The breeding keys that are common to all subpopulations, and their overrides."""
+
     breed_phases: Positive | None = key(
         None,
         "How many phases are used; if not set, all. With none given, crossover has the rate 0.9 "
@@ -66,93 +54,90 @@ class BreedingSettings(Settings):
     elitism: Count = key(0, "How many of each subpopulation's best are copied unchanged.")
     subpop: Numbered[SubpopBreeding] = key({}, "")
 
-    def scheme(self, subpop: int) -> Scheme:
-        """For a subpopulation counted from 1, once there are no faults."""
+    def scheme(self, subpop: int) -> BreedingScheme:
+        """How a subpopulation breeds, counted from 1. The keys must be free of faults."""
         own = self.subpop.get(subpop, SubpopBreeding())
         phases = self._phases(own)
-        return Scheme(
-            tuple(phase.operator for phase in phases if phase.operator),
-            tuple(phase.rate or 0.0 for phase in phases),
-            _first(own.probabilistic_operators, self.probabilistic_operators),
-            _first(own.elitism, self.elitism),
+        return BreedingScheme(
+            operators=tuple(phase.operator for phase in phases if phase.operator),
+            rates=tuple(phase.rate or 0.0 for phase in phases),
+            probabilistic=_own_or_common(own.probabilistic_operators, self.probabilistic_operators),
+            elitism=_own_or_common(own.elitism, self.elitism),
         )
 
-    def _phases(self, own: SubpopBreeding) -> list[Phase]:
-        count = own.breed_phases or self.breed_phases or max([1, *self.breed, *own.breed])
-        phases = []
-        for number in range(1, min(count, MAX_PHASES + 1) + 1):
-            mine, common = own.breed.get(number, Phase()), self.breed.get(number, Phase())
-            operator = mine.operator or common.operator
-            phases.append(Phase(operator=operator, rate=_first(mine.rate, common.rate)))
-        return phases
+    def subpops_by_scheme(self, subpops: int) -> dict[BreedingScheme, list[int]]:
+        """Each distinct scheme, with the subpopulations that use it, counted from 0."""
+        groups: dict[BreedingScheme, list[int]] = {}
+        common = None  # is worked out once, since there may be thousands of subpopulations
+        for number in range(1, subpops + 1):
+            if number in self.subpop:
+                scheme = self.scheme(number)
+            else:
+                if common is None:
+                    common = self.scheme(number)
+                scheme = common
+            groups.setdefault(scheme, []).append(number - 1)
+        return groups
 
-    def breeding_faults(self, language: Language, subpops: int, size: int) -> Iterator[Fault]:
+    def breeding_faults(
+        self, language: Language, subpops: int, subpop_size: int
+    ) -> Iterator[Fault]:
+        """What is wrong with the way that any of the subpopulations would breed."""
         for number, own in self.subpop.items():
             if number > subpops:
                 yield Fault(f"there are only {subpops} subpopulation(s)", f"subpop[{number}]")
             else:
-                yield from self._faults(own, f"subpop[{number}].", language, size)
-        if any(number not in self.subpop for number in range(1, subpops + 1)):
-            yield from self._faults(SubpopBreeding(), "", language, size)
+                yield from self._scheme_faults(own, f"subpop[{number}].", language, subpop_size)
 
-    def _faults(
-        self, own: SubpopBreeding, prefix: str, language: Language, size: int
+        if any(number not in self.subpop for number in range(1, subpops + 1)):
+            yield from self._scheme_faults(SubpopBreeding(), "", language, subpop_size)
+
+    def _phases(self, own: SubpopBreeding) -> list[Phase]:
+        """A subpopulation's phases, from its own keys and the common ones."""
+        highest_given = max([1, *self.breed, *own.breed])
+        count = own.breed_phases or self.breed_phases or highest_given
+        count = min(count, MAX_PHASES + 1)  # one too many is enough to report, however many are
+
+        phases = []
+        for number in range(1, count + 1):
+            own_phase = own.breed.get(number, Phase())
+            common_phase = self.breed.get(number, Phase())
+            operator = _own_or_common(own_phase.operator, common_phase.operator)
+            rate = _own_or_common(own_phase.rate, common_phase.rate)
+            phases.append(Phase(operator=operator, rate=rate))
+        return phases
+
+    def _scheme_faults(
+        self, own: SubpopBreeding, prefix: str, language: Language, subpop_size: int
     ) -> Iterator[Fault]:
+        """A fault names the subpopulation's own key, with `prefix`, if that is the one set."""
         phases = self._phases(own)
-        for number, phase in enumerate(phases, 1):
-            name = f"{prefix * (number in own.breed)}breed[{number}]"
-            yield from (
-                Fault("required, but not set", f"{name}.{k}") for k, v in phase if v is None
-            )
-            try:
-                if phase.operator:
-                    phase.operator.prepare(language)
-            except ValueError as error:
-                yield Fault(str(error), f"{name}.operator")
+        for number, phase in enumerate(phases, start=1):
+            name = f"{prefix}breed[{number}]" if number in own.breed else f"breed[{number}]"
+            yield from _phase_faults(phase, name, language)
+
         if len(phases) > MAX_PHASES:
             yield Fault(f"there can be at most {MAX_PHASES} phases", f"{prefix}breed")
         if all(phase.rate == 0 for phase in phases):
-            yield Fault("every rate is 0", f"{prefix * bool(own.breed)}breed[1].rate")
-        if _first(own.elitism, self.elitism) > size:
-            name = f"{prefix * (own.elitism is not None)}elitism"
-            yield Fault(f"more than the {size} in a subpopulation", name)
+            name = f"{prefix}breed[1].rate" if own.breed else "breed[1].rate"
+            yield Fault("every rate is 0", name)
+        if _own_or_common(own.elitism, self.elitism) > subpop_size:
+            name = "elitism" if own.elitism is None else f"{prefix}elitism"
+            yield Fault(f"more than the {subpop_size} in a subpopulation", name)
 
 
-def _first(own: Value | None, common: Value) -> Value:
+def _phase_faults(phase: Phase, name: str, language: Language) -> Iterator[Fault]:
+    if phase.operator is None:
+        yield Fault("required, but not set", f"{name}.operator")
+    if phase.rate is None:
+        yield Fault("required, but not set", f"{name}.rate")
+
+    if phase.operator is not None:
+        try:
+            phase.operator.prepare(language)
+        except ValueError as error:
+            yield Fault(str(error), f"{name}.operator")
+
+
+def _own_or_common(own: _Value | None, common: _Value) -> _Value:
     return common if own is None else own
-
-
-class _Plan(NamedTuple):
-    rates: Array
-    children: Array
-    probabilistic: bool
-    elitism: int
-    size: int
-
-
-@kernel
-def _schedule(
-    plan: _Plan, subpops: Array, stream: Stream, rng: Array, slots: Array, counts: Array
-) -> None:
-    for subpop in subpops:
-        start(rng, stream, subpop)
-        place = plan.elitism
-        while place < plan.size:
-            filled = (place - plan.elitism) / (plan.size - plan.elitism)
-            phase = weighted(rng, plan.rates) if plan.probabilistic else _due(plan.rates, filled)
-            slots[phase, counts[phase]] = subpop * plan.size + place
-            counts[phase] += 1
-            place += plan.children[phase]
-
-
-@inlined
-def _due(rates: Array, filled: float) -> int:
-    """The first phase whose cumulative share is at least the fraction of places filled."""
-    total = 0.0
-    for rate in rates:
-        total += rate
-    phase, reached = 0, rates[0]
-    while phase + 1 < len(rates) and (reached < filled * total or rates[phase] == 0):
-        phase += 1
-        reached += rates[phase]
-    return phase

@@ -1,6 +1,16 @@
-"""Random streams named by what they are for, so no result depends on the order of work.
+"""Random numbers that do not depend on the order in which work is done.
 
-A generator is a one-element array that holds a SplitMix64 state.
+There is no global generator. A `Stream` names a source of numbers by the run's seed, the
+generation and what the numbers are for. A kernel sets a generator to the stream's sequence for one
+slot, and then draws from it:
+
+    start(rng, stream, slot)
+    index = below(rng, count)
+
+So a slot gets the same numbers whichever thread fills it, and a checkpoint needs to store no
+random state. Outside kernels, `uniforms(stream, count)` gives an array of numbers.
+
+A generator, `rng`, is an array of one element, which holds the state of SplitMix64.
 """
 
 from enum import IntEnum
@@ -8,11 +18,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpsfs.gp.padding import padded_zeros
 from gpsfs.jit.hashing import GAMMA, absorb, mix
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
+_BRANCH_FACTOR = 1_000_003  # a prime above the number of forks that any stream needs
+_BRANCH_LIMIT = 2**63  # kernels hold a branch in a signed integer of 64 bits
+_SURPLUS_BITS = np.uint64(64 - 53)  # a float has room for 53 of the generator's 64 bits
+
 
 class Purpose(IntEnum):
+    """What a stream's numbers are for. The values go into the seeds, and so must never change."""
+
     CREATE = 0
     SCHEDULE = 1
     SELECT = 2
@@ -23,28 +40,38 @@ class Purpose(IntEnum):
 
 
 class Stream(NamedTuple):
+    """The name of a source of random numbers. It has no state: one name, the same numbers."""
+
     seed: int
     generation: int
     purpose: int = 0
-    branch: int = 0
+    branch: int = 0  # tells the forks of a stream apart
 
     def for_(self, purpose: Purpose) -> "Stream":
+        """The stream of the same seed and generation for a purpose."""
         return Stream(self.seed, self.generation, int(purpose), self.branch)
 
     def fork(self, number: int) -> "Stream":
-        """One of many independent streams below this one."""
-        branch = (self.branch * 1_000_003 + number + 1) % 2**63
+        """An independent stream for each number, for code that needs several."""
+        branch = (self.branch * _BRANCH_FACTOR + number + 1) % _BRANCH_LIMIT
         return Stream(self.seed, self.generation, self.purpose, branch)
 
 
+def uniforms(stream: Stream, count: int) -> Array:
+    """The stream's first `count` numbers in [0, 1)."""
+    numbers = np.empty(count)
+    _fill_uniforms(generator(), stream, numbers)
+    return numbers
+
+
 def generator() -> Array:
-    # Padded to a cache line, so that two threads never write to the same one.
-    return np.zeros(16, np.uint64)[:1]
+    """A new generator for a kernel, which must `start` it before it draws."""
+    return padded_zeros(1, np.uint64)
 
 
 @inlined
 def start(rng: Array, stream: Stream, slot: int) -> None:
-    """Set a generator to the stream's sequence for one slot of the population."""
+    """Set a generator to the beginning of the stream's sequence for one slot."""
     state = 0
     for part in (stream.seed, stream.generation, stream.purpose, stream.branch, signed(slot)):
         state = absorb(state, part)
@@ -53,41 +80,56 @@ def start(rng: Array, stream: Stream, slot: int) -> None:
 
 @inlined
 def uniform(rng: Array) -> float:
-    """A number in [0, 1)."""
+    """Draw a number in [0, 1)."""
     rng[0] += GAMMA
-    return float(signed(mix(rng[0]) >> np.uint64(11))) * 2.0**-53
-
-
-def uniforms(stream: Stream, count: int) -> Array:
-    numbers = np.empty(count)
-    _fill(generator(), stream, numbers)
-    return numbers
-
-
-@kernel
-def _fill(rng: Array, stream: Stream, numbers: Array) -> None:
-    start(rng, stream, 0)
-    for index in range(len(numbers)):
-        numbers[index] = uniform(rng)
+    top_53_bits = signed(mix(rng[0]) >> _SURPLUS_BITS)
+    return float(top_53_bits) * 2.0**-53
 
 
 @inlined
 def below(rng: Array, count: int) -> int:
-    """An integer in [0, count)."""
+    """Draw an integer in [0, count)."""
     return int(uniform(rng) * count)
 
 
 @inlined
+def one_in(rng: Array, count: int) -> bool:
+    """Draw True with the chance 1 / count.
+
+    This picks one of an unknown number of candidates in a single pass: if the nth candidate
+    replaces the choice so far on `one_in(rng, n)`, all are equally likely in the end.
+    """
+    return below(rng, count) == 0
+
+
+@inlined
 def weighted(rng: Array, weights: Array) -> int:
-    """An index in proportion to a short list of weights, of which one at least is positive."""
+    """Draw an index in proportion to a short list of weights. It is 0 if all the weights are."""
     if len(weights) == 1:
         return 0
+
+    remaining = uniform(rng) * sum_in_order(weights)
+    # The last index that is reached wins, so that rounding can't lead past the end.
+    chosen = 0
+    for index in range(len(weights)):
+        if weights[index] > 0 and remaining >= 0:
+            chosen = index
+        remaining -= weights[index]
+    return chosen
+
+
+@inlined
+def sum_in_order(weights: Array) -> float:
+    """The sum of some weights, added from first to last, as a walk along them adds them."""
     total = 0.0
     for weight in weights:
         total += weight
-    left, chosen = uniform(rng) * total, 0
-    for index in range(len(weights)):
-        if weights[index] > 0 and left >= 0:
-            chosen = index
-        left -= weights[index]
-    return chosen
+    return total
+
+
+@kernel
+def _fill_uniforms(rng: Array, stream: Stream, numbers: Array) -> None:
+    """Fill `numbers` from the stream's sequence for slot 0."""
+    start(rng, stream, 0)
+    for index in range(len(numbers)):
+        numbers[index] = uniform(rng)

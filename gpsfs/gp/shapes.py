@@ -1,33 +1,47 @@
-"""Hashes of individuals that are blind to what their variables hold."""
+"""Hashes of individuals' structures: of all their nodes but what their variables hold."""
 
 import numpy as np
 
 from gpsfs.gp.anatomy import Anatomy, Role, dissect
-from gpsfs.gp.population import Population, genes_of
+from gpsfs.gp.population import Genes, Population, genes_of
 from gpsfs.jit.hashing import absorb, bits
-from gpsfs.jit.policy import Array, kernel
+from gpsfs.jit.policy import Array, inlined, kernel
+
+_ANY_VARIABLE = -1  # is hashed in place of a variable; no opcode is negative
 
 
-def tree_shapes(population: Population, table: Array) -> Array:
-    shapes, room = np.zeros(len(population.spans), np.int64), population.largest() + 1
-    _hash(population, table, Anatomy.empty(room), np.empty(room, np.uint32), shapes)
-    return shapes
+def tree_shapes(population: Population, opcode_table: Array) -> Array:
+    """A hash for each individual. Those that differ only within their variables get the same."""
+    hashes = np.zeros(len(population.spans), np.int64)
+    entries = population.largest() + 1
+    scratch = np.empty(entries, np.uint32)
+    _hash_individuals(population, opcode_table, Anatomy.empty(entries), scratch, hashes)
+    return hashes
 
 
 @kernel
-def _hash(
-    population: Population, table: Array, anatomy: Anatomy, stack: Array, shapes: Array
+def _hash_individuals(
+    population: Population, opcode_table: Array, nodes: Anatomy, scratch: Array, hashes: Array
 ) -> None:
+    """Fill `hashes`, by individual. `nodes` and `scratch` are working memory."""
     for individual, spans in enumerate(population.spans):
-        shape = 0
+        digest = 0
         for span in spans:
-            opcodes, constants = genes_of(population.genes, span)
-            dissect(opcodes, table, anatomy, stack)
-            for node, opcode in enumerate(opcodes):
-                if anatomy.roles[node] == Role.VARIABLE:
-                    shape = absorb(shape, -1)
-                elif anatomy.roles[node] != Role.INSIDE:
-                    shape = absorb(shape, opcode)
-                    if table[opcode].constant:
-                        shape = absorb(shape, bits(constants[anatomy.ranks[node]]))
-        shapes[individual] = shape
+            tree = genes_of(population.genes, span)
+            dissect(tree.opcodes, opcode_table, nodes, scratch)
+            digest = _absorb_structure(digest, tree, opcode_table, nodes)
+        hashes[individual] = digest
+
+
+@inlined
+def _absorb_structure(digest: int, tree: Genes, opcode_table: Array, nodes: Anatomy) -> int:
+    """The hash so far, extended by one tree. A constant outside the variables counts by value."""
+    for node, opcode in enumerate(tree.opcodes):
+        if nodes.roles[node] == Role.VARIABLE:
+            digest = absorb(digest, _ANY_VARIABLE)
+        elif nodes.roles[node] != Role.INSIDE:
+            digest = absorb(digest, opcode)
+            if opcode_table[opcode].constant:
+                value = tree.constants[nodes.constants_before[node]]
+                digest = absorb(digest, bits(value))
+    return digest

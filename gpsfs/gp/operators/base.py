@@ -1,9 +1,49 @@
-"""What an operator is, and the options that those which change a tree have in common."""
+'''What an operator is, and how to add one.
+
+An operator is a class whose fields are its options, and whose `prepare` returns the kernel that
+makes its children. Here is a whole mutation, which replaces a subtree by the lowest one possible:
+
+    from functools import partial
+
+    from gpsfs.gp.growth import GrowthRamp, grow, is_empty
+    from gpsfs.gp.operators.base import PointOperator
+    from gpsfs.gp.operators.children import replace_subtree
+    from gpsfs.gp.operators.mutation_loop import growth_request_at, mutate_each
+    from gpsfs.jit.policy import inlined, kernel
+
+    class Shrink(PointOperator):
+        """A subtree gives way to a terminal, or to the lowest subtree of its type."""
+
+        name = "shrink"
+
+        def prepare(self, language):
+            return partial(shrink_all, self.point_options(language))
+
+    @kernel
+    def shrink_all(options, context, buffers, jobs):
+        mutate_each(options, context, buffers, jobs, try_to_shrink, settings=None)
+
+    @inlined
+    def try_to_shrink(context, buffers, site, settings):
+        request = growth_request_at(context, site)
+        ramp = GrowthRamp(least_depth=0, greatest_depth=0, chance_of_full=0.0)
+        new = grow(context.grammar, request, ramp, buffers.growth, buffers.rng)
+        if is_empty(new):
+            return False
+        return replace_subtree(context, buffers, site.slot, site.point, new)
+
+Put it in a file of this folder, add the class to the list in `table.py`, and a parameter file can
+say `operator: shrink, internal=1`. The class's docstring is its help in `gpsfs keys`; run
+`scripts/write_key_reference.py` to bring `docs/keys.md` up to date.
+
+`mutation.py` shows how options of an operator's own reach its kernel. `crossover.py` shows an
+operator with two parents and two children, which has its own loop over the jobs.
+'''
 
 import re
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, ClassVar, NamedTuple, TypeAlias
+from typing import Annotated, ClassVar, TypeAlias
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer
@@ -12,48 +52,64 @@ from gpsfs.config.methods import Method
 from gpsfs.config.settings import key
 from gpsfs.config.values import Flag, Shown, Weight, words
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.nursery import Bench, Nursery
-from gpsfs.gp.operators.points import ANY_KIND, Aim
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.points import NO_PREFERENCE, PointOptions
 from gpsfs.gp.randomness import Stream
 from gpsfs.gp.selection.base import Pool
 from gpsfs.gp.selection.table import AnySelection
 from gpsfs.gp.selection.tournament import Tournament
 from gpsfs.jit.policy import Array
 
-MAX_TRIES = 1000
+MAX_TRIES = 1000  # for one operation, so that a hopeless one ends
+_DEFAULT_INTERNAL_CHANCE = 0.9  # Koza's
+
+OperatorKernel: TypeAlias = Callable[[BreedingContext, BreedingBuffers, BreedingJobs], None]
+
+
+class Operator(Method):
+    """A way to make children. A subclass sets `name`, and defines `prepare`."""
+
+    children: ClassVar[int] = 1  # how many slots one operation fills
+    select: AnySelection = key(Tournament(size=7), "How a parent is chosen.")
+
+    def choose_parents(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+        """The parents of each job, as [job, parent]. `draws` has each job's subpopulation.
+
+        An operator with more than one parent overrides this.
+        """
+        return self.select.select(pool, draws, stream).reshape(-1, 1)
+
+    @abstractmethod
+    def prepare(self, language: Language) -> OperatorKernel:
+        """The function that makes the children. Raises ValueError if an option suits no tree.
+
+        Several threads call that function at once, each with some of the jobs, and perhaps twice
+        with the same ones. It must fill every slot of every job, through `copy_parent` or
+        `replace_subtree`, but none past the end of the job's subpopulation. For a run to be
+        repeatable, it calls `begin_operation` for each job that is more than a copy, and draws
+        only from `buffers.rng`. `mutate_each` sees to all of this for a mutation.
+        """
+
+
+def _show_weights(weights: tuple[float, ...]) -> str:
+    return ",".join(repr(weight) for weight in weights)
+
+
 _Weights = Annotated[
     tuple[Weight, ...] | None,
     BeforeValidator(words),
-    PlainSerializer(lambda weights: ",".join(map(repr, weights)), when_used="unless-none"),
+    PlainSerializer(_show_weights, when_used="unless-none"),
     Shown("list of numbers"),
 ]
 
 
-class Jobs(NamedTuple):
-    """Operations of one kind: the first slot that each fills, and its parents."""
-
-    slots: Array
-    parents: Array  # [job, parent]
-
-
-Breed: TypeAlias = Callable[[Nursery, Bench, Jobs], None]
-
-
-class Operator(Method):
-    children: ClassVar[int] = 1
-    select: AnySelection = key(Tournament(size=7), "How a parent is chosen.")
-
-    def choose_parents(self, pool: Pool, draws: Array, stream: Stream) -> Array:
-        return self.select.select(pool, draws, stream).reshape(-1, 1)
-
-    @abstractmethod
-    def prepare(self, language: Language) -> Breed:
-        """The function that does the jobs. Raises ValueError if an option suits no tree."""
-
-
 class PointOperator(Operator):
-    """Options `tree0`, `tree1` and so on weigh single trees."""
+    """An operator that changes a parent at a point, with lil-gp's options for choosing the point.
 
+    Besides its fields, it takes the options `tree0`, `tree1` and so on, which weigh single trees.
+    """
+
+    # pydantic collects those in `__pydantic_extra__`; `has_option` keeps all other names out.
     model_config = Operator.model_config | {"extra": "allow"}
     __pydantic_extra__: dict[str, Weight] = Field(init=False)
 
@@ -72,20 +128,37 @@ class PointOperator(Operator):
     def has_option(cls, option: str) -> bool:
         return super().has_option(option) or bool(re.fullmatch(r"tree[0-9]{1,4}", option))
 
-    def aim(self, language: Language) -> Aim:
-        internal, external = self.internal or 0.0, self.external or 0.0
+    def point_options(self, language: Language) -> PointOptions:
+        """These options for a kernel. Raises ValueError if they weigh trees that don't exist."""
+        tree_weights = self._tree_weights(len(language.trees))
+        families = language.grammar.families
+        can_swap = np.equal.outer(families, families)  # [tree, other tree]
+        return PointOptions(
+            internal_chance=self._internal_chance(),
+            tree_weights=tree_weights,
+            partner_weights=np.where(can_swap, tree_weights, 0.0),
+            keep_trying=self.keep_trying,
+        )
+
+    def _internal_chance(self) -> float:
         if self.internal is None and self.external is None:
-            internal, external = 0.9, 0.1
-        share = internal / (internal + external) if internal + external else float(ANY_KIND)
-        weights, families = self._tree_weights(len(language.trees)), language.grammar.families
-        return Aim(share, weights, weights * (families[:, None] == families), self.keep_trying)
+            return _DEFAULT_INTERNAL_CHANCE
+
+        internal = self.internal or 0.0
+        external = self.external or 0.0
+        if internal + external == 0:
+            return NO_PREFERENCE
+        return internal / (internal + external)
 
     def _tree_weights(self, trees: int) -> Array:
-        weights = np.array(self.tree or [0.0] * trees)
+        """The weight of each tree. If none is given any, they all count alike."""
+        weights = np.array(self.tree) if self.tree else np.zeros(trees)
         if len(weights) != trees:
             raise ValueError(f"tree has {len(weights)} weights for this problem's {trees} tree(s)")
+
         for option, weight in self.__pydantic_extra__.items():
-            if (number := int(option.removeprefix("tree"))) >= trees:
+            number = int(option.removeprefix("tree"))
+            if number >= trees:
                 raise ValueError(f"{option}: this problem has {trees} tree(s), counted from 0")
             weights[number] = weight
         return weights if weights.any() else np.ones(trees)

@@ -1,15 +1,31 @@
-"""Subtree crossover."""
+"""Subtree crossover.
+
+    (f A x) and (g y B)   ->   (f B x) and (g y A)
+
+A point is picked in the mother, and then one of the same type in the father, in a tree with the
+same primitives. The first child is the mother with the father's subtree, and the second child is
+the father with the mother's.
+"""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from gpsfs.config.settings import key
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
-from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, cutting, graft, type_at
-from gpsfs.gp.operators.points import ANY_TYPE, NOT_FOUND, Aim, Search, pick_point, settle_focus
-from gpsfs.gp.population import fetch_ahead
+from gpsfs.gp.operators.base import MAX_TRIES, OperatorKernel, PointOperator
+from gpsfs.gp.operators.children import copy_parent, replace_subtree
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.parents import subtree_at, type_at
+from gpsfs.gp.operators.points import (
+    ANY_TYPE,
+    NOT_FOUND,
+    PointOptions,
+    PointQuery,
+    begin_operation,
+    pick_point,
+)
 from gpsfs.gp.randomness import Stream, weighted
 from gpsfs.gp.selection.base import Pool
 from gpsfs.gp.selection.table import AnySelection
@@ -27,55 +43,94 @@ class Crossover(PointOperator):
         if self.select2 is None:
             return self.select.select(pool, draws.repeat(2), stream).reshape(-1, 2)
         mothers = self.select.select(pool, draws, stream.fork(0))
-        return np.stack([mothers, self.select2.select(pool, draws, stream.fork(1))], axis=1)
+        fathers = self.select2.select(pool, draws, stream.fork(1))
+        return np.stack([mothers, fathers], axis=1)
 
-    def prepare(self, language: Language) -> Breed:
-        return partial(_cross_all, self.aim(language))
+    def prepare(self, language: Language) -> OperatorKernel:
+        return partial(_cross_all, self.point_options(language))
+
+
+class _Mating(NamedTuple):
+    """One crossover: its parents, the slots of its children, and its `Focus`."""
+
+    mother: int
+    father: int
+    first_slot: int
+    second_slot: int
+    focus: int
 
 
 @kernel
-def _cross_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
+def _cross_all(
+    options: PointOptions, context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs
+) -> None:
+    """Fill the two slots of each job with its children, or with copies where there are none."""
     for job, slot in enumerate(jobs.slots):
-        mother, father = jobs.parents[job, 0], jobs.parents[job, 1]
-        for parent in jobs.parents[min(job + 1, len(jobs.slots) - 1)]:
-            fetch_ahead(nursery.parents, parent)
-        focus = settle_focus(nursery, bench, slot, jobs.parents[job], aim.trees)
-        # With one place left in the subpopulation, the second child is written first and replaced.
-        second = slot + 1 if (slot + 1) % nursery.subpop_size else slot
-        has_first, has_second = _cross(aim, nursery, bench, focus, (slot, second), (mother, father))
-        if not has_second and second != slot:
-            copy_parent(nursery, bench, second, father)
+        # In a subpopulation's last slot, the second child is written and the first replaces it.
+        has_two_slots = (slot + 1) % context.subpop_size != 0
+        mating = _Mating(
+            mother=jobs.parents[job, 0],
+            father=jobs.parents[job, 1],
+            first_slot=slot,
+            second_slot=slot + 1 if has_two_slots else slot,
+            focus=begin_operation(context, buffers, slot, jobs.parents[job], options.tree_weights),
+        )
+        has_first, has_second = _cross(options, context, buffers, mating)
+
+        if has_two_slots and not has_second:
+            copy_parent(context, buffers, mating.second_slot, mating.father)
         if not has_first:
-            copy_parent(nursery, bench, slot, mother)
+            copy_parent(context, buffers, mating.first_slot, mating.mother)
 
 
 @inlined
 def _cross(
-    aim: Aim,
-    nursery: Nursery,
-    bench: Bench,
-    focus: int,
-    slots: tuple[int, int],
-    parents: tuple[int, int],
+    options: PointOptions, context: BreedingContext, buffers: BreedingBuffers, mating: _Mating
 ) -> tuple[bool, bool]:
-    """Returns whether each child was written."""
-    mother, father = parents
-    her_tree = weighted(bench.rng, aim.trees)
-    his_tree = weighted(bench.rng, aim.partners[her_tree])
-    free = bench.cursors[0], bench.cursors[1]
+    """Swap two subtrees, and return whether the first child and the second were written.
+
+    Points are drawn again while the father has none of the mother's type, and with `keep_trying`
+    also while either child breaks a limit.
+    """
+    her_tree = weighted(buffers.rng, options.tree_weights)
+    his_tree = weighted(buffers.rng, options.partner_weights[her_tree])
+    her_query = PointQuery(
+        individual=mating.mother,
+        focus=mating.focus,
+        tree=her_tree,
+        tree_weights=options.tree_weights,
+        type=ANY_TYPE,
+        internal_chance=options.internal_chance,
+    )
+    cursor = buffers.cursor[0]
+    first_free_opcode = cursor.next_opcode
+    first_free_constant = cursor.next_constant
+
     for _ in range(MAX_TRIES):
-        hers = pick_point(
-            nursery, bench, Search(mother, focus, her_tree, aim.trees, ANY_TYPE), aim.internal
-        )
-        if hers.node == NOT_FOUND:
+        her_point = pick_point(context, buffers, her_query)
+        if her_point.node == NOT_FOUND:
             break
-        search = Search(father, focus, his_tree, aim.partners[hers.tree], type_at(nursery, hers))
-        his = pick_point(nursery, bench, search, aim.internal)
-        if his.node == NOT_FOUND:
+
+        his_query = PointQuery(
+            individual=mating.father,
+            focus=mating.focus,
+            tree=his_tree,
+            tree_weights=options.partner_weights[her_point.tree],
+            type=type_at(context, her_point),
+            internal_chance=options.internal_chance,
+        )
+        his_point = pick_point(context, buffers, his_query)
+        if his_point.node == NOT_FOUND:
             continue
-        has_second = graft(nursery, bench, slots[1], his, cutting(nursery, bench, hers))
-        has_first = graft(nursery, bench, slots[0], hers, cutting(nursery, bench, his))
-        if (has_first and has_second) or not aim.keep_trying:
+
+        her_subtree = subtree_at(context, buffers, her_point)
+        his_subtree = subtree_at(context, buffers, his_point)
+        has_second = replace_subtree(context, buffers, mating.second_slot, his_point, her_subtree)
+        has_first = replace_subtree(context, buffers, mating.first_slot, her_point, his_subtree)
+        if (has_first and has_second) or not options.keep_trying:
             return has_first, has_second
-        bench.cursors[0], bench.cursors[1] = free
+
+        # A child that did fit is given up, and its room is used again.
+        cursor.next_opcode = first_free_opcode
+        cursor.next_constant = first_free_constant
     return False, False

@@ -1,26 +1,15 @@
-"""Hoist mutation."""
+"""Hoist mutation: `(f (g A B) x)` becomes `(f A x)` or `(f B x)`."""
 
 from functools import partial
 
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
-from gpsfs.gp.operators.nursery import (
-    Bench,
-    Nursery,
-    Point,
-    copy_parent,
-    cutting,
-    graft,
-    parent_tree,
-    type_at,
-)
-from gpsfs.gp.operators.points import (
-    NOT_FOUND,
-    Aim,
-    begin_mutation,
-    pick_point,
-)
-from gpsfs.gp.randomness import below
+from gpsfs.gp.operators.base import OperatorKernel, PointOperator
+from gpsfs.gp.operators.children import copy_parent, replace_subtree
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.mutation_loop import MutationSite, mutate_each
+from gpsfs.gp.operators.parents import Point, parent_tree, subtree_at, type_at
+from gpsfs.gp.operators.points import NOT_FOUND, PointOptions
+from gpsfs.gp.randomness import one_in
 from gpsfs.jit.policy import inlined, kernel, signed
 
 
@@ -29,35 +18,49 @@ class Hoist(PointOperator):
 
     name = "hoist"
 
-    def prepare(self, language: Language) -> Breed:
-        return partial(_hoist_all, self.aim(language))
+    def prepare(self, language: Language) -> OperatorKernel:
+        return partial(_hoist_all, self.point_options(language))
 
 
 @kernel
-def _hoist_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
-    for job, slot in enumerate(jobs.slots):
-        search = begin_mutation(nursery, bench, slot, jobs.parents[job], aim)
-        is_written = False
-        for _ in range(MAX_TRIES if aim.keep_trying else 1):
-            point = pick_point(nursery, bench, search, aim.internal)
-            heir = NOT_FOUND if point.node == NOT_FOUND else _pick_heir(nursery, bench, point)
-            if heir != NOT_FOUND:
-                scion = cutting(nursery, bench, Point(point.individual, point.tree, heir))
-                is_written = graft(nursery, bench, slot, point, scion)
-                break
-        if not is_written:
-            copy_parent(nursery, bench, slot, search.individual)
+def _hoist_all(
+    options: PointOptions, context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs
+) -> None:
+    """Fill the slot of each job with a hoist mutation of its parent."""
+    mutate_each(options, context, buffers, jobs, _try_to_hoist, settings=None)
 
 
 @inlined
-def _pick_heir(nursery: Nursery, bench: Bench, point: Point) -> int:
-    _, anatomy = parent_tree(nursery, bench, point.individual, point.tree)
-    heir, seen, node = NOT_FOUND, 0, point.node + 1
-    while node < anatomy.ends[point.node]:
-        if type_at(nursery, Point(point.individual, point.tree, node)) == type_at(nursery, point):
-            seen += 1
-            heir = node if below(bench.rng, seen) == 0 else heir
-            node = signed(anatomy.ends[node])
+def _try_to_hoist(
+    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, _: None
+) -> bool:
+    """Write a child with a descendant moved up to the site. Returns False if none has its type."""
+    descendant = _pick_descendant(context, buffers, site.point)
+    if descendant.node == NOT_FOUND:
+        return False
+
+    hoisted = subtree_at(context, buffers, descendant)
+    if not replace_subtree(context, buffers, site.slot, site.point, hoisted):
+        # The parent itself is over max_nodes, as one that an exchange has put together can be.
+        copy_parent(context, buffers, site.slot, site.point.individual)
+    return True
+
+
+@inlined
+def _pick_descendant(context: BreedingContext, buffers: BreedingBuffers, point: Point) -> Point:
+    """Draw one of the topmost nodes below a point that have its type; the node may be NOT_FOUND."""
+    _, nodes = parent_tree(context, buffers, point.individual, point.tree)
+    wanted_type = type_at(context, point)
+    chosen = NOT_FOUND
+    candidates = 0
+
+    node = point.node + 1
+    while node < nodes.ends[point.node]:
+        if type_at(context, Point(point.individual, point.tree, node)) == wanted_type:
+            candidates += 1
+            if one_in(buffers.rng, candidates):
+                chosen = node
+            node = signed(nodes.ends[node])  # nothing below a candidate is one
         else:
             node += 1
-    return heir
+    return Point(point.individual, point.tree, chosen)

@@ -1,15 +1,29 @@
-"""Insertion, the reverse of hoisting."""
+"""Insertion, the reverse of hoisting: `(f A x)` becomes `(f (g A y) x)` or `(f (g y A) x)`."""
 
 from functools import partial
 
-from gpsfs.gp.growth import Ramp, Scion, Seedbed, Sprout, grow
-from gpsfs.gp.language import Grammar, Language
-from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
-from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, cutting, graft, type_at
-from gpsfs.gp.operators.points import NOT_FOUND, Aim, begin_mutation, menu_at, pick_point
+from gpsfs.gp.growth import (
+    GrowthBuffers,
+    GrowthRamp,
+    GrowthRequest,
+    Subtree,
+    grow,
+    is_empty,
+    no_subtree,
+)
+from gpsfs.gp.language import FREE_ROOT, Grammar, Language, count_choices
+from gpsfs.gp.operators.base import OperatorKernel, PointOperator
+from gpsfs.gp.operators.children import replace_subtree
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.mutation_loop import MutationSite, growth_request_at, mutate_each
+from gpsfs.gp.operators.parents import subtree_at
+from gpsfs.gp.operators.points import NOT_FOUND, PointOptions
 from gpsfs.gp.population import Genes, put_genes
-from gpsfs.gp.randomness import below
-from gpsfs.jit.policy import inlined, kernel
+from gpsfs.gp.randomness import one_in
+from gpsfs.jit.policy import Array, inlined, kernel
+
+# Grows a terminal, or for a type that has none, a subtree that is as low as possible.
+_LOWEST = GrowthRamp(least_depth=0, greatest_depth=0, chance_of_full=0.0)
 
 
 class Insertion(PointOperator):
@@ -17,66 +31,89 @@ class Insertion(PointOperator):
 
     name = "insertion"
 
-    def prepare(self, language: Language) -> Breed:
-        return partial(_insert_all, self.aim(language))
+    def prepare(self, language: Language) -> OperatorKernel:
+        return partial(_insert_all, self.point_options(language))
 
 
 @kernel
-def _insert_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
-    for job, slot in enumerate(jobs.slots):
-        search, is_written = begin_mutation(nursery, bench, slot, jobs.parents[job], aim), False
-        for _ in range(MAX_TRIES if aim.keep_trying else 1):
-            point = pick_point(nursery, bench, search, aim.internal)
-            if point.node == NOT_FOUND:
-                break
-            sprout = Sprout(
-                menu_at(search, point),
-                type_at(nursery, point),
-                -1,
-                nursery.limits.tree_nodes[point.tree],
-            )
-            scion = _wrap(nursery.grammar, bench, sprout, cutting(nursery, bench, point))
-            is_written = len(scion.genes.opcodes) > 0 and graft(nursery, bench, slot, point, scion)
-            if is_written:
-                break
-        if not is_written:
-            copy_parent(nursery, bench, slot, search.individual)
+def _insert_all(
+    options: PointOptions, context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs
+) -> None:
+    """Fill the slot of each job with its parent, with one function inserted."""
+    mutate_each(options, context, buffers, jobs, _try_to_insert, settings=None)
 
 
 @inlined
-def _wrap(grammar: Grammar, bench: Bench, sprout: Sprout, inner: Scion) -> Scion:
-    """It has no nodes if no function suits, or if it would have too many."""
-    (opcodes, constants), (function, place) = bench.bed.genes, _pick_place(grammar, bench, sprout)
-    nothing = Scion(Genes(opcodes[:0], constants[:0]), 0, False)
+def _try_to_insert(
+    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, _: None
+) -> bool:
+    """Write a child with a new function above the site, and return whether there was one."""
+    old = subtree_at(context, buffers, site.point)
+    request = growth_request_at(context, site)
+    new = _wrap_in_function(context.grammar, request, old, buffers.growth, buffers.rng)
+    if is_empty(new):
+        return False
+    return replace_subtree(context, buffers, site.slot, site.point, new)
+
+
+@inlined
+def _wrap_in_function(
+    grammar: Grammar, request: GrowthRequest, inner: Subtree, buffers: GrowthBuffers, rng: Array
+) -> Subtree:
+    """Build a subtree in the buffers whose root is a random function with `inner` as an argument.
+
+    It is empty if no function suits, or if it would have too many nodes.
+    """
+    function, inner_argument = _pick_function(grammar, request, rng)
     if function == NOT_FOUND:
-        return nothing
-    opcodes[0], size, count, height = function, 1, 0, 0
+        return no_subtree(buffers)
+
+    opcodes, constants = buffers.genes
+    opcodes[0] = function
+    size = 1
+    constant_count = 0
+    height = 0
     is_parameter = grammar.opcodes[function].parameter
+
     for argument in range(grammar.opcodes[function].arity):
-        part, room = inner, sprout.most_nodes - size
-        if argument != place:
-            rest = Seedbed(Genes(opcodes[size:], constants[count:]), bench.bed.openings)
-            wanted = Sprout(sprout.menu, grammar.argument_types[function, argument], -1, room)
-            part = grow(grammar, wanted, Ramp(0, 0, 0.0), rest, bench.rng)
-        if not 0 < len(part.genes.opcodes) <= room:
-            return nothing
-        if argument == place:
-            put_genes(bench.bed.genes, size, count, inner.genes)
-        size, count = size + len(part.genes.opcodes), count + len(part.genes.constants)
-        height, is_parameter = max(height, part.height + 1), is_parameter & part.is_parameter
-    return Scion(Genes(opcodes[:size], constants[:count]), height, is_parameter)
+        nodes_left = request.max_nodes - size
+        unused = Genes(opcodes[size:], constants[constant_count:])
+        if argument == inner_argument:
+            if len(inner.genes.opcodes) > nodes_left:
+                return no_subtree(buffers)
+            put_genes(unused, 0, 0, inner.genes)
+            part = inner
+        else:
+            argument_type = grammar.argument_types[function, argument]
+            wanted = GrowthRequest(request.primitive_set, argument_type, FREE_ROOT, nodes_left)
+            part = grow(grammar, wanted, _LOWEST, GrowthBuffers(unused, buffers.pending), rng)
+            if is_empty(part):
+                return no_subtree(buffers)
+
+        size += len(part.genes.opcodes)
+        constant_count += len(part.genes.constants)
+        height = max(height, part.height + 1)
+        if not part.is_parameter:
+            is_parameter = False
+
+    return Subtree(Genes(opcodes[:size], constants[:constant_count]), height, is_parameter)
 
 
 @inlined
-def _pick_place(grammar: Grammar, bench: Bench, sprout: Sprout) -> tuple[int, int]:
-    """A function and one of its arguments, both of the sprout's type."""
-    function, place, seen = NOT_FOUND, 0, 0
-    for other in grammar.choices[
-        sprout.menu, sprout.type, : grammar.fitting[sprout.menu, sprout.type, -1]
-    ]:
-        for argument in range(grammar.opcodes[other].arity):
-            if grammar.argument_types[other, argument] == sprout.type:
-                seen += 1
-                if below(bench.rng, seen) == 0:
-                    function, place = other, argument
-    return function, place
+def _pick_function(grammar: Grammar, request: GrowthRequest, rng: Array) -> tuple[int, int]:
+    """Draw a function that returns the requested type, and an argument of it that takes that type.
+
+    All such pairs are equally likely. The function is NOT_FOUND if there is none.
+    """
+    chosen_function = NOT_FOUND
+    chosen_argument = 0
+    candidates = 0
+    count = count_choices(grammar, request.primitive_set, request.type)
+    for function in grammar.choices[request.primitive_set, request.type, :count]:
+        for argument in range(grammar.opcodes[function].arity):
+            if grammar.argument_types[function, argument] == request.type:
+                candidates += 1
+                if one_in(rng, candidates):
+                    chosen_function = function
+                    chosen_argument = argument
+    return chosen_function, chosen_argument

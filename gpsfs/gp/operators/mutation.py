@@ -1,22 +1,16 @@
-"""Subtree mutation."""
+"""Subtree mutation: `(f A x)` becomes `(f B x)`, where B is a new random subtree."""
 
 from functools import partial
 
-from gpsfs.config import values
 from gpsfs.config.settings import key
-from gpsfs.config.values import Choice, Depths
-from gpsfs.gp.growth import GrowthMethod, Ramp, Sprout, grow
+from gpsfs.config.values import Choice, Depths, Ramp
+from gpsfs.gp.growth import GrowthMethod, GrowthRamp, grow, is_empty
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
-from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, graft, type_at
-from gpsfs.gp.operators.points import (
-    NOT_FOUND,
-    Aim,
-    Search,
-    begin_mutation,
-    menu_at,
-    pick_point,
-)
+from gpsfs.gp.operators.base import OperatorKernel, PointOperator
+from gpsfs.gp.operators.children import replace_subtree
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.mutation_loop import MutationSite, growth_request_at, mutate_each
+from gpsfs.gp.operators.points import PointOptions
 from gpsfs.jit.policy import inlined, kernel
 
 
@@ -25,31 +19,32 @@ class Mutation(PointOperator):
 
     name = "mutation"
     method: Choice[GrowthMethod] = key(GrowthMethod.HALF_AND_HALF, "How the new subtree is grown.")
-    depth: values.Ramp = key(Depths(0, 4), "The new subtree's depth.")
+    depth: Ramp = key(Depths(0, 4), "The new subtree's depth.")
 
-    def prepare(self, language: Language) -> Breed:
-        return partial(_mutate_all, self.aim(language), Ramp.of(self.method, self.depth))
+    def prepare(self, language: Language) -> OperatorKernel:
+        ramp = GrowthRamp.of(self.method, self.depth)
+        return partial(_mutate_all, self.point_options(language), ramp)
 
 
 @kernel
-def _mutate_all(aim: Aim, ramp: Ramp, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
-    for job, slot in enumerate(jobs.slots):
-        search = begin_mutation(nursery, bench, slot, jobs.parents[job], aim)
-        if not _mutate(aim, ramp, nursery, bench, slot, search):
-            copy_parent(nursery, bench, slot, jobs.parents[job, 0])
+def _mutate_all(
+    options: PointOptions,
+    ramp: GrowthRamp,
+    context: BreedingContext,
+    buffers: BreedingBuffers,
+    jobs: BreedingJobs,
+) -> None:
+    """Fill the slot of each job with a subtree mutation of its parent."""
+    mutate_each(options, context, buffers, jobs, _try_random_subtree, settings=ramp)
 
 
 @inlined
-def _mutate(
-    aim: Aim, ramp: Ramp, nursery: Nursery, bench: Bench, slot: int, search: Search
+def _try_random_subtree(
+    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, ramp: GrowthRamp
 ) -> bool:
-    for _ in range(MAX_TRIES if aim.keep_trying else 1):
-        point = pick_point(nursery, bench, search, aim.internal)
-        if point.node == NOT_FOUND:
-            break
-        menu = menu_at(search, point)
-        sprout = Sprout(menu, type_at(nursery, point), -1, nursery.limits.tree_nodes[point.tree])
-        scion = grow(nursery.grammar, sprout, ramp, bench.bed, bench.rng)
-        if len(scion.genes.opcodes) and graft(nursery, bench, slot, point, scion):
-            return True
-    return False
+    """Write a child with a random subtree at the site, and return whether it was within limits."""
+    request = growth_request_at(context, site)
+    new = grow(context.grammar, request, ramp, buffers.growth, buffers.rng)
+    if is_empty(new):
+        return False
+    return replace_subtree(context, buffers, site.slot, site.point, new)

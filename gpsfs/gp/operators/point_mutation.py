@@ -1,14 +1,17 @@
-"""Point mutation."""
+"""Point mutation: `(f A B)` becomes `(g A B)`, or a leaf becomes another leaf."""
 
 from functools import partial
 
-from gpsfs.gp.growth import Scion, draw_constant
-from gpsfs.gp.language import Grammar, Language
-from gpsfs.gp.operators.base import MAX_TRIES, Breed, Jobs, PointOperator
-from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent, cutting, graft
-from gpsfs.gp.operators.points import NOT_FOUND, Aim, begin_mutation, menu_at, pick_point
+from gpsfs.gp.growth import Subtree, draw_constant
+from gpsfs.gp.language import Grammar, Language, count_choices
+from gpsfs.gp.operators.base import OperatorKernel, PointOperator
+from gpsfs.gp.operators.children import replace_subtree
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
+from gpsfs.gp.operators.mutation_loop import MutationSite, mutate_each
+from gpsfs.gp.operators.parents import subtree_at
+from gpsfs.gp.operators.points import NOT_FOUND, PointOptions
 from gpsfs.gp.population import Genes, put_genes
-from gpsfs.gp.randomness import below
+from gpsfs.gp.randomness import one_in
 from gpsfs.jit.policy import Array, inlined, kernel
 
 
@@ -17,52 +20,79 @@ class PointMutation(PointOperator):
 
     name = "point_mutation"
 
-    def prepare(self, language: Language) -> Breed:
-        return partial(_mutate_all, self.aim(language))
+    def prepare(self, language: Language) -> OperatorKernel:
+        return partial(_change_one_node_of_all, self.point_options(language))
 
 
 @kernel
-def _mutate_all(aim: Aim, nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
-    for job, slot in enumerate(jobs.slots):
-        search, is_written = begin_mutation(nursery, bench, slot, jobs.parents[job], aim), False
-        for _ in range(MAX_TRIES if aim.keep_trying else 1):
-            point = pick_point(nursery, bench, search, aim.internal)
-            if point.node == NOT_FOUND:
-                break
-            old = cutting(nursery, bench, point)
-            new = _pick_peer(
-                nursery.grammar, menu_at(search, point), old.genes.opcodes[0], bench.rng
-            )
-            if new != NOT_FOUND:
-                is_written = graft(
-                    nursery, bench, slot, point, _with_root(nursery.grammar, bench, old, new)
-                )
-                break
-        if not is_written:
-            copy_parent(nursery, bench, slot, search.individual)
+def _change_one_node_of_all(
+    options: PointOptions, context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs
+) -> None:
+    """Fill the slot of each job with a point mutation of its parent."""
+    mutate_each(options, context, buffers, jobs, _try_to_change_node, settings=None)
 
 
 @inlined
-def _pick_peer(grammar: Grammar, menu: int, old: int, rng: Array) -> int:
-    kind, peer, seen = grammar.opcodes[old].type, NOT_FOUND, 0
-    for other in grammar.choices[menu, kind, : grammar.fitting[menu, kind, -1]]:
-        fits = grammar.opcodes[other].arity == grammar.opcodes[old].arity
-        for argument in range(grammar.opcodes[old].arity):
-            fits &= grammar.argument_types[other, argument] == grammar.argument_types[old, argument]
-        if fits and (other != old or grammar.opcodes[old].constant):
-            seen += 1
-            peer = other if below(rng, seen) == 0 else peer
-    return peer
+def _try_to_change_node(
+    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, _: None
+) -> bool:
+    """Write a child with another primitive at the site, and return whether there was one."""
+    old = subtree_at(context, buffers, site.point)
+    old_root = old.genes.opcodes[0]
+    new_root = _pick_substitute(context.grammar, site.primitive_set, old_root, buffers.rng)
+    if new_root == NOT_FOUND:
+        return False
+
+    new = _copy_with_root(context.grammar, buffers, old, new_root)
+    return replace_subtree(context, buffers, site.slot, site.point, new)
 
 
 @inlined
-def _with_root(grammar: Grammar, bench: Bench, old: Scion, root: int) -> Scion:
-    opcodes, constants = bench.bed.genes
-    size, count = put_genes(bench.bed.genes, 0, 0, old.genes)
-    opcodes[0], is_parameter = root, True
-    if size == 1:
-        count = int(grammar.opcodes[root].constant)
-        constants[0] = draw_constant(grammar.opcodes[root], bench.rng)
+def _pick_substitute(grammar: Grammar, primitive_set: int, old: int, rng: Array) -> int:
+    """Draw an opcode that can stand in for `old`, or return NOT_FOUND.
+
+    A constant can stand in for itself, since it gets a new value.
+    """
+    chosen = NOT_FOUND
+    candidates = 0
+    wanted_type = grammar.opcodes[old].type
+    count = count_choices(grammar, primitive_set, wanted_type)
+    for opcode in grammar.choices[primitive_set, wanted_type, :count]:
+        is_a_change = opcode != old or grammar.opcodes[old].constant
+        if is_a_change and _take_same_arguments(grammar, opcode, old):
+            candidates += 1
+            if one_in(rng, candidates):
+                chosen = opcode
+    return chosen
+
+
+@inlined
+def _take_same_arguments(grammar: Grammar, first: int, second: int) -> bool:
+    """Whether two primitives take the same types in the same order."""
+    arity = grammar.opcodes[first].arity
+    if grammar.opcodes[second].arity != arity:
+        return False
+    for argument in range(arity):
+        if grammar.argument_types[first, argument] != grammar.argument_types[second, argument]:
+            return False
+    return True
+
+
+@inlined
+def _copy_with_root(grammar: Grammar, buffers: BreedingBuffers, old: Subtree, root: int) -> Subtree:
+    """Copy a subtree into the growth buffers, and give the copy another opcode at its root."""
+    opcodes, constants = buffers.growth.genes
+    size, constant_count = put_genes(buffers.growth.genes, 0, 0, old.genes)
+    opcodes[0] = root
+
+    if size == 1:  # a leaf, which may cease to be a constant, or become one
+        constant_count = 0
+        if grammar.opcodes[root].constant:
+            constants[0] = draw_constant(grammar.opcodes[root], buffers.rng)
+            constant_count = 1
+
+    is_parameter = True
     for opcode in opcodes[:size]:
-        is_parameter &= grammar.opcodes[opcode].parameter
-    return Scion(Genes(opcodes[:size], constants[:count]), old.height, is_parameter)
+        if not grammar.opcodes[opcode].parameter:
+            is_parameter = False
+    return Subtree(Genes(opcodes[:size], constants[:constant_count]), old.height, is_parameter)

@@ -1,142 +1,183 @@
-"""Choosing where an operator acts."""
+"""Choosing the point of a parent at which an operator acts.
+
+Where the point may lie depends on the operation's `Focus`, which SFS draws:
+
+    ANYWHERE     at any node of a tree that the operator has drawn
+    STRUCTURE    at a node of that tree outside its variables, unless it is all one variable
+    PARAMETER    in one of the parent's variables, each of which is equally likely
+
+Within that region, as in lil-gp, it is first drawn whether the node is to be a function or a leaf,
+and then one such node uniformly. If there is none, a node of the other kind will do. A prescribed
+root is never chosen.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
 
 from gpsfs.gp.anatomy import Anatomy, Role
-from gpsfs.gp.operators.atlas import make_room
-from gpsfs.gp.operators.nursery import Bench, Nursery, Point, parent_tree
-from gpsfs.gp.randomness import below, start, uniform, weighted
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext
+from gpsfs.gp.operators.parent_cache import make_room
+from gpsfs.gp.operators.parents import Point, count_variables, parent_tree
+from gpsfs.gp.randomness import below, one_in, start, uniform, weighted
 from gpsfs.jit.policy import Array, inlined, signed
 
-ANY_TYPE = NOT_FOUND = ANY_KIND = -1
-_ANY_ROLE = Role.STRUCTURE | Role.VARIABLE | Role.INSIDE
+NOT_FOUND = -1  # in place of a node or an opcode
+ANY_TYPE = -1  # in place of a type
+NO_PREFERENCE = -1.0  # in place of the chance of a function: all nodes are equally likely
+_ANY_ROLE = -1  # in place of a `Role`: all but FIXED
 
 
 class Focus(IntEnum):
+    """What an operation is to act on. Without SFS it is always ANYWHERE."""
+
     ANYWHERE = 0
     STRUCTURE = 1
     PARAMETER = 2
 
 
-class Aim(NamedTuple):
-    """An operator's preferences."""
+class PointOptions(NamedTuple):
+    """The options of a `PointOperator`, as its kernel reads them."""
 
-    internal: float  # the chance of a point that has children, or ANY_KIND
-    trees: Array  # [tree]: weights
-    partners: Array  # [tree, tree]: the weights of the trees that can swap subtrees with it
+    internal_chance: float  # that a point is a function and not a leaf, or NO_PREFERENCE
+    tree_weights: Array  # [tree]
+    partner_weights: Array  # [tree, other tree]: the same, but 0 where the two can't swap subtrees
     keep_trying: bool
 
 
-class Search(NamedTuple):
-    """Where to look for a point in one parent."""
+class PointQuery(NamedTuple):
+    """Where to look for a point, and what it must be."""
 
     individual: int
     focus: int
-    tree: int  # unless the focus is on a parameter,
-    trees: Array  # for which these weights say where a variable may be
-    type: int
+    tree: int  # in which to look, unless the focus is PARAMETER
+    tree_weights: Array  # [tree]: with that focus, those above 0 say where the variable may be
+    type: int  # that the node must return, or ANY_TYPE
+    internal_chance: float  # as in `PointOptions`
 
 
-class _Wanted(NamedTuple):
-    roles: int
-    type: int
-    internal: bool
-    external: bool
+class _SearchedTree(NamedTuple):
+    """The tree in which a node is drawn."""
 
-
-class _Sample(NamedTuple):
     opcodes: Array
-    table: Array
-    anatomy: Anatomy
-    rng: Array
+    opcode_table: Array
+    nodes: Anatomy
+
+
+class _NodeFilter(NamedTuple):
+    """The nodes that may be drawn."""
+
+    role: int  # a `Role`, or _ANY_ROLE
+    type: int  # or ANY_TYPE
+    functions: bool
+    leaves: bool
 
 
 @inlined
-def settle_focus(nursery: Nursery, bench: Bench, slot: int, parents: Array, trees: Array) -> int:
-    """Start an operation. Where a parent has no variable, it acts on the structure instead."""
-    start(bench.rng, nursery.stream, slot)
-    make_room(bench.atlas)
-    if nursery.focus[slot] == Focus.PARAMETER:
+def begin_operation(
+    context: BreedingContext,
+    buffers: BreedingBuffers,
+    slot: int,
+    parents: Array,
+    tree_weights: Array,
+) -> int:
+    """Ready the buffers for the operation at a slot, and return its `Focus`.
+
+    This starts the slot's random numbers, and must come before any point is picked. The focus is
+    the one that is asked for, but STRUCTURE in place of PARAMETER if a parent has no variable.
+    """
+    start(buffers.rng, context.stream, slot)
+    make_room(buffers.parent_cache)
+
+    focus = signed(context.focus[slot])
+    if focus == Focus.PARAMETER:
         for parent in parents:
-            if not _count_variables(nursery, bench, parent, trees):
+            if _count_variables_by_tree(context, buffers, parent, tree_weights) == 0:
                 return Focus.STRUCTURE.value
-    return int(nursery.focus[slot])
+    return focus
 
 
 @inlined
-def begin_mutation(nursery: Nursery, bench: Bench, slot: int, parents: Array, aim: Aim) -> Search:
-    """Start an operation on one parent."""
-    focus = settle_focus(nursery, bench, slot, parents, aim.trees)
-    return Search(parents[0], focus, weighted(bench.rng, aim.trees), aim.trees, ANY_TYPE)
+def pick_point(context: BreedingContext, buffers: BreedingBuffers, query: PointQuery) -> Point:
+    """Draw a point. Its node is NOT_FOUND if the parent has none that suits."""
+    tree = query.tree
+    if query.focus == Focus.PARAMETER:
+        variables = _count_variables_by_tree(context, buffers, query.individual, query.tree_weights)
+        tree = weighted(buffers.rng, buffers.variable_counts)
+        if variables == 0:
+            return Point(query.individual, tree, NOT_FOUND)
+
+    genes, nodes = parent_tree(context, buffers, query.individual, tree)
+    searched = _SearchedTree(genes.opcodes, context.grammar.opcodes, nodes)
+    return Point(query.individual, tree, _pick_node(searched, query, buffers.rng))
 
 
 @inlined
-def menu_at(search: Search, point: Point) -> int:
-    """The primitives that may be put in; see `Grammar`."""
-    return 2 * point.tree + (search.focus == Focus.PARAMETER)
-
-
-@inlined
-def _count_variables(nursery: Nursery, bench: Bench, individual: int, trees: Array) -> int:
-    """Set the bench's weights to each tree's number of variables, and return their sum."""
+def _count_variables_by_tree(
+    context: BreedingContext, buffers: BreedingBuffers, individual: int, tree_weights: Array
+) -> int:
+    """Fill `buffers.variable_counts`, with 0 for trees of no weight, and return their sum."""
     total = 0
-    for tree, weight in enumerate(trees):
-        bench.weights[tree] = 0
-        if weight > 0:
-            parent_tree(nursery, bench, individual, tree)
-            bench.weights[tree] = bench.atlas.pages[individual, tree].variables
-            total += bench.atlas.pages[individual, tree].variables
+    for tree, weight in enumerate(tree_weights):
+        count = count_variables(context, buffers, individual, tree) if weight > 0 else 0
+        buffers.variable_counts[tree] = count
+        total += count
     return total
 
 
 @inlined
-def pick_point(nursery: Nursery, bench: Bench, search: Search, internal: float) -> Point:
-    """A point, whose node is NOT_FOUND if the parent has none that suits.
+def _pick_node(tree: _SearchedTree, query: PointQuery, rng: Array) -> int:
+    """Draw a node in the region of a tree that the focus allows, or return NOT_FOUND."""
+    top = 0  # the root of the subtree to draw from
+    role = _ANY_ROLE
+    if query.focus == Focus.PARAMETER:
+        variables = _NodeFilter(Role.VARIABLE.value, query.type, functions=True, leaves=True)
+        top = _draw_uniformly(tree, 0, variables, rng)
+        if top == NOT_FOUND:
+            return NOT_FOUND
+    elif query.focus == Focus.STRUCTURE and tree.nodes.roles[0] != Role.VARIABLE:
+        role = Role.STRUCTURE.value
 
-    With the focus on a parameter, each variable of the individual is equally likely.
-    """
-    tree = search.tree
-    if search.focus == Focus.PARAMETER:
-        _count_variables(nursery, bench, search.individual, search.trees)
-        tree = weighted(bench.rng, bench.weights)
-        if bench.weights[tree] == 0:
-            return Point(search.individual, tree, NOT_FOUND)
-    genes, anatomy = parent_tree(nursery, bench, search.individual, tree)
-    sample = _Sample(genes.opcodes, nursery.grammar.opcodes, anatomy, bench.rng)
-    top, roles = 0, _ANY_ROLE
-    if search.focus == Focus.PARAMETER:
-        top = _pick_node(sample, 0, _Wanted(Role.VARIABLE.value, search.type, True, True))
-    elif search.focus == Focus.STRUCTURE and anatomy.roles[0] != Role.VARIABLE:
-        roles = Role.STRUCTURE.value
-    node = NOT_FOUND
-    if top != NOT_FOUND and internal != ANY_KIND and anatomy.ends[top] > top + 1:
-        is_internal = uniform(bench.rng) < internal
-        node = _pick_node(sample, top, _Wanted(roles, search.type, is_internal, not is_internal))
-    if top != NOT_FOUND and node == NOT_FOUND:
-        node = _pick_node(sample, top, _Wanted(roles, search.type, True, True))
-    return Point(search.individual, tree, node)
+    is_single_node = tree.nodes.ends[top] == top + 1
+    if query.internal_chance != NO_PREFERENCE and not is_single_node:
+        is_internal = uniform(rng) < query.internal_chance
+        one_kind = _NodeFilter(role, query.type, functions=is_internal, leaves=not is_internal)
+        node = _draw_uniformly(tree, top, one_kind, rng)
+        if node != NOT_FOUND:
+            return node
+
+    both_kinds = _NodeFilter(role, query.type, functions=True, leaves=True)
+    return _draw_uniformly(tree, top, both_kinds, rng)
 
 
 @inlined
-def _pick_node(sample: _Sample, top: int, wanted: _Wanted) -> int:
-    """Uniformly among the wanted nodes of a subtree: by a few blind draws, or else by a scan."""
-    size = signed(sample.anatomy.ends[top]) - top
+def _draw_uniformly(tree: _SearchedTree, top: int, wanted: _NodeFilter, rng: Array) -> int:
+    """Draw one of the wanted nodes in the subtree at `top`, or return NOT_FOUND.
+
+    Blind draws nearly always hit one soon. Only after as many misses as the subtree has nodes is
+    each node looked at.
+    """
+    size = signed(tree.nodes.ends[top]) - top
     for _ in range(size):
-        index = top + below(sample.rng, size)
-        if _suits(sample, index, wanted):
-            return index
-    chosen, seen = NOT_FOUND, 0
-    for index in range(top, top + size):
-        if _suits(sample, index, wanted):
-            seen += 1
-            chosen = index if below(sample.rng, seen) == 0 else chosen
+        node = top + below(rng, size)
+        if _is_wanted(tree, node, wanted):
+            return node
+
+    chosen = NOT_FOUND
+    candidates = 0
+    for node in range(top, top + size):
+        if _is_wanted(tree, node, wanted):
+            candidates += 1
+            if one_in(rng, candidates):
+                chosen = node
     return chosen
 
 
 @inlined
-def _suits(sample: _Sample, index: int, wanted: _Wanted) -> bool:
-    opcode = sample.table[sample.opcodes[index]]
-    has_kind = wanted.internal if opcode.arity else wanted.external
-    has_type = (wanted.type == ANY_TYPE) | (opcode.type == wanted.type)
-    return bool(has_kind & has_type & (sample.anatomy.roles[index] & wanted.roles != 0))
+def _is_wanted(tree: _SearchedTree, node: int, wanted: _NodeFilter) -> bool:
+    """Whether a node passes a filter."""
+    primitive = tree.opcode_table[tree.opcodes[node]]
+    role = tree.nodes.roles[node]
+    has_kind = wanted.functions if primitive.arity > 0 else wanted.leaves
+    has_type = wanted.type == ANY_TYPE or primitive.type == wanted.type
+    has_role = role != Role.FIXED if wanted.role == _ANY_ROLE else role == wanted.role
+    return bool(has_kind and has_type and has_role)

@@ -1,8 +1,9 @@
-"""Reproduction."""
+"""Reproduction, which passes a parent on unchanged."""
 
 from gpsfs.gp.language import Language
-from gpsfs.gp.operators.base import Breed, Jobs, Operator
-from gpsfs.gp.operators.nursery import Bench, Nursery, copy_parent
+from gpsfs.gp.operators.base import Operator, OperatorKernel
+from gpsfs.gp.operators.children import copy_parent
+from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
 from gpsfs.jit.policy import kernel
 
 
@@ -11,11 +12,12 @@ class Reproduction(Operator):
 
     name = "reproduction"
 
-    def prepare(self, language: Language) -> Breed:
-        return _reproduce
+    def prepare(self, language: Language) -> OperatorKernel:
+        return _copy_all
 
 
 @kernel
-def _reproduce(nursery: Nursery, bench: Bench, jobs: Jobs) -> None:
+def _copy_all(context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs) -> None:
+    """Fill the slot of each job with a copy of its parent."""
     for job, slot in enumerate(jobs.slots):
-        copy_parent(nursery, bench, slot, jobs.parents[job, 0])
+        copy_parent(context, buffers, slot, jobs.parents[job, 0])

@@ -1,4 +1,4 @@
-"""The operators by name."""
+"""The operators that a parameter file can name. A new one is added to the list."""
 
 from typing import Annotated
 
@@ -12,4 +12,6 @@ from gpsfs.gp.operators.point_mutation import PointMutation
 from gpsfs.gp.operators.reproduction import Reproduction
 
 OPERATORS = OneOf("operator", [Crossover, Mutation, PointMutation, Hoist, Insertion, Reproduction])
+
+# The type of a key whose value is an operator with its options.
 AnyOperator = Annotated[Operator, OPERATORS]

@@ -1,4 +1,33 @@
-"""What a selection method is given, and what it returns."""
+'''What a selection method is, and how to add one.
+
+A selection method is a class whose fields are its options. Its `select` makes all the choices of
+one generation in a single call, so plain NumPy is fast enough. Here is a whole one:
+
+    import numpy as np
+
+    from gpsfs.config.settings import key
+    from gpsfs.config.values import Positive
+    from gpsfs.gp.randomness import uniforms
+    from gpsfs.gp.selection.base import Selection
+
+    class Truncation(Selection):
+        """One of the `best` fittest, each with the same chance."""
+
+        name = "truncation"
+        best: Positive = key(10, "How many can be chosen.")
+
+        def select(self, pool, draws, stream):
+            ranked = pool.ranked()
+            candidates = np.minimum(ranked.member_counts()[draws], self.best)
+            ranks = (uniforms(stream, len(draws)) * candidates).astype(np.int64)
+            return ranked.members[ranked.bounds[draws] + ranks]
+
+Put it in a file of this folder, add the class to the list in `table.py`, and a parameter file can
+say `operator: crossover, select=(truncation, best=5)`. The class's docstring is its help in
+`gpsfs keys`; run `scripts/write_key_reference.py` to bring `docs/keys.md` up to date.
+
+`tournament.py` shows a method with a kernel, and `double_tournament.py` one that builds on others.
+'''
 
 from abc import abstractmethod
 from typing import ClassVar, NamedTuple
@@ -11,31 +40,62 @@ from gpsfs.jit.policy import Array
 
 
 class Pool(NamedTuple):
-    """Who can be chosen. Subpopulation s has `members[bounds[s] : bounds[s + 1]]`, never none."""
+    """The individuals that can be chosen, and what is known about them.
 
-    members: Array
-    bounds: Array
-    fitness: Array  # standardized, by individual; infinite where invalid
-    sizes: Array = np.empty(0, np.int64)  # by individual
-    errors: Array = np.empty((0, 0))  # [individual, fitness case], if the method needs them
+    Not every individual need be a member, since SFS bars some from breeding. The members of
+    subpopulation s are `members[bounds[s] : bounds[s + 1]]`, and there is always at least one.
+    The other arrays cover the whole population, so a member's fitness is `fitness[member]`.
+    """
+
+    members: Array  # individuals, subpopulation by subpopulation
+    bounds: Array  # [subpopulation]: where its members start, and at last where all of them end
+    fitness: Array  # [individual]: standardized, so lower is better; infinite if it is invalid
+    sizes: Array = np.empty(0, np.int64)  # [individual]: its number of nodes
+    errors: Array = np.empty((0, 0))  # [individual, fitness case], if a method `needs_cases`
 
     @classmethod
     def of(cls, fitness: Array, subpops: int, eligible: Array | None = None) -> "Pool":
+        """A pool of all individuals, or of those for which `eligible` is true."""
         members = np.arange(len(fitness)) if eligible is None else np.flatnonzero(eligible)
-        starts = np.arange(0, len(fitness) + 1, len(fitness) // subpops)
-        return cls(members, members.searchsorted(starts), fitness)
+        subpop_size = len(fitness) // subpops
+        slot_bounds = np.arange(0, len(fitness) + 1, subpop_size)
+        return cls(members, members.searchsorted(slot_bounds), fitness)
+
+    def subpop_count(self) -> int:
+        """The number of subpopulations."""
+        return len(self.bounds) - 1
+
+    def member_counts(self) -> Array:
+        """The number of members of each subpopulation."""
+        return np.diff(self.bounds)
+
+    def members_of(self, subpop: int) -> Array:
+        """The members of one subpopulation."""
+        return self.members[self.bounds[subpop] : self.bounds[subpop + 1]]
 
     def ranked(self, worst_first: bool = False) -> "Pool":
-        """The same pool with each subpopulation sorted; equals keep their order."""
+        """The same pool with each subpopulation's members best first. Equals keep their order."""
         fitness = self.fitness[self.members]
-        subpops = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
-        order = np.lexsort((-fitness if worst_first else fitness, subpops))
+        sort_key = -fitness if worst_first else fitness
+        subpop_of_member = np.repeat(np.arange(self.subpop_count()), self.member_counts())
+        order = np.lexsort((sort_key, subpop_of_member))  # by the last key first
         return self._replace(members=self.members[order])
 
 
 class Selection(Method):
-    needs_cases: ClassVar[bool] = False
+    """A way to choose individuals. A subclass sets `name`, and defines `select`."""
+
+    needs_cases: ClassVar[bool] = False  # whether it reads `Pool.errors`, which are costly to keep
 
     @abstractmethod
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
-        """One individual for each of `draws`, which names subpopulations in rising order."""
+        """Choose one member of the pool for each draw, and return them as an array of int64.
+
+        `draws` lists the subpopulation of each choice, in rising order: `[0, 0, 1]` asks for two
+        members of subpopulation 0 and one of subpopulation 1. It may be empty. An individual may
+        be chosen many times. The pool's arrays are only to be read.
+
+        For a run to be repeatable, all randomness comes from `stream`. A stream gives the same
+        numbers each time that it is used, so take `stream.fork(0)`, `stream.fork(1)` and so on
+        if you need several sets of them.
+        """

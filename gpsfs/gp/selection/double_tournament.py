@@ -1,4 +1,8 @@
-"""Luke and Panait's double tournament, against bloat."""
+"""Luke and Panait's double tournament, which holds back the growth of trees.
+
+There are two rounds: a tournament on fitness, and a contest between two individuals that the
+smaller is the more likely to win. The winners of one round are the entrants of the other.
+"""
 
 import numpy as np
 
@@ -6,7 +10,7 @@ from gpsfs.config.settings import key
 from gpsfs.config.values import Flag, Positive, Real
 from gpsfs.gp.randomness import Stream, uniforms
 from gpsfs.gp.selection.base import Pool, Selection
-from gpsfs.gp.selection.tournament import Tournament
+from gpsfs.gp.selection.tournament import Random, Tournament
 from gpsfs.jit.policy import Array
 
 
@@ -22,20 +26,28 @@ class DoubleTournament(Selection):
 
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
         if self.fitness_first:
-            return self._by_size(pool, draws, Tournament(size=self.size), stream)
-        rivals = self._by_size(pool, draws.repeat(self.size), Tournament(size=1), stream)
-        rivals = rivals.reshape(-1, self.size)
-        return np.asarray(rivals[np.arange(len(draws)), pool.fitness[rivals].argmin(axis=1)])
+            return self._size_contests(pool, draws, Tournament(size=self.size), stream)
 
-    def _by_size(self, pool: Pool, draws: Array, qualifier: Selection, stream: Stream) -> Array:
-        """An invalid individual loses, however small it is."""
-        first, second = qualifier.select(pool, draws.repeat(2), stream.fork(0)).reshape(-1, 2).T
-        prefers_small = uniforms(stream.fork(1), len(draws)) < self.parsimony / 2
-        first_wins = (pool.sizes[first] <= pool.sizes[second]) == prefers_small
-        first_is_valid, second_is_valid = (
-            pool.fitness[first] < np.inf,
-            pool.fitness[second] < np.inf,
-        )
-        return np.where(
-            np.where(first_is_valid == second_is_valid, first_wins, first_is_valid), first, second
-        )
+        size_winners = self._size_contests(pool, draws.repeat(self.size), Random(), stream)
+        entrants = size_winners.reshape(-1, self.size)  # [draw, entrant]
+        fittest = pool.fitness[entrants].argmin(axis=1)
+        return np.asarray(entrants[np.arange(len(draws)), fittest])
+
+    def _size_contests(
+        self, pool: Pool, draws: Array, qualifier: Selection, stream: Stream
+    ) -> Array:
+        """For each draw, the winner on size of two individuals that `qualifier` chooses."""
+        pairs = qualifier.select(pool, draws.repeat(2), stream.fork(0)).reshape(-1, 2)
+        first = pairs[:, 0]
+        second = pairs[:, 1]
+
+        first_is_smaller = pool.sizes[first] <= pool.sizes[second]
+        smaller = np.where(first_is_smaller, first, second)
+        larger = np.where(first_is_smaller, second, first)
+        smaller_wins = uniforms(stream.fork(1), len(draws)) < self.parsimony / 2
+        winners = np.where(smaller_wins, smaller, larger)
+        losers = np.where(smaller_wins, larger, smaller)
+
+        # An invalid individual loses to a valid one, however small it is.
+        is_valid = pool.fitness < np.inf
+        return np.where(is_valid[losers] & ~is_valid[winners], losers, winners)

@@ -1,4 +1,13 @@
-"""Selection on one fitness case after another, in random order, instead of on their total."""
+"""Lexicase selection: on one fitness case after another, instead of on their total.
+
+For each choice the cases are taken in a new random order. Each case keeps those of the survivors so
+far whose error on it is within the case's epsilon of the least among them. When one is left, or
+the cases run out, one of the survivors is drawn. Plain lexicase has an epsilon of 0.
+
+Two things save most of the work. Individuals with the same errors survive or fail together, so
+they are handled as one *group*. And the survivors of a case that comes first are always the same,
+so they are found only once.
+"""
 
 from typing import NamedTuple
 
@@ -8,18 +17,20 @@ from gpsfs.gp.randomness import Stream, below, generator, start
 from gpsfs.gp.selection.base import Pool, Selection
 from gpsfs.jit.hashing import absorb, bits
 from gpsfs.jit.memory import copy_range
-from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.jit.policy import Array, inlined, kernel, unsigned
+
+_WORST_ERROR = 1e300  # stands for NaN and infinity, so that sums and differences stay finite
 
 
-class _Field(NamedTuple):
-    """Individuals with the same errors are one class, and pass or fail together."""
+class _Candidates(NamedTuple):
+    """The candidates of one subpopulation, in groups with the same errors."""
 
-    errors: Array  # [case, class]
-    slack: Array  # [case]
-    passed: Array  # case by case: the classes that it keeps if it comes first
-    bounds: Array  # [case]: in `passed`, and then its end
-    members: Array  # class by class
-    starts: Array  # [class]: in `members`, and then their end
+    errors: Array  # [case, group]
+    epsilons: Array  # [case]
+    members: Array  # individuals, group by group
+    member_bounds: Array  # [group]: where its members start, and at last where all of them end
+    first_survivors: Array  # case by case, the groups that survive it if it comes first
+    survivor_bounds: Array  # [case]: where those groups start, and at last where all of them end
 
 
 class Lexicase(Selection):
@@ -28,41 +39,45 @@ class Lexicase(Selection):
     name = "lexicase"
     needs_cases = True
 
-    def slack(self, errors: Array) -> Array:
+    def epsilons(self, errors: Array) -> Array:
+        """How far above the least error each case lets one be, given errors[individual, case]."""
         return np.zeros(errors.shape[1])
 
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
-        chosen, ends = np.empty_like(draws), draws.searchsorted(np.arange(len(pool.bounds)))
-        for subpop in np.flatnonzero(np.diff(ends)).tolist():
-            members = pool.members[pool.bounds[subpop] : pool.bounds[subpop + 1]]
-            is_valid = pool.fitness[members] < np.inf
-            field = self._field(pool, members[is_valid] if is_valid.any() else members)
-            work = np.arange(len(field.slack)), np.empty(len(field.starts), np.int64)
+        chosen = np.empty_like(draws)
+        draw_bounds = draws.searchsorted(np.arange(pool.subpop_count() + 1))
+        for subpop in np.unique(draws).tolist():
+            candidates = self._candidates(pool, subpop)
+            cases, groups = candidates.errors.shape
+            case_order = np.arange(cases)
+            survivors = np.empty(groups, np.int64)
+            own_choices = chosen[draw_bounds[subpop] : draw_bounds[subpop + 1]]
             _choose(
-                field,
-                stream.fork(subpop),
-                generator(),
-                *work,
-                chosen[ends[subpop] : ends[subpop + 1]],
+                candidates, stream.fork(subpop), generator(), case_order, survivors, own_choices
             )
         return chosen
 
-    def _field(self, pool: Pool, members: Array) -> _Field:
-        errors, digests = np.fmin(pool.errors[members], 1e300), np.zeros(len(members), np.int64)
-        _digest(errors, digests)
-        order = np.argsort(digests, kind="stable")
-        firsts = np.unique(digests[order], return_index=True)[1]
-        by_case = np.ascontiguousarray(errors[order[firsts]].T)
-        slack = self.slack(errors)
-        cases, passed = np.nonzero(by_case <= (by_case.min(axis=1) + slack)[:, None])
-        bounds = cases.searchsorted(np.arange(len(slack) + 1))
-        return _Field(
-            by_case,
-            slack,
-            np.ascontiguousarray(passed),
-            bounds,
-            members[order],
-            np.append(firsts, len(members)),
+    def _candidates(self, pool: Pool, subpop: int) -> _Candidates:
+        """A subpopulation's valid members, or all of its members if none is valid."""
+        members = pool.members_of(subpop)
+        is_valid = pool.fitness[members] < np.inf
+        if is_valid.any():
+            members = members[is_valid]
+
+        errors = np.fmin(pool.errors[members], _WORST_ERROR)  # [member, case]
+        epsilons = self.epsilons(errors)
+        order, group_starts = _group_equal_rows(errors)
+        group_errors = np.ascontiguousarray(errors[order[group_starts]].T)  # [case, group]
+
+        thresholds = group_errors.min(axis=1) + epsilons
+        cases, groups = np.nonzero(group_errors <= thresholds[:, np.newaxis])
+        return _Candidates(
+            errors=group_errors,
+            epsilons=epsilons,
+            members=members[order],
+            member_bounds=np.append(group_starts, len(members)),
+            first_survivors=np.ascontiguousarray(groups),
+            survivor_bounds=cases.searchsorted(np.arange(len(epsilons) + 1)),
         )
 
 
@@ -72,61 +87,101 @@ class EpsilonLexicase(Lexicase):
 
     name = "epsilon_lexicase"
 
-    def slack(self, errors: Array) -> Array:
+    def epsilons(self, errors: Array) -> Array:
         by_case = np.ascontiguousarray(errors.T)
-        return np.asarray(np.median(abs(by_case - np.median(by_case, axis=1)[:, None]), axis=1))
+        medians = np.median(by_case, axis=1, keepdims=True)
+        return np.asarray(np.median(abs(by_case - medians), axis=1))
+
+
+def _group_equal_rows(errors: Array) -> tuple[Array, Array]:
+    """An order of the rows that puts equal ones together, and where in it each group starts."""
+    digests = np.zeros(len(errors), np.int64)
+    _hash_rows(errors, digests)
+    order = np.argsort(digests, kind="stable")
+    _, group_starts = np.unique(digests[order], return_index=True)
+    return order, group_starts
 
 
 @kernel
-def _digest(errors: Array, digests: Array) -> None:
-    for individual, row in enumerate(errors):
+def _hash_rows(errors: Array, digests: Array) -> None:
+    """Fill `digests` with a hash of each row of `errors`."""
+    for index, row in enumerate(errors):
         digest = 0
         for error in row:
             digest = absorb(digest, bits(error))
-        digests[individual] = digest
+        digests[index] = digest
 
 
 @kernel
 def _choose(
-    field: _Field, stream: Stream, rng: Array, cases: Array, left: Array, chosen: Array
+    candidates: _Candidates,
+    stream: Stream,
+    rng: Array,
+    case_order: Array,
+    survivors: Array,
+    chosen: Array,
 ) -> None:
+    """Fill `chosen` with individuals.
+
+    `case_order` lists all the cases, and is shuffled further for each choice. `survivors` is
+    working memory, with room for all the groups.
+    """
     start(rng, stream, 0)
     for draw in range(len(chosen)):
-        count = 0
-        for turn in range(len(cases)):
-            other = turn + below(rng, len(cases) - turn)
-            case, cases[other] = cases[other], cases[turn]
-            cases[turn] = case
-            if turn:
-                count = _sift(field.errors[case], field.slack[case], left[:count])
-            else:
-                count = field.bounds[case + 1] - field.bounds[case]
-                copy_range(left, 0, field.passed, field.bounds[case], count)
+        first_case = _draw_next_case(case_order, 0, rng)
+        first = candidates.survivor_bounds[first_case]
+        count = candidates.survivor_bounds[first_case + 1] - first
+        copy_range(survivors, 0, candidates.first_survivors, first, count)
+
+        for turn in range(1, len(case_order)):
             if count == 1:
                 break
-        chosen[draw] = _draw_member(field, left[:count], rng)
+            case = _draw_next_case(case_order, turn, rng)
+            count = _keep_best(
+                candidates.errors[case], candidates.epsilons[case], survivors[:count]
+            )
+
+        chosen[draw] = _draw_member(candidates, survivors[:count], rng)
 
 
 @inlined
-def _sift(errors: Array, slack: float, left: Array) -> int:
-    least, kept = np.inf, 0
-    for each in left:
-        least = min(least, errors[np.uint64(each)])
-    for each in left:
-        left[np.uint64(kept)] = each
-        kept += errors[np.uint64(each)] <= least + slack
+def _draw_next_case(case_order: Array, turn: int, rng: Array) -> int:
+    """One step of a Fisher-Yates shuffle: move a case that has had no turn to this one."""
+    other = turn + below(rng, len(case_order) - turn)
+    case_order[turn], case_order[other] = case_order[other], case_order[turn]
+    return int(case_order[turn])
+
+
+@inlined
+def _keep_best(errors: Array, epsilon: float, groups: Array) -> int:
+    """Move the groups that survive a case to the front of `groups`, and return their number."""
+    least = np.inf
+    for group in groups:
+        least = min(least, errors[unsigned(group)])
+
+    # Every group is written, and the next one overwrites it unless it is kept. To write within the
+    # `if` makes a branch that the processor can't predict, and a run 60% slower.
+    kept = 0
+    for group in groups:
+        groups[unsigned(kept)] = group
+        if errors[unsigned(group)] <= least + epsilon:
+            kept += 1
     return kept
 
 
 @inlined
-def _draw_member(field: _Field, classes: Array, rng: Array) -> int:
+def _draw_member(candidates: _Candidates, groups: Array, rng: Array) -> int:
+    """Draw one individual from some groups. All their members are equally likely."""
+    bounds = candidates.member_bounds
     total = 0
-    for each in classes:
-        total += field.starts[each + 1] - field.starts[each]
-    place = below(rng, total)
-    for each in classes:
-        place += field.starts[each]
-        if place < field.starts[each + 1]:
+    for group in groups:
+        total += bounds[group + 1] - bounds[group]
+
+    remaining = below(rng, total)
+    position = 0
+    for group in groups:
+        position = bounds[group] + remaining
+        if position < bounds[group + 1]:
             break
-        place -= field.starts[each + 1]
-    return int(field.members[place])
+        remaining -= bounds[group + 1] - bounds[group]
+    return int(candidates.members[position])

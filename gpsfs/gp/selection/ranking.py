@@ -1,4 +1,4 @@
-"""Walks along the ranking."""
+"""Selection with no randomness: one individual after another, in the order of their fitness."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ class Best(Selection):
     name = "best"
 
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
-        return _walk(pool.ranked(), draws)
+        return _take_in_order(pool.ranked(), draws)
 
 
 class Worst(Selection):
@@ -22,9 +22,12 @@ class Worst(Selection):
     name = "worst"
 
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
-        return _walk(pool.ranked(worst_first=True), draws)
+        return _take_in_order(pool.ranked(worst_first=True), draws)
 
 
-def _walk(pool: Pool, draws: Array) -> Array:
-    turn = np.arange(len(draws)) - draws.searchsorted(draws)
-    return np.asarray(pool.members[pool.bounds[draws] + turn % np.diff(pool.bounds)[draws]])
+def _take_in_order(pool: Pool, draws: Array) -> Array:
+    """A subpopulation's nth draw gets its nth member; after the last member comes the first."""
+    first_draw_of_subpop = draws.searchsorted(draws)
+    turns = np.arange(len(draws)) - first_draw_of_subpop
+    ranks = turns % pool.member_counts()[draws]
+    return np.asarray(pool.members[pool.bounds[draws] + ranks])

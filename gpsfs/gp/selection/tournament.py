@@ -17,7 +17,7 @@ class Tournament(Selection):
 
     def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
         winners = np.empty_like(draws)
-        _hold(pool, draws, self.size, stream, generator(), winners)
+        _hold_tournaments(pool, draws, self.size, stream, generator(), winners)
         return winners
 
 
@@ -31,14 +31,18 @@ class Random(Selection):
 
 
 @kernel
-def _hold(pool: Pool, draws: Array, size: int, stream: Stream, rng: Array, winners: Array) -> None:
+def _hold_tournaments(
+    pool: Pool, draws: Array, size: int, stream: Stream, rng: Array, winners: Array
+) -> None:
+    """Fill `winners` with the winner of one tournament for each draw."""
     start(rng, stream, 0)
     for draw, subpop in enumerate(draws):
         members = pool.members[pool.bounds[subpop] : pool.bounds[subpop + 1]]
         winner = members[below(rng, len(members))]
-        lead = pool.fitness[winner]
+        best_fitness = pool.fitness[winner]
         for _ in range(size - 1):
             rival = members[below(rng, len(members))]
-            winner += (rival - winner) * (pool.fitness[rival] < lead)  # no branch to mispredict
-            lead = min(lead, pool.fitness[rival])
+            if pool.fitness[rival] < best_fitness:
+                winner = rival
+                best_fitness = pool.fitness[rival]
         winners[draw] = winner
