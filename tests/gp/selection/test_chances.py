@@ -1,3 +1,5 @@
+"""How often each selection method chooses whom."""
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ def choose(method, fitness, count, subpops=1, eligible=None):
     return SELECTIONS.choose(method).select(pool, np.arange(subpops).repeat(count), Stream(1, 2))
 
 
-def shares(method, fitness):
+def frequencies(method, fitness):
     return np.bincount(choose(method, fitness, 100_000), minlength=len(fitness)) / 100_000
 
 
@@ -37,7 +39,9 @@ def shares(method, fitness):
     ],
 )
 def test_chances(method, weights):
-    assert shares(method, FITNESS) == pytest.approx(np.array(weights) / sum(weights), abs=0.006)
+    assert frequencies(method, FITNESS) == pytest.approx(
+        np.array(weights) / sum(weights), abs=0.006
+    )
 
 
 def test_best_and_worst_walk_the_ranking_of_each_subpopulation():
@@ -47,7 +51,7 @@ def test_best_and_worst_walk_the_ranking_of_each_subpopulation():
 
 
 def test_tournaments_tell_apart_errors_whose_adjusted_fitness_is_equal():
-    assert shares("tournament", [2e-20, 1e-20]) == pytest.approx([0.25, 0.75], abs=0.006)
+    assert frequencies("tournament", [2e-20, 1e-20]) == pytest.approx([0.25, 0.75], abs=0.006)
 
 
 @pytest.mark.parametrize("method", SELECTIONS.table)
