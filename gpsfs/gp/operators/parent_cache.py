@@ -11,6 +11,7 @@ import numpy as np
 
 from gpsfs.gp.anatomy import Anatomy, dissect
 from gpsfs.gp.padding import padded_zeros
+from gpsfs.gp.population import total_size
 from gpsfs.jit.policy import Array, inlined
 
 _CACHED_NODES = 4_000_000  # 44 MB, of which a run touches only what it needs
@@ -59,9 +60,15 @@ def _clear(state: Array) -> None:
 
 
 @inlined
-def make_room(cache: ParentCache) -> None:
-    """Empty the cache unless two more parents fit. Call it before an operation, never within."""
-    if cache.state[0].entries_used > _CACHED_NODES:
+def make_room(cache: ParentCache, spans: Array, parents: Array) -> None:
+    """Empty the cache unless the listed parents fit. Call it before an operation, never within.
+
+    Their real sizes count, since an exchange can put together an individual that is over the limit.
+    """
+    needed = 0
+    for parent in parents:
+        needed += total_size(spans[parent]) + len(spans[parent])
+    if cache.state[0].entries_used + needed > len(cache.entries.ends):
         _clear(cache.state)
 
 

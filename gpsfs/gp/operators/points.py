@@ -86,7 +86,7 @@ def begin_operation(
     the one that is asked for, but STRUCTURE in place of PARAMETER if a parent has no variable.
     """
     start(buffers.rng, context.stream, slot)
-    make_room(buffers.parent_cache)
+    make_room(buffers.parent_cache, context.parents.spans, parents)
 
     focus = signed(context.focus[slot])
     if focus == Focus.PARAMETER:
