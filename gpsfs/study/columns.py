@@ -1,13 +1,30 @@
-"""The columns of the tables, whose names no factor may have. A problem's own are `best_*`."""
+"""The columns of the tables. Each factor is a column too, so none may have one of these names."""
 
+# Of `results.csv`, in their order. A problem's own figures follow them, as `best_*`.
 RUN_COLUMNS = (
-    *("seed", "status", "solved", "stop_reason", "generations", "evaluations", "seconds"),
-    *("solved_generation", "solved_evaluations", "best", "best_hits", "best_generation"),
-    *("best_nodes", "best_depth", "failure", "folder"),
+    "seed",
+    "status",
+    "solved",
+    "stop_reason",
+    "generations",
+    "evaluations",
+    "seconds",
+    "solved_generation",
+    "solved_evaluations",
+    "best",
+    "best_hits",
+    "best_generation",
+    "best_nodes",
+    "best_depth",
+    "failure",
+    "folder",
 )
-_STATISTICS = ("runs", "effort", "generation", "first", "second", "a12", "u", "p", "p_holm")
+_SUMMARY_COLUMNS = ("runs", "effort")
+_COMPARISON_COLUMNS = ("generation", "first", "second", "a12", "u", "p", "p_holm")
 
 
 def is_column(name: str) -> bool:
-    is_derived = name.startswith(("best_", "success_")) or name.endswith("_median")
-    return is_derived or name in RUN_COLUMNS + _STATISTICS
+    """Whether a table has a column of this name, or could have one for some problem."""
+    if name.startswith(("best_", "success_")) or name.endswith("_median"):
+        return True
+    return name in RUN_COLUMNS + _SUMMARY_COLUMNS + _COMPARISON_COLUMNS

@@ -1,7 +1,6 @@
 """What a run's folder says of it, whether the run is finished or not."""
 
 import re
-from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -11,45 +10,62 @@ import xxhash
 from gpsfs.runs.storage.folder import PARAMS, RunFolder
 from gpsfs.runs.storage.result import Result, finished_result
 
-FAILURE = "failure.txt"
-_SEED = re.compile(r"^random_seed: (\d+)\n", re.MULTILINE)
+FAILURE_FILE = "failure.txt"
+_SEED_LINE = re.compile(r"^random_seed: (?P<seed>\d+)\n", re.MULTILINE)
 
 
-class Status(StrEnum):
+class RunStatus(StrEnum):
+    """How far a run has come. A count of runs by status lists them in this order."""
+
     FINISHED = "finished"
-    UNFINISHED = "unfinished"
+    UNFINISHED = "unfinished"  # under way, or stopped before its end
     FAILED = "failed"
-    WAITING = "waiting"
+    WAITING = "waiting"  # not yet begun
     CHANGED = "changed"  # made under other settings than its study's
 
 
 class Record(NamedTuple):
+    """One run as its folder had it when it was read. A run that is waiting has no folder yet."""
+
     folder: Path
     seed: int
-    status: Status
-    settings: str = ""  # params.yaml without the seed, but with the hashes of the input files
+    status: RunStatus
+    # The text of params.yaml without the seed, but with the hashes of the input files. It is
+    # empty if the run has not written that file.
+    settings: str = ""
     result: Result | None = None  # if it is finished
-    failure: str = ""
+    failure: str = ""  # the error's message, if it has failed
 
 
 def read_record(folder: Path, seed: int = 0) -> Record:
-    """`seed` stands in where the run has not yet written its own."""
-    record = Record(folder, seed, Status.WAITING)
+    """Read a run's folder, which need not exist.
+
+    `seed` stands in where the run has not yet written its own.
+    """
+    settings = ""
+    status = RunStatus.WAITING
+
     if RunFolder(folder).has_parameters():
-        text = (folder / PARAMS).read_text("utf-8", errors="replace")
-        found = _SEED.search(text)
-        record = Record(folder, int(found[1]) if found else seed, Status.UNFINISHED, unseeded(text))
+        parameters = (folder / PARAMS).read_text("utf-8", errors="replace")
+        settings = without_seed(parameters)
+        status = RunStatus.UNFINISHED
+        if seed_line := _SEED_LINE.search(parameters):
+            seed = int(seed_line["seed"])
         if result := finished_result(folder):
-            return record._replace(status=Status.FINISHED, result=result)
-    with suppress(OSError):
-        failure = (folder / FAILURE).read_text("utf-8", errors="replace").strip()
-        return record._replace(status=Status.FAILED, failure=failure)
-    return record
+            return Record(folder, seed, RunStatus.FINISHED, settings, result)
+
+    try:
+        failure = (folder / FAILURE_FILE).read_text("utf-8", errors="replace")
+    except OSError:
+        return Record(folder, seed, status, settings)
+    return Record(folder, seed, RunStatus.FAILED, settings, failure=failure.strip())
 
 
-def unseeded(parameters: str) -> str:
-    return _SEED.sub("", parameters)
+def without_seed(parameters: str) -> str:
+    """The text of a params.yaml without its seed, which is the same for all runs of a group."""
+    return _SEED_LINE.sub("", parameters)
 
 
-def fingerprint(settings: str) -> str:
+def settings_hash(settings: str) -> str:
+    """A short hash of a record's `settings`, by which `study.json` knows its runs."""
     return xxhash.xxh3_64_hexdigest(settings.encode())

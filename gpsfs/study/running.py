@@ -1,158 +1,164 @@
 """A study from its file to its report."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.execution.control import Context, Observer, Progress
-from gpsfs.runs.execution.failures import failure_text
-from gpsfs.runs.execution.pool import Job, Outcome, run_jobs
-from gpsfs.runs.execution.resuming import Amend, continue_run
-from gpsfs.runs.storage.locking import BusyError, locked
-from gpsfs.runs.storage.protection import SafeWriter
-from gpsfs.runs.storage.result import Result
-from gpsfs.study.cells import Cell, make_cells, warnings_of
-from gpsfs.study.collection import Collection
-from gpsfs.study.grid import Grid, read_grid
-from gpsfs.study.planning import Plan, Shard
-from gpsfs.study.records import FAILURE, Record, Status
-from gpsfs.study.report.writing import Report, check_replaceable, write_report
+from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.pool import Job, run_jobs
+from gpsfs.runs.execution.resuming import Amend
+from gpsfs.runs.storage.locking import locked
+from gpsfs.study.combinations import Combination, combination_warnings, make_combinations
+from gpsfs.study.folder import StudyFolder
+from gpsfs.study.grid import StudyFile, read_grid
+from gpsfs.study.groups import RunCollection
+from gpsfs.study.jobs import FailureRecorder, finish_run
+from gpsfs.study.planning import Shard
+from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.report.files import WrittenReport, check_replaceable
 from gpsfs.version import __version__
 
-Executor: TypeAlias = Callable[[Sequence[Job], Context], object]
+# Does the jobs, and tells the context's observer of each one's outcome.
+JobExecutor: TypeAlias = Callable[[Sequence[Job], Context], object]
 
 
-class Ending(NamedTuple):
-    collection: Collection
-    own: list[Record]  # the shard's runs
-    report: Report | None
+class StudyOutcome(NamedTuple):
+    """How a study stands when `Study.run` returns."""
+
+    collection: RunCollection  # all of its runs
+    own: list[Record]  # those of the shard that was run
+    report: WrittenReport | None  # None after a signal, or while other shards have runs to do
 
 
 class Study(NamedTuple):
-    grid: Grid
-    cells: list[Cell]
+    """A study whose settings are validated, and the folder `root` that its runs go to."""
+
+    file: StudyFile
+    combinations: list[Combination]
     root: Path
 
     @classmethod
     def load(cls, path: Path, amend: Amend, seeds: str | None, out: Path | None) -> "Study":
-        grid = read_grid(path, seeds)
-        return cls(grid, make_cells(grid, amend), out or Path("studies", path.stem))
+        """Read a study file and validate every combination. Nothing is written.
+
+        `amend` lays further settings over those of every run, `seeds` takes the place of the
+        file's, and `out` that of the folder `studies/NAME`.
+        """
+        file = read_grid(path, seeds)
+        root = out or Path("studies", path.stem)
+        return cls(file, make_combinations(file, amend), root)
 
     def warnings(self) -> list[str]:
-        return list(warnings_of(self.cells))
+        """What the user should know about the settings before the runs start."""
+        return combination_warnings(self.combinations)
 
-    def status(self) -> Collection:
-        return Plan(self.grid, self.cells, self.root).collection()
+    def status(self) -> RunCollection:
+        """The study's runs as they are at this moment. Nothing is written."""
+        return StudyFolder(self.file, self.combinations, self.root).read_runs()
 
-    def run(self, context: Context, shard: Shard, scheduler: str | None, overwrite: bool) -> Ending:
-        """Do what is missing of a shard. Whichever shard finds all done writes the report."""
+    def run(
+        self, context: Context, shard: Shard, scheduler: str | None, overwrite: bool
+    ) -> StudyOutcome:
+        """Do the runs that a shard lacks, and write the report unless other shards lack some too.
+
+        The runs are done on the Dask cluster of `scheduler`, or without one on this machine.
+        Runs that were made under other settings are refused, or with `overwrite` made again.
+        """
         check_replaceable(self.root)
         with (
             self._executor(scheduler, context) as execute,
             locked(self.root, f"shard-{shard.number}-of-{shard.total}"),
         ):
+            # Other shards may be starting at this moment.
             with locked(self.root, "study", on_wait=context.observer.notice):
-                plan = Plan(self.grid, self.cells, self.root)
-                plan.settle(overwrite, context.observer)
-            jobs = self._jobs(plan.collection(), shard, is_remote=scheduler is not None)
+                folder = StudyFolder(self.file, self.combinations, self.root)
+                folder.prepare(overwrite, context.observer)
+
+            jobs = self._missing_jobs(folder.read_runs(), shard, is_remote=scheduler is not None)
             context.observer.planned(self.root, len(jobs))
-            execute(jobs, context._replace(observer=_FailureLog(context.observer)))
-            collection = plan.collection()
-            is_open = {Status.WAITING, Status.UNFINISHED} & {
-                each.status for each in collection.records
-            }
-            is_due = not context.requests.stop_signal and not (shard.total > 1 and is_open)
-            own = [record for _, record in self._share(collection, shard)]
-            return Ending(
-                collection, own, write_report(collection, context.observer) if is_due else None
-            )
+            execute(jobs, context._replace(observer=FailureRecorder(context.observer)))
 
-    def _jobs(self, collection: Collection, shard: Shard, is_remote: bool) -> list[Job]:
-        outdated = self._outdated(collection)
-        jobs = []
-        for cell, record in self._share(collection, shard):
-            if record.status is not Status.FINISHED or record.folder in outdated:
-                folder = record.folder.absolute() if is_remote else record.folder
-                may_skip = record.folder not in outdated
-                run = partial(_see_through, cell.config, record.seed, folder, may_skip)
-                jobs.append(Job(record.folder, run))
-        return jobs
+            collection = folder.read_runs()
+            own_records = [record for _, record in self._runs_of_shard(collection, shard)]
+            if context.requests.stop_signal or _waits_for_other_shards(collection, shard):
+                return StudyOutcome(collection, own_records, report=None)
 
-    def _outdated(self, collection: Collection) -> set[Path]:
-        """Runs that an older version judged by another measure, if newer ones are to join them."""
-        older = {
-            record.folder: record.result.measure
-            for record in collection.records
-            if record.result and record.result.versions.get("gpsfs") != __version__
-        }
-        outdated: set[Path] = set()
-        if 0 < len(older) < len(collection.records):
-            for cell, group in zip(self.cells, collection.groups, strict=True):
-                measure = cell.config.make_problem().measure
-                folders = (record.folder for record in group.records)
-                outdated.update(each for each in folders if older.get(each, measure) != measure)
-        return outdated
+            from gpsfs.study.report.writing import write_report  # slow to import
 
-    def _share(self, collection: Collection, shard: Shard) -> list[tuple[Cell, Record]]:
-        """Seed by seed, so that an unfinished study has something of every combination."""
-        seeds = len(self.grid.seeds)
-        return [
-            (cell, collection.groups[number].records[seed])
-            for seed in range(seeds)
-            for number, cell in enumerate(self.cells)
-            if shard.has(number * seeds + seed)
-        ]
+            return StudyOutcome(collection, own_records, write_report(collection, context.observer))
 
     @contextmanager
-    def _executor(self, scheduler: str | None, context: Context) -> Iterator[Executor]:
+    def _executor(self, scheduler: str | None, context: Context) -> Iterator[JobExecutor]:
         if scheduler is None:
+            # Each run is apart from this process, so that one that crashes Python fails alone.
             yield partial(run_jobs, apart=True)
-        else:
-            from gpsfs.study.cluster import connect
+            return
 
-            inputs = {file for cell in self.cells for file in cell.config.input_files()}
-            with connect(scheduler, self.root, sorted(inputs), context) as cluster:
-                yield cluster.run_jobs
+        from gpsfs.study.cluster.client import connect  # Dask is an extra
+
+        input_files: set[str] = set()
+        for combination in self.combinations:
+            input_files.update(combination.config.input_files())
+        with connect(scheduler, self.root, sorted(input_files), context) as cluster:
+            yield cluster.run_jobs
+
+    def _missing_jobs(self, collection: RunCollection, shard: Shard, is_remote: bool) -> list[Job]:
+        """A job for each of the shard's runs that is not finished, or must be scored again."""
+        outdated_folders = self._outdated_runs(collection)
+        jobs = []
+        for combination, record in self._runs_of_shard(collection, shard):
+            may_skip = record.folder not in outdated_folders
+            if record.status is RunStatus.FINISHED and may_skip:
+                continue
+            # A cluster's workers have working folders of their own.
+            folder = record.folder.absolute() if is_remote else record.folder
+            run = partial(finish_run, combination.config, record.seed, folder, may_skip)
+            jobs.append(Job(record.folder, run))
+        return jobs
+
+    def _outdated_runs(self, collection: RunCollection) -> set[Path]:
+        """The folders of the runs that another version of gpsfs scored by another measure.
+
+        They must be scored again before they stand beside this version's runs. A study that is
+        wholly finished by other versions is left as it is.
+        """
+        old_measures: dict[Path, str] = {}
+        for record in collection.records:
+            if record.result and record.result.versions.get("gpsfs") != __version__:
+                old_measures[record.folder] = record.result.measure
+        if not old_measures or len(old_measures) == len(collection.records):
+            return set()
+
+        outdated = set()
+        for combination, group in zip(self.combinations, collection.groups, strict=True):
+            measure = combination.config.make_problem().measure
+            for record in group.records:
+                if record.folder in old_measures and old_measures[record.folder] != measure:
+                    outdated.add(record.folder)
+        return outdated
+
+    def _runs_of_shard(
+        self, collection: RunCollection, shard: Shard
+    ) -> list[tuple[Combination, Record]]:
+        """The shard's runs, each with its combination, in the order in which they are done.
+
+        That is seed by seed, so that an unfinished study has something of every combination.
+        """
+        seed_count = len(self.file.seeds)
+        runs = []
+        for seed_index in range(seed_count):
+            for combination_index, combination in enumerate(self.combinations):
+                if shard.has(combination_index * seed_count + seed_index):
+                    record = collection.groups[combination_index].records[seed_index]
+                    runs.append((combination, record))
+        return runs
 
 
-def _see_through(
-    config: RunConfig, seed: int, folder: Path, may_skip: bool, context: Context
-) -> Result:
-    """The process of an earlier try may still be finishing its generation."""
-    while True:
-        try:
-            with suppress(OSError):
-                SafeWriter(folder, context.observer.notice).remove(FAILURE)
-            return continue_run(config.with_seed(seed), folder, context, may_skip)
-        except BusyError as error:
-            if context.requests.stop_signal:
-                raise
-            context.observer.notice(f"waiting, since {error}")
-            time.sleep(1)
-
-
-class _FailureLog(Observer):
-    """Keeps each failure in its run's folder, for `--status` and the report."""
-
-    def __init__(self, observer: Observer) -> None:
-        self._observer = observer
-
-    def notice(self, text: str) -> None:
-        self._observer.notice(text)
-
-    def progress(self, progress: Progress) -> None:
-        self._observer.progress(progress)
-
-    def finished(self, folder: Path, outcome: Outcome) -> None:
-        if isinstance(outcome, Exception) and not isinstance(outcome, BusyError):
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                text = failure_text(outcome).encode(errors="replace")
-                SafeWriter(folder, self.notice).write({FAILURE: text}, sync=False)
-            except OSError:
-                self.notice(f"{folder} failed: {failure_text(outcome)}")
-        self._observer.finished(folder, outcome)
+def _waits_for_other_shards(collection: RunCollection, shard: Shard) -> bool:
+    """Whether the study is shared out, and some of its runs have not yet ended."""
+    if shard.total == 1:
+        return False
+    not_ended = (RunStatus.WAITING, RunStatus.UNFINISHED)
+    return any(record.status in not_ended for record in collection.records)

@@ -5,43 +5,17 @@ from pathlib import Path
 import pytest
 
 import gpsfs
-from tests.study.helpers import results, stamps, study_file
+from tests.study.helpers import (
+    FRAGILE,
+    FRAGILE_STUDY,
+    LONGER,
+    result_times,
+    results,
+    statuses,
+    study,
+    study_file,
+)
 from tests.support import EIG10, ROOT, cli, launch, lines_in, wait_until, write
-
-LONGER = ("max_generations: 6", "max_generations: 400")
-FRAGILE = """
-import os
-import gpsfs
-
-@gpsfs.problem
-def fragile(seed, fault: str = "none", size: int = 1):
-    def one() -> float:
-        return 1.0
-
-    def add(a: float, b: float) -> float:
-        return a + b
-
-    def fitness(program):
-        if fault == "raise" and seed < 3 and not os.path.exists("mended"):
-            raise RuntimeError(f"no licence for seed {seed}")
-        if fault == "crash" and seed == 1:
-            os._exit(9)
-        return abs(program() - 1000.5)
-
-    return gpsfs.Task(primitives=[one, add], returns=float, fitness=fitness)
-"""
-FRAGILE_STUDY = """
-set: {problem: fragile.py, pop_size: 20, max_generations: 3}
-seeds: 1-6
-factors:
-  app.fault: [none, raise]
-"""
-
-
-def study(*words, status=0):
-    outcome = cli("study", *words)
-    assert outcome.exit_code == status, outcome.output
-    return outcome.output
 
 
 def test_each_run_is_the_one_that_gpsfs_run_makes():
@@ -57,16 +31,14 @@ def test_each_run_is_the_one_that_gpsfs_run_makes():
     alone = gpsfs.run(EIG10, {"popsize": 40, "max_generations": 6, "sfs.enabled": False}, seed=2)
     inside = Path("studies/study", rows[7]["folder"])
     assert (inside / "stats.csv").read_bytes() == (alone.folder / "stats.csv").read_bytes()
-    assert (float(rows[7]["best"]), int(rows[7]["best_parts"])) == (
-        alone.best.standardized,
-        alone.details["parts"],
-    )
+    assert float(rows[7]["best"]) == alone.best.standardized
+    assert int(rows[7]["best_parts"]) == alone.details["parts"]
     assert not list(inside.glob("*.stt"))
 
 
 def test_more_seeds_and_levels_add_runs_and_rearranging_adds_none():
     study(study_file(), "--out", "out")
-    before = stamps("out")
+    before = result_times("out")
     order = '  order:\n    eig6: {app.targets: "-0.1±5j, -1±2j, -2±1j"}\n    eig10: {}\n'
     changes = (
         ("1-3", "[1, 2, 3, 4]"),
@@ -74,24 +46,23 @@ def test_more_seeds_and_levels_add_runs_and_rearranging_adds_none():
         ("compare", f"    half: {{sfs.alpha: 0.5}}\n{order}compare"),
     )
     assert "[12/12" in study(study_file(*changes, name="renamed.yaml"), "--out", "out")
-    assert before.items() <= stamps("out").items() and len(results("out")) == 24
+    assert before.items() <= result_times("out").items()
+    assert len(results("out")) == 24
 
 
 def test_a_changed_setting_is_refused_by_name_or_replaces_only_its_runs():
     study(study_file(), "--out", "out")
-    before, changed = (
-        stamps("out"),
-        study_file(("{sfs.enabled: off}", "{sfs.enabled: off, elitism: 1}")),
-    )
+    before = result_times("out")
+    changed = study_file(("{sfs.enabled: off}", "{sfs.enabled: off, elitism: 1}"))
     for seeds in ("1-3", "7"):
         output = study(changed, "--out", "out", "--seeds", seeds, status=2)
-        assert "study.yaml:10: elitism: changed" in output and "6 run(s)" in output
+        assert "study.yaml:10: elitism: changed" in output
+        assert "6 run(s)" in output
     assert "6 finished, 6 changed" in study(changed, "--out", "out", "--status")
-    assert stamps("out") == before
+    assert result_times("out") == before
     study(changed, "--out", "out", "--overwrite")
-    assert {path.parts[1] for path, _ in before.items() & stamps("out").items()} == {
-        "algorithm=ONE.SFS"
-    }
+    untouched = before.items() & result_times("out").items()
+    assert {path.parts[1] for path, _ in untouched} == {"algorithm=ONE.SFS"}
     study(changed, "--out", "fresh")
     assert results("out") == results("fresh")
 
@@ -104,16 +75,8 @@ def test_another_problem_or_other_data_is_a_change_and_a_damaged_result_is_not()
     study("study.yaml")
     assert results("studies/study") == before
     assert "problem: changed" in study("study.yaml", "-p", "problem=multiplexer", status=2)
-    data = (
-        "-p",
-        "problem=regression",
-        "-p",
-        "app.data=d.csv",
-        "-p",
-        "app.target=y",
-        "--out",
-        "out",
-    )
+
+    data = ("-p", "problem=regression", "-p", "app.data=d.csv", "-p", "app.target=y", "--out=out")
     write("d.csv", "x,y\n1,2\n2,3\n")
     study("study.yaml", *data)
     config = gpsfs.load("out/seed-1/params.yaml")
@@ -127,37 +90,34 @@ def test_a_run_that_was_extended_by_hand_stays_out_of_the_report():
     study(study_file(), "--out", "out")
     gpsfs.resume("out/algorithm=OneGP/order=eig6/seed-1", {"max_generations": 9})
     gpsfs.report("out")
-    assert (results("out")[0]["status"], results("out")[0]["best"]) == ("changed", "")
+    extended = results("out")[0]
+    assert extended["status"] == "changed"
+    assert extended["best"] == ""
 
 
 def test_failures_are_listed_stop_nothing_and_are_tried_again():
     write("fragile.py", FRAGILE)
     output = study(study_file(text=FRAGILE_STUDY), "--out", "out", status=1)
-    assert "no licence for seed 1" in output and "no licence for seed 2" in output
-    assert [row["status"] for row in results("out")] == ["finished"] * 6 + ["failed"] * 2 + [
-        "finished"
-    ] * 4
-    assert "no licence" in results("out")[6]["failure"] and "no licence" in Path(
-        "out/report.html"
-    ).read_text("utf-8")
+    assert "no licence for seed 1" in output
+    assert "no licence for seed 2" in output
+    assert statuses("out") == ["finished"] * 6 + ["failed"] * 2 + ["finished"] * 4
+    assert "no licence" in results("out")[6]["failure"]
+    assert "no licence" in Path("out/report.html").read_text("utf-8")
     assert "10 finished, 2 failed" in study("study.yaml", "--out", "out", "--status", status=1)
-    before = stamps("out")
+    before = result_times("out")
     write("mended", "")
     assert "[2/2" in study("study.yaml", "--out", "out")
-    assert before.items() <= stamps("out").items() and not list(Path("out").rglob("failure.txt"))
+    assert before.items() <= result_times("out").items()
+    assert not list(Path("out").rglob("failure.txt"))
     write("fragile.py", FRAGILE + "# edited")
     assert "fragile.py has changed" in study("study.yaml", "--out", "out", status=2)
 
 
 def test_a_run_that_kills_its_process_is_one_failure():
     write("fragile.py", FRAGILE)
-    study(
-        study_file(("none, raise", "crash"), ("1-6", "1-3"), text=FRAGILE_STUDY),
-        "--workers",
-        "1",
-        status=1,
-    )
-    assert [row["status"] for row in results("studies/study")] == ["failed", "finished", "finished"]
+    file = study_file(("none, raise", "crash"), ("1-6", "1-3"), text=FRAGILE_STUDY)
+    study(file, "--workers", "1", status=1)
+    assert statuses("studies/study") == ["failed", "finished", "finished"]
 
 
 def test_shards_share_the_runs_and_the_last_one_reports():
@@ -165,9 +125,8 @@ def test_shards_share_the_runs_and_the_last_one_reports():
         assert not Path("out/report.html").exists()
         assert "[4/4" in study(study_file(), "--out", "out", "--shard", f"{number}/3")
     rows = gpsfs.run_study("study.yaml", out="whole", workers=1)
-    assert results("out") == results("whole") and [str(row["best"]) for row in rows] == [
-        row["best"] for row in results("out")
-    ]
+    assert results("out") == results("whole")
+    assert [str(row["best"]) for row in rows] == [row["best"] for row in results("out")]
     assert "from 1 to N" in study("study.yaml", "--shard", "0/3", status=2)
 
 
@@ -184,15 +143,16 @@ def test_a_stopped_study_goes_on_to_the_same_results(number):
     assert process.returncode in (-signal.SIGKILL, 128 + signal.SIGINT)
     time.sleep(0.1)
     before = {
-        path: stamp
-        for path, stamp in stamps("out").items()
+        path: written
+        for path, written in result_times("out").items()
         if b"interrupted" not in path.read_bytes()
     }
     assert "Not every run is finished" in gpsfs.report("out").read_text("utf-8")
     study(*words[1:], "--out", "out")
     study(*words[1:], "--out", "straight")
     assert results("out") == results("straight")
-    assert 0 < len(before) < 12 and before.items() <= stamps("out").items()
+    assert 0 < len(before) < 12
+    assert before.items() <= result_times("out").items()
 
 
 @pytest.mark.parametrize(
@@ -238,7 +198,5 @@ def test_the_two_kinds_of_file_are_told_apart():
 
 @pytest.mark.parametrize(("name", "runs"), [("paper", 120), ("ablation", 140), ("adfs", 120)])
 def test_the_shipped_experiments_are_valid_and_their_levels_differ(name, runs):
-    assert (
-        study(ROOT / "experiments" / f"{name}.yaml", "--status")
-        == f"studies/{name}: {runs} runs: {runs} waiting\n"
-    )
+    output = study(ROOT / "experiments" / f"{name}.yaml", "--status")
+    assert output == f"studies/{name}: {runs} runs: {runs} waiting\n"

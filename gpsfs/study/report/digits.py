@@ -5,51 +5,60 @@ from collections.abc import Iterable
 
 _FEWEST_DIGITS = 3
 _MOST_DIGITS = 12  # beyond them, values differ by the rounding of their sums
-_THRESHOLDS = (0.05, 0.01, 0.001)
+_MOST_DECIMALS_OF_PERCENT = 5
+_SIGNIFICANCE_THRESHOLDS = (0.05, 0.01, 0.001)
 
 
-def told_apart(values: Iterable[float]) -> dict[float, str]:
-    """Each value's text. Those that three digits would confuse all get as many as they need."""
-    brief = {value: _rounded(value, _FEWEST_DIGITS) for value in values}
-    digits = dict.fromkeys(brief.values(), _FEWEST_DIGITS)
+def distinct_texts(values: Iterable[float]) -> dict[float, str]:
+    """Each value's text, such that different values read as different numbers.
+
+    A text has three significant digits if that is enough. Values that are the same to three digits
+    form a cluster, and all of a cluster get as many digits as it takes: 1.0760, 1.0764 and 1.0781.
+    """
+    cluster_of = {value: _rounded(value, _FEWEST_DIGITS) for value in values}
+    digits = dict.fromkeys(cluster_of.values(), _FEWEST_DIGITS)
     while True:
-        texts = {value: _rounded(value, digits[brief[value]]) for value in brief}
-        crowded = {brief[value] for value in _confused(texts)}
-        crowded = {text for text in crowded if digits[text] < _MOST_DIGITS}
-        if not crowded:
+        texts = {value: _rounded(value, digits[cluster]) for value, cluster in cluster_of.items()}
+        unclear = {cluster_of[value] for value in _confused_values(texts)}
+        to_lengthen = [cluster for cluster in unclear if digits[cluster] < _MOST_DIGITS]
+        if not to_lengthen:
             return texts
-        for text in crowded:
-            digits[text] += 1
+        for cluster in to_lengthen:
+            digits[cluster] += 1
 
 
-def _confused(texts: dict[float, str]) -> Iterable[float]:
-    """The values that read as the same number as a different one."""
-    readings: defaultdict[float, list[float]] = defaultdict(list)
+def _confused_values(texts: dict[float, str]) -> list[float]:
+    """The values whose text reads as the same number as that of a different value."""
+    values_by_reading: defaultdict[float, list[float]] = defaultdict(list)
     for value, text in texts.items():
-        readings[float(text)].append(value)
-    for alike in readings.values():
-        if _rounded(min(alike), _MOST_DIGITS) != _rounded(max(alike), _MOST_DIGITS):
-            yield from alike
+        values_by_reading[float(text)].append(value)
+
+    confused = []
+    for values in values_by_reading.values():
+        if _rounded(min(values), _MOST_DIGITS) != _rounded(max(values), _MOST_DIGITS):
+            confused += values
+    return confused
 
 
 def _rounded(value: float, digits: int) -> str:
     if digits == _FEWEST_DIGITS:
         return f"{value:.{digits}g}"
-    return f"{value:#.{digits}g}".removesuffix(".")  # with its zeros, as 1.0760 beside 1.0764
+    # "#" keeps the last zeros, as for 1.0760 beside 1.0764, but also the point of a whole number.
+    return f"{value:#.{digits}g}".removesuffix(".")
 
 
 def show_p(p: float) -> str:
-    """It reads as a threshold of significance only if it is one."""
+    """A p-value, which reads as a threshold of significance, such as 0.05, only if it is one."""
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS):
         text = f"{p:.{digits}g}"
-        if float(text) not in _THRESHOLDS:
+        if float(text) not in _SIGNIFICANCE_THRESHOLDS:
             return text
     return f"{p:.{_MOST_DIGITS}g}"
 
 
 def show_share(share: float) -> str:
-    """It reads 0% or 100% only for none or all."""
-    for decimals in range(_MOST_DIGITS // 2):
+    """A share from 0 to 1 in percent, which reads as 0% or 100% only for none or all."""
+    for decimals in range(_MOST_DECIMALS_OF_PERCENT + 1):
         if 0 < round(100 * share, decimals) < 100:
             return f"{share:.{decimals}%}"
     return f"{share:.0%}"

@@ -1,4 +1,8 @@
-"""Medians with quartile bands: a panel for each combination, and a line for each compared level."""
+"""The report's curves: medians over the runs, in bands from the first to the third quartile.
+
+A figure has a line for each level of the compared factor, and a panel for each combination of the
+other factors.
+"""
 
 import io
 import math
@@ -7,32 +11,51 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from gpsfs.jit.policy import Array
 from gpsfs.presentation.drawing import plot_style
-from gpsfs.study.history import band
-from gpsfs.study.statistics import Panel, Sample
+from gpsfs.study.combinations import Levels
+from gpsfs.study.report.error_axis import plottable, scale_error_axis
+from gpsfs.study.statistics.comparison import ComparedLevels
+from gpsfs.study.statistics.history import RunHistory, quartile_curves
 
-MOST_PANELS, _MOST_LINES, _MOST_COLUMNS = 24, 8, 3
+MOST_PANELS = 24
+_MOST_COLUMNS = 3
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 _DASHES = ("-", "--", "-.", ":")
-_STYLE: Any = {
+_STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
-# In inches. Fixed margins draw several times faster than a fitted layout.
-_WIDTH, _HEIGHT, _LEFT, _RIGHT, _BELOW, _ABOVE = 3.6, 2.8, 0.8, 0.15, 0.5, 0.42
+
+# A panel with its margins, in inches. Fixed margins draw several times faster than a fitted layout.
+_PANEL_WIDTH = 3.6
+_PANEL_HEIGHT = 2.8
+_LEFT_MARGIN = 0.8
+_RIGHT_MARGIN = 0.15
+_BOTTOM_MARGIN = 0.5
+_TOP_MARGIN = 0.42
+# A figure's only panel is so much higher, and wider by the square of it.
+_LONE_PANEL_SCALE = 1.3
+
+# In characters.
+_TITLE_WIDTH = 44
+_LONGEST_LEGEND_NAME = 30
 
 
 class Chart(NamedTuple):
-    name: str
+    """What one figure shows."""
+
+    name: str  # of its files, without a suffix
     title: str
-    column: str
-    axis: str
-    clock: str = "generation"
+    column: str  # of stats.csv, for the y axis
+    y_label: str
+    time_unit: str = "generation"  # for the x axis
 
 
 CHARTS = (
@@ -42,7 +65,7 @@ CHARTS = (
         "Best fitness by evaluations",
         "best_of_run",
         "standardized fitness",
-        "evaluations",
+        time_unit="evaluations",
     ),
     Chart("structures", "Number of structures", "structures", "structures"),
     Chart("largest-structure", "The largest structure", "largest_structure", "its individuals"),
@@ -50,96 +73,160 @@ CHARTS = (
 )
 
 
-def drawable(panels: list[Panel]) -> list[Panel]:
-    """Those with anything to show, split where they have more lines than there are colours."""
-    return [
-        Panel(panel.levels, dict(list(panel.samples.items())[first : first + _MOST_LINES]))
-        for panel in panels
-        if any(sample.histories for sample in panel.samples.values())
-        for first in range(0, len(panel.samples), _MOST_LINES)
-    ]
+class ChartFiles(NamedTuple):
+    """A drawn figure, as the content of its two files."""
+
+    svg: bytes
+    pdf: bytes
 
 
-def draw(chart: Chart, panels: list[Panel]) -> dict[str, bytes]:
-    """The figure as SVG and as PDF, by suffix."""
-    columns = 2 if len(panels) == 4 else min(len(panels), _MOST_COLUMNS)
-    rows, scale = math.ceil(len(panels) / columns), 1.3 if columns == 1 else 1
-    width, height = _WIDTH * scale**2, _HEIGHT * scale
+def panels_to_draw(comparisons: list[ComparedLevels]) -> list[ComparedLevels]:
+    """The comparisons that have anything to show, split where there are too few colours."""
+    panels = []
+    for compared in comparisons:
+        if not any(runs.histories for runs in compared.runs_by_level.values()):
+            continue
+        levels = list(compared.runs_by_level.items())
+        for start in range(0, len(levels), len(_COLOURS)):
+            some_levels = dict(levels[start : start + len(_COLOURS)])
+            panels.append(ComparedLevels(compared.fixed_levels, some_levels))
+    return panels
+
+
+def draw_chart(chart: Chart, panels: list[ComparedLevels]) -> ChartFiles:
+    """Draw a figure with at least one of the `panels_to_draw`. Equal runs give equal bytes."""
+    grid = _PanelGrid.for_panels(len(panels))
     with plot_style(_STYLE):
-        figure = Figure(figsize=(width * columns, height * rows))
-        for number, panel in enumerate(panels):
-            left = (number % columns * width + _LEFT) / (width * columns)
-            bottom = ((rows - 1 - number // columns) * height + _BELOW) / (height * rows)
-            size = (
-                (width - _LEFT - _RIGHT) / (width * columns),
-                (height - _BELOW - _ABOVE) / (height * rows),
-            )
-            is_as_before = number > 0 and list(panel.samples) == list(panels[number - 1].samples)
-            axes = figure.add_axes((left, bottom, *size))
-            _draw_panel(axes, chart, panel, has_legend=not is_as_before or not number % columns)
-        return {
-            "svg": _saved(figure, "svg", "Date"),
-            "pdf": _saved(figure, "pdf", "CreationDate"),
-        }
+        figure = Figure(figsize=(grid.figure_width, grid.figure_height))
+        previous_levels: list[str] = []
+        for index, panel in enumerate(panels):
+            # A legend also serves the panels to its right that have the same lines.
+            levels = list(panel.runs_by_level)
+            is_first_in_row = index % grid.columns == 0
+            has_legend = is_first_in_row or levels != previous_levels
+            previous_levels = levels
+
+            axes = figure.add_axes(grid.axes_rectangle(index))
+            _draw_panel(axes, chart, panel, has_legend)
+
+        return ChartFiles(
+            svg=_save(figure, "svg", metadata={"Date": None, "Creator": None}),
+            pdf=_save(figure, "pdf", metadata={"CreationDate": None, "Creator": None}),
+        )
 
 
-def _saved(figure: Figure, kind: str, date: str) -> bytes:
+def _save(figure: Figure, file_format: str, metadata: dict[str, None]) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=kind, metadata={date: None, "Creator": None})
+    figure.savefig(content, format=file_format, metadata=metadata)
     return content.getvalue()
 
 
-def _draw_panel(axes: Any, chart: Chart, panel: Panel, has_legend: bool) -> None:
-    lines, values = {}, [np.empty(0)]
-    for number, (name, sample) in enumerate(panel.samples.items()):
-        if sample.histories:
-            lines[name], shown = _draw_line(axes, chart, sample, number)
-            values.append(shown)
+class _PanelGrid(NamedTuple):
+    """Where the panels of a figure go. They fill it row by row, from the top left."""
+
+    rows: int
+    columns: int
+    panel_width: float  # in inches, with the margins
+    panel_height: float
+
+    @classmethod
+    def for_panels(cls, count: int) -> "_PanelGrid":
+        """The grid for so many panels. Four make a square, which leaves no gap."""
+        if count == 1:
+            width = _PANEL_WIDTH * _LONE_PANEL_SCALE**2
+            height = _PANEL_HEIGHT * _LONE_PANEL_SCALE
+            return cls(rows=1, columns=1, panel_width=width, panel_height=height)
+        columns = 2 if count == 4 else min(count, _MOST_COLUMNS)
+        return cls(math.ceil(count / columns), columns, _PANEL_WIDTH, _PANEL_HEIGHT)
+
+    @property
+    def figure_width(self) -> float:
+        return self.panel_width * self.columns
+
+    @property
+    def figure_height(self) -> float:
+        return self.panel_height * self.rows
+
+    def axes_rectangle(self, index: int) -> tuple[float, float, float, float]:
+        """The left, bottom, width and height of a panel's axes, as shares of the figure's size."""
+        row, column = divmod(index, self.columns)
+        rows_below = self.rows - 1 - row
+        left = column * self.panel_width + _LEFT_MARGIN
+        bottom = rows_below * self.panel_height + _BOTTOM_MARGIN
+        width = self.panel_width - _LEFT_MARGIN - _RIGHT_MARGIN
+        height = self.panel_height - _BOTTOM_MARGIN - _TOP_MARGIN
+        return (
+            left / self.figure_width,
+            bottom / self.figure_height,
+            width / self.figure_width,
+            height / self.figure_height,
+        )
+
+
+def _draw_panel(axes: Any, chart: Chart, panel: ComparedLevels, has_legend: bool) -> None:
+    lines_by_level = {}
+    drawn_values = np.empty(0)
+    for style_index, (level, runs) in enumerate(panel.runs_by_level.items()):
+        if runs.histories:
+            line, values = _draw_curve(axes, chart, runs.histories, style_index)
+            lines_by_level[level] = line
+            drawn_values = np.concatenate([drawn_values, values])
+
     if chart.column == "best_of_run":
-        scale_errors(axes, np.concatenate(values))
+        scale_error_axis(axes, drawn_values)
     else:
         axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    if chart.clock == "evaluations":
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set(xlabel=chart.clock, ylabel=chart.axis)
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True, steps=[1, 2, 5, 10]))
+    if chart.time_unit == "evaluations":
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))  # such as 200k
+
+    axes.set(xlabel=chart.time_unit, ylabel=chart.y_label)
     axes.grid(color="#e4e4e4", linewidth=0.5)
-    title = ", ".join(
-        level if level[0].isalpha() else f"{factor} = {level}"
-        for factor, level in panel.levels.items()
+    axes.set_title(_panel_title(panel.fixed_levels), fontsize=9, y=1, parse_math=False)
+
+    # The one level of a study with no factors has no name.
+    has_named_lines = any(level != "" for level in lines_by_level)
+    if has_legend and has_named_lines:
+        _add_legend(axes, lines_by_level)
+
+
+def _draw_curve(
+    axes: Any, chart: Chart, histories: list[RunHistory], style_index: int
+) -> tuple[Any, Array]:
+    """Draw one level's median and band. Gives the median's line, and all the values drawn."""
+    times, quartiles = quartile_curves(histories, chart.column, chart.time_unit)
+    lower = plottable(quartiles.first)
+    median = plottable(quartiles.median)
+    upper = plottable(quartiles.third)
+
+    colour = _COLOURS[style_index]
+    dashes = _DASHES[style_index % len(_DASHES)]
+    marker = "o" if len(times) == 1 else ""  # a line through one point would not show
+    axes.fill_between(times, lower, upper, color=colour, alpha=0.16, linewidth=0)
+    (line,) = axes.plot(times, median, color=colour, linestyle=dashes, marker=marker, linewidth=1.4)
+    return line, np.concatenate([lower, median, upper])
+
+
+def _panel_title(levels: Levels) -> str:
+    """A level such as "eig6" speaks for itself, but one such as "300" needs its factor."""
+    names = []
+    for factor, level in levels.items():
+        names.append(level if level[0].isalpha() else f"{factor} = {level}")
+    return textwrap.fill(", ".join(names), width=_TITLE_WIDTH, max_lines=2)
+
+
+def _add_legend(axes: Any, lines_by_level: dict[str, Any]) -> None:
+    # Matplotlib would leave out a name that starts with _, and take $ for a formula. So the legend
+    # is made with placeholders, and gets its names afterwards.
+    placeholders = ["."] * len(lines_by_level)
+    legend = axes.legend(
+        lines_by_level.values(), placeholders, fontsize=8, framealpha=0.7, edgecolor="none"
     )
-    axes.set_title(textwrap.fill(title, 44, max_lines=2), fontsize=9, y=1, parse_math=False)
-    if has_legend and any(lines):
-        names = [name if len(name) <= 30 else f"{name[:29]}…" for name in lines]
-        legend = axes.legend(
-            lines.values(), ["."] * len(names), fontsize=8, framealpha=0.7, edgecolor="none"
-        )
-        for text, name in zip(legend.get_texts(), names, strict=True):
-            text.set(text=name, parse_math=False)  # Matplotlib would read meaning into $ and _
+    for text, level in zip(legend.get_texts(), lines_by_level, strict=True):
+        text.set(text=_shortened(level), parse_math=False)
 
 
-def _draw_line(axes: Any, chart: Chart, sample: Sample, number: int) -> tuple[Any, Any]:
-    times, quartiles = band(sample.histories, chart.column, chart.clock)
-    low, median, high = np.where(abs(quartiles) < 1e150, quartiles, np.nan)
-    colour, marker = _COLOURS[number], "o" if len(times) == 1 else ""
-    axes.fill_between(times, low, high, color=colour, alpha=0.16, linewidth=0)
-    (line,) = axes.plot(
-        times, median, color=colour, linestyle=_DASHES[number % 4], marker=marker, linewidth=1.4
-    )
-    return line, np.concatenate([low, median, high])
-
-
-def scale_errors(axes: Any, values: Any) -> None:
-    """Logarithmic where they span more than a decade, with a place for 0."""
-    positive = values[values > 0]
-    if len(positive) and positive.max() > 10 * positive.min():
-        if np.nanmin(values) > 0:
-            axes.set_yscale("log")
-            axes.minorticks_off()
-            if positive.max() < 300 * positive.min():
-                axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-                axes.yaxis.set_major_formatter("{x:g}")
-        else:
-            least = max(positive.min(), positive.max() * 1e-12)
-            axes.set_yscale("symlog", linthresh=10.0 ** math.floor(math.log10(least)))
-            axes.set_ylim(bottom=np.nanmin(values))
+def _shortened(name: str) -> str:
+    if len(name) <= _LONGEST_LEGEND_NAME:
+        return name
+    return name[: _LONGEST_LEGEND_NAME - 1] + "…"

@@ -1,30 +1,42 @@
-"""A tuned run's front of error against size, as a plot."""
+"""A run's front, which is the least error that it found at each size, as a plot."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gpsfs.jit.policy import Array
 from gpsfs.presentation.drawing import plot_svg
 from gpsfs.runs.storage.folder import FRONT
-from gpsfs.study.report.figures import scale_errors
+from gpsfs.study.report.error_axis import plottable, scale_error_axis
 
 
-def front_svg(folder: Path, size_name: str) -> Iterator[str]:
-    """Nothing for a run that has no front."""
-    if not (folder / FRONT).exists():
-        return
-    lines = (folder / FRONT).read_text("utf-8").splitlines()[1:]
-    sizes, errors = np.array([line.split(",")[:2] for line in lines], float).T
+def front_svg(run_folder: Path, size_name: str) -> str | None:
+    """The plot as SVG, or None for a run that has no front. `size_name` labels the x axis."""
+    path = run_folder / FRONT
+    if not path.exists():
+        return None
+    sizes, errors = _read_sizes_and_errors(path)
 
     def draw(figure: Any) -> None:
         axes = figure.add_subplot(
             xlabel=size_name, ylabel="standardized fitness", title="The front"
         )
-        shown = np.where(errors < 1e150, errors, np.nan)
-        axes.step(sizes, shown, "o-", where="post", color="#1f4e8c", clip_on=False)
-        scale_errors(axes, shown)
+        shown_errors = plottable(errors)
+        axes.step(sizes, shown_errors, "o-", where="post", color="#1f4e8c", clip_on=False)
+        scale_error_axis(axes, shown_errors)
         axes.xaxis.get_major_locator().set_params(integer=True)
 
-    yield plot_svg(draw)
+    return plot_svg(draw)
+
+
+def _read_sizes_and_errors(path: Path) -> tuple[Array, Array]:
+    """The first two columns of a `front.csv`."""
+    sizes = []
+    errors = []
+    _heading, *lines = path.read_text("utf-8").splitlines()
+    for line in lines:
+        size, error, *_ = line.split(",")
+        sizes.append(float(size))
+        errors.append(float(error))
+    return np.array(sizes), np.array(errors)

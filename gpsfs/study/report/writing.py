@@ -1,124 +1,106 @@
-"""The report's files. The plotting and statistics libraries are imported on use."""
+"""A report from its runs to its files. SciPy and Matplotlib make this module slow to import."""
 
-import base64
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Table
 from gpsfs.runs.execution.control import Observer
 from gpsfs.runs.storage.locking import locked
 from gpsfs.runs.storage.protection import LEDGER, SafeWriter
-from gpsfs.study.cells import label
-from gpsfs.study.collection import Collection
-from gpsfs.study.columns import RUN_COLUMNS
-from gpsfs.version import __version__
-
-if TYPE_CHECKING:
-    from gpsfs.study.report.tables import Sheet
-    from gpsfs.study.statistics import Panel
-
-REPORT, RESULTS, PARTS = "report.html", "results.csv", "report-files"
-_SIGNS = {REPORT: '<meta name="generator" content="gpsfs', RESULTS: ",".join(RUN_COLUMNS[:4])}
-_MOST_ROWS = 500
-
-
-class Report(NamedTuple):
-    path: Path
-    summary: Table
-
-
-def check_replaceable(root: Path) -> None:
-    for name, sign in _SIGNS.items():
-        if (root / name).exists():
-            with (root / name).open("rb") as file:
-                if sign.encode() not in file.read(20_000):
-                    raise InputError(
-                        f"{root / name} is not as gpsfs wrote it, and would be overwritten; move it"
-                    )
+from gpsfs.study.groups import RunCollection
+from gpsfs.study.report.figures import (
+    CHARTS,
+    MOST_PANELS,
+    Chart,
+    ChartFiles,
+    draw_chart,
+    panels_to_draw,
+)
+from gpsfs.study.report.files import (
+    ATTACHMENTS_FOLDER,
+    PAGE_FILE,
+    RESULTS_FILE,
+    WrittenReport,
+    check_replaceable,
+)
+from gpsfs.study.report.layout import ReportTable
+from gpsfs.study.report.page import render_page
+from gpsfs.study.report.tables import comparison_table, results_sheet, summary_table
+from gpsfs.study.statistics.comparison import split_for_comparison
 
 
-def write_report(collection: Collection, observer: Observer) -> Report:
-    from gpsfs.study.report.tables import results_sheet, statistics_sheets
-    from gpsfs.study.statistics import panels_of
+def write_report(collection: RunCollection, observer: Observer) -> WrittenReport:
+    """Write `results.csv`, `report.html` and `report-files/` into the collection's folder.
 
+    A file of an earlier report that the user has edited is renamed, and the observer is told.
+    """
     root = collection.root
     check_replaceable(root)
     with locked(root, "study", on_wait=observer.notice):
-        (root / PARTS).mkdir(exist_ok=True)
-        writer = SafeWriter(root, observer.notice, ledger=f"{PARTS}/{LEDGER}")
-        writer.write({RESULTS: results_sheet(collection).csv().encode()}, sync=False)
-        panels = panels_of(collection)
-        sheets = list(statistics_sheets(collection, panels))
-        page, parts = _compose(collection, panels, sheets)
-        files = {f"{PARTS}/{name}": part for name, part in parts.items() if part}
-        writer.write(files | {REPORT: page.encode()}, sync=False)
-        for name, part in parts.items():
-            if not part:
-                writer.remove(f"{PARTS}/{name}")
-    for clock, asked in collection.at:
-        reached = [row[clock] for sheet in sheets[1:] for row in sheet.rows if clock in row]
-        if asked and min(reached, default=asked) < asked:
-            observer.notice(
-                f"not all runs came to {asked:,}; they are compared at {clock} {min(reached):,}"
-            )
-    headings, *rows = sheets[0].shown()
-    return Report(root / REPORT, Table(sheets[0].title, headings, rows))
+        (root / ATTACHMENTS_FOLDER).mkdir(exist_ok=True)
+        writer = SafeWriter(root, observer.notice, ledger=f"{ATTACHMENTS_FOLDER}/{LEDGER}")
+        # First, so that the results are there even if the rest takes long, or fails.
+        writer.write({RESULTS_FILE: results_sheet(collection).csv().encode()}, sync=False)
+
+        comparisons = split_for_comparison(collection)
+        summary = summary_table(collection)
+        by_generation = comparison_table(collection, comparisons, "generation")
+        by_evaluations = comparison_table(collection, comparisons, "evaluations")
+        tables = [summary, by_generation, by_evaluations]
+
+        panels = panels_to_draw(comparisons)
+        charts = {}
+        if panels:
+            charts = {chart: draw_chart(chart, panels[:MOST_PANELS]) for chart in CHARTS}
+
+        page = render_page(collection, comparisons, tables, charts, panel_count=len(panels))
+        _write_page_and_attachments(writer, page, _attachments(tables, charts))
+
+    _note_earlier_time(by_generation, "generation", collection.at.generation, observer)
+    _note_earlier_time(by_evaluations, "evaluations", collection.at.evaluations, observer)
+    summary_text = Table(summary.title, summary.headings(), summary.rounded_rows())
+    return WrittenReport(root / PAGE_FILE, summary_text)
 
 
-def _compose(
-    collection: Collection, panels: list["Panel"], sheets: list["Sheet"]
-) -> tuple[str, dict[str, bytes]]:
-    """The page, and its parts by file name; empty for those that this report lacks."""
-    from gpsfs.study.report.figures import CHARTS, MOST_PANELS, draw, drawable
-    from gpsfs.study.report.portraits import MOST_PORTRAITS, portrait_of
-
-    shown = drawable(panels)
-    parts = {
-        f"{chart.name}.{suffix}": content
-        for chart in CHARTS
-        for suffix, content in (
-            draw(chart, shown[:MOST_PANELS]) if shown else {"svg": b"", "pdf": b""}
-        ).items()
-    }
-    for sheet in sheets:
-        for suffix, text in (("csv", sheet.csv()), ("tex", sheet.latex())):
-            parts[f"{sheet.name}.{suffix}"] = text.encode() * bool(sheet.rows)
-    samples = [sample for panel in panels for sample in panel.samples.values() if sample.histories]
-    results = [record.result for record in collection.records if record.result]
-    page = _render(
-        collection=collection,
-        charts=[(chart, parts[f"{chart.name}.svg"]) for chart in CHARTS if shown],
-        panels=(min(len(shown), MOST_PANELS), len(shown)),
-        sheets=[sheet for sheet in sheets if sheet.rows],
-        portraits=list(map(portrait_of, samples[:MOST_PORTRAITS])),
-        samples=len(samples),
-        failures=[
-            (group, each) for group in collection.groups for each in group.records if each.failure
-        ],
-        machines=sorted(
-            {(*each.versions.items(), ("processor", each.processor)) for each in results}
-        ),
-    )
-    return page, parts
+def _attachments(
+    tables: list[ReportTable], charts: dict[Chart, ChartFiles]
+) -> dict[str, bytes | None]:
+    """Every file that `report-files/` can hold, by name, with None for those this report lacks."""
+    files: dict[str, bytes | None] = {}
+    for chart in CHARTS:
+        drawn = charts.get(chart)
+        files[f"{chart.name}.svg"] = drawn.svg if drawn else None
+        files[f"{chart.name}.pdf"] = drawn.pdf if drawn else None
+    for table in tables:
+        files[f"{table.name}.csv"] = table.csv().encode() if table.rows else None
+        files[f"{table.name}.tex"] = table.latex().encode() if table.rows else None
+    return files
 
 
-def _render(**facts: Any) -> str:
-    import jinja2
+def _write_page_and_attachments(
+    writer: SafeWriter, page: str, attachments: dict[str, bytes | None]
+) -> None:
+    """Those that this report lacks are removed, lest an earlier report's be taken for its own."""
+    files = {}
+    lacking = []
+    for name, content in attachments.items():
+        path = f"{ATTACHMENTS_FOLDER}/{name}"
+        if content is None:
+            lacking.append(path)
+        else:
+            files[path] = content
+    files[PAGE_FILE] = page.encode()
 
-    def embedded(svg: str | bytes) -> str:
-        """As an image, in which a browser runs no script and fetches nothing."""
-        content = svg.encode() if isinstance(svg, str) else svg
-        return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
+    writer.write(files, sync=False)
+    for path in lacking:
+        writer.remove(path)
 
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("gpsfs.study.report", "."),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    templates.filters |= {"embedded": embedded, "label": label}
-    return templates.get_template("page.html").render(
-        facts, version=__version__, most=_MOST_ROWS, parts=PARTS
-    )
+
+def _note_earlier_time(
+    comparison: ReportTable, time_unit: str, asked_time: int | None, observer: Observer
+) -> None:
+    """Tell the user if some levels had to be compared earlier than was asked for."""
+    if asked_time is None or not comparison.rows:
+        return
+    earliest = min(row[time_unit] for row in comparison.rows)
+    if earliest < asked_time:
+        observer.notice(
+            f"not all runs came to {asked_time:,}; they are compared at {time_unit} {earliest:,}"
+        )

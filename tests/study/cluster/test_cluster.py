@@ -2,20 +2,22 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import threading
+import uuid
 from pathlib import Path
 
 import distributed
 import pytest
 
 from gpsfs.runs.execution.control import Context, Observer, Requests
-from gpsfs.study.cluster import connect
-from gpsfs.study.cluster_worker import Needs
+from gpsfs.study.cluster.cancellation import CancellationCheck
+from gpsfs.study.cluster.client import connect
+from gpsfs.study.cluster.requirements import WorkerRequirements
 from gpsfs.version import __version__
-from tests.study.helpers import results, study_file
-from tests.study.test_running import FRAGILE, FRAGILE_STUDY, LONGER, study
+from tests.study.helpers import FRAGILE, FRAGILE_STUDY, LONGER, results, statuses, study, study_file
 from tests.support import launch, lines_in, wait_until, write
 
 SCHEDULER = """
@@ -38,7 +40,12 @@ asyncio.run(serve())
 NANNY = WORKER.replace("distributed.Worker", "distributed.Nanny")
 
 
-class Cluster:
+ENDLESS = ("max_generations: 6", "max_generations: 1e8")
+
+
+class ProcessCluster:
+    """A scheduler, which is the first of `processes`, and workers in another working folder."""
+
     def __init__(self):
         self.processes = []
         scheduler = self._start(SCHEDULER)
@@ -57,7 +64,7 @@ class Cluster:
 
 @pytest.fixture
 def cluster():
-    cluster = Cluster()
+    cluster = ProcessCluster()
     yield cluster
     for process in cluster.processes:
         process.kill()
@@ -71,10 +78,7 @@ def test_the_results_are_those_of_a_local_study_even_if_a_worker_is_killed(clust
     process = launch("study", *words, "--out", "out", "--scheduler", cluster.address)
 
     def is_in_mid_run():
-        under_way = (
-            path for path in Path("out").glob("*/*/*/stats.csv") if 20 < lines_in(path) < 200
-        )
-        return any(under_way)
+        return any(20 < lines_in(path) < 200 for path in Path("out").glob("*/*/*/stats.csv"))
 
     wait_until(is_in_mid_run, process)
     first.kill()
@@ -86,14 +90,7 @@ def test_the_results_are_those_of_a_local_study_even_if_a_worker_is_killed(clust
 
 def test_runs_stop_with_their_client_and_a_lost_scheduler_is_no_failure_of_theirs(cluster):
     cluster.add_worker()
-    words = (
-        "study",
-        study_file(("max_generations: 6", "max_generations: 1e8")),
-        "--out",
-        "out",
-        "--scheduler",
-        "scheduler.json",
-    )
+    words = ("study", study_file(ENDLESS), "--out", "out", "--scheduler", "scheduler.json")
     process = launch(*words)
     wait_until(lambda: any(Path("out").glob("*/*/*/stats.csv")), process)
     process.kill()
@@ -101,22 +98,64 @@ def test_runs_stop_with_their_client_and_a_lost_scheduler_is_no_failure_of_their
     wait_until(lambda: any(Path("out").glob("*/*/*/result.json")), cluster.processes[1])
     (stats,) = Path("out").glob("*/*/*/stats.csv")
     stopped_at = lines_in(stats)
+
+    def is_running_again():
+        run_folders = list(Path("out").glob("*/*/*"))
+        return lines_in(stats) > stopped_at or len(run_folders) > 1
+
     process = launch(*words)
-    wait_until(
-        lambda: lines_in(stats) > stopped_at or len(list(Path("out").glob("*/*/*"))) > 1, process
-    )
+    wait_until(is_running_again, process)
     cluster.processes[0].kill()
     assert "the scheduler is gone" in process.communicate()[0]
-    assert process.returncode == 1 and not list(Path("out").rglob("failure.txt"))
+    assert process.returncode == 1
+    assert not list(Path("out").rglob("failure.txt"))
+
+
+def test_ctrl_c_stops_every_run_of_a_worker_which_can_then_shut_down(cluster):
+    worker = cluster.add_worker(threads=2, script=NANNY)
+    process = launch("study", study_file(ENDLESS), "--out", "out", "--scheduler", cluster.address)
+
+    def count(name):
+        return len(list(Path("out").glob(f"*/*/*/{name}")))
+
+    wait_until(lambda: count("stats.csv") == 2, process)
+    process.send_signal(signal.SIGINT)
+    process.communicate()
+    assert process.returncode == 128 + signal.SIGINT
+    wait_until(lambda: count("result.json") == 2, worker)
+
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        client.shutdown()
+    assert worker.wait(60) == 0
+
+
+def test_a_run_that_is_waited_for_is_not_taken_for_cancelled(cluster):
+    """The run lasts for several of its questions to the scheduler."""
+    cluster.add_worker()
+    text = "set: {problem: twobox, pop_size: 20, max_generations: 1e8, max_seconds: 4}\nseeds: 1"
+    file = study_file(text=text)
+    study(file, "-p", "stop_on_solution=off", "--out", "out", "--scheduler", cluster.address)
+    assert [row["stop_reason"] for row in results("out")] == ["max_seconds"]
+
+
+def test_a_run_that_cannot_ask_the_scheduler_goes_on_and_says_so_once(monkeypatch, caplog):
+    def lost_scheduler():
+        raise OSError("no scheduler")
+
+    monkeypatch.setattr("distributed.get_client", lost_scheduler)
+    monkeypatch.setattr("gpsfs.study.cluster.cancellation._CHECK_SECONDS", 0)
+    check = CancellationCheck(uuid.uuid4())
+    assert not check.is_cancelled()
+    assert not check.is_cancelled()
+    assert caplog.text.count("no scheduler") == 1
 
 
 def test_a_users_problem_fails_there_as_it_does_here(cluster):
     write("fragile.py", FRAGILE)
     cluster.add_worker(threads=2)
-    study(
-        study_file(text=FRAGILE_STUDY), "--out", "there", "--scheduler", cluster.address, status=1
-    )
-    study("study.yaml", "--out", "here", status=1)
+    file = study_file(text=FRAGILE_STUDY)
+    study(file, "--out", "there", "--scheduler", cluster.address, status=1)
+    study(file, "--out", "here", status=1)
     assert results("there") == results("here")
 
 
@@ -127,7 +166,7 @@ def test_a_run_that_kills_its_process_fails_alone(cluster, threads, script):
     worker = cluster.add_worker(threads, script)
     for _ in range(2):
         study(file, "--out", "out", "--scheduler", cluster.address, status=1)
-        assert [row["status"] for row in results("out")] == ["failed", "finished", "finished"]
+        assert statuses("out") == ["failed", "finished", "finished"]
     assert "has crashed" in results("out")[0]["failure"]
     with distributed.Client(cluster.address, set_as_default=False) as client:
         client.shutdown()
@@ -143,7 +182,7 @@ def test_a_scheduler_file_is_waited_for_until_it_is_whole(cluster):
 
     cluster.add_worker()
     with connect("late.json", Path("out"), [], Context(1, Requests(), LateScheduler())) as reached:
-        assert reached.client.scheduler.address == cluster.address
+        assert reached.client.scheduler_info()["address"] == cluster.address
 
 
 @pytest.mark.parametrize(
@@ -155,7 +194,7 @@ def test_a_scheduler_file_is_waited_for_until_it_is_whole(cluster):
     ],
 )
 def test_a_scheduler_file_that_never_comes_is_named(monkeypatch, name, cause):
-    monkeypatch.setattr("gpsfs.study.cluster._FILE_SECONDS", 0)
+    monkeypatch.setattr("gpsfs.study.cluster.address._FILE_WAIT_SECONDS", 0)
     assert cause in study(study_file(), "--scheduler", name, status=2)
 
 
@@ -171,7 +210,9 @@ def test_a_worker_without_the_folder_is_refused_at_the_start(cluster):
 
 
 def test_a_worker_needs_the_version_and_the_input_files():
-    token = Path(write("token", "")).absolute()
-    assert Needs(__version__, token, [str(token)]).lack() is None
-    assert "not 0.0.1" in Needs("0.0.1", token, []).lack()
-    assert "can't read data.csv" in Needs(__version__, token, ["data.csv"]).lack()
+    marker = Path(write("marker", "")).absolute()
+    assert WorkerRequirements(__version__, marker, [str(marker)]).first_unmet() is None
+    assert "not 0.0.1" in WorkerRequirements("0.0.1", marker, []).first_unmet()
+    assert (
+        "can't read data.csv" in WorkerRequirements(__version__, marker, ["data.csv"]).first_unmet()
+    )

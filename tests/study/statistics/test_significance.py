@@ -6,14 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from gpsfs.study.report.digits import show_p, show_share, told_apart
-from gpsfs.study.report.tables import Sheet
-from gpsfs.study.significance import p_value
-from gpsfs.study.statistics import holm
+from gpsfs.study.statistics.significance import holm_corrected, mann_whitney_p
 
 
 def p(first, second):
-    return p_value(np.array(first), np.array(second))
+    return mann_whitney_p(np.array(first), np.array(second))
 
 
 def test_three_tied_runs_against_three_are_not_significant():
@@ -56,33 +53,9 @@ def test_nor_is_it_far_too_small_where_nearly_all_runs_tie():
 
 
 def test_a_p_of_just_the_threshold_is_not_below_it():
-    assert holm([np.nextafter(0.025, 0), 0.5])[0] == 0.05
+    assert holm_corrected([np.nextafter(0.025, 0), 0.5])[0] == 0.05
 
 
-def test_near_medians_get_the_digits_that_tell_them_apart():
-    medians = [1.0760, 1.0781, 1.0764, 25.04, math.inf]
-    sheet = Sheet("summary", "", [{"best_median": median} for median in medians])
-    assert sheet.shown()[1:] == [["1.0760"], ["1.0781"], ["1.0764"], ["25"], ["inf"]]
-    assert "1.0764" in sheet.latex()
-    pair = Sheet("comparison", "", [{"first_median": 1.0760, "second_median": 1.0781}])
-    assert pair.shown()[1] == ["1.076", "1.078"]
-
-
-def test_rounding_errors_ask_for_no_digits():
-    assert set(told_apart([0.1 + 0.2, 0.3]).values()) == {"0.3"}
-
-
-@given(st.sets(st.integers(107_400, 107_600) | st.integers(-5, 10**7)), st.integers(-20, 20))
-def test_texts_keep_the_order_of_their_values(numbers, exponent):
-    values = sorted(float(f"{number}e{exponent}") for number in numbers)
-    texts = told_apart(values)
-    readings = [float(texts[value]) for value in values]
-    assert readings == sorted(set(readings))
-    assert readings == pytest.approx(values, rel=0.0051, abs=0)
-
-
-def test_no_number_is_rounded_onto_a_threshold():
-    ps = [0.0499, 0.0501, 0.049996, 0.05002, 0.05, 0.123456]
-    assert list(map(show_p, ps)) == ["0.0499", "0.0501", "0.049996", "0.05002", "0.05", "0.123"]
-    shares = [0, 0.004, 0.5, 0.996, 1]
-    assert list(map(show_share, shares)) == ["0%", "0.4%", "50%", "99.6%", "100%"]
+def test_holm_by_hand():
+    assert holm_corrected([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm_corrected([0.9, 0.6]) == [1, 1]

@@ -1,0 +1,132 @@
+"""The study's end of a Dask cluster: connecting to it, and handing it the runs."""
+
+import queue
+import time
+import uuid
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from gpsfs.config.errors import Fault, InputError, refuse
+from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.pool import Job, Outcome
+from gpsfs.study.cluster.address import scheduler_address
+from gpsfs.study.cluster.requirements import WorkerRequirements, marker_file
+from gpsfs.version import __version__
+
+try:
+    import distributed
+except ImportError:
+    raise InputError('--scheduler needs Dask; in the clone, run pip install ".[dask]"') from None
+
+from gpsfs.study.cluster.cancellation import task_key
+from gpsfs.study.cluster.worker import run_on_worker
+
+_MOST_SUBMITTED = 1000  # enough of a backlog for an adaptive cluster to grow
+_CONNECT_SECONDS = 15
+_WORKER_POLL_SECONDS = 0.5
+_SIGNAL_POLL_SECONDS = 0.1
+
+
+class DaskCluster(NamedTuple):
+    """A connection to a cluster whose workers have been checked. `connect` makes one."""
+
+    client: Any  # a distributed.Client
+    requirements: WorkerRequirements
+
+    def run_jobs(self, jobs: Sequence[Job], context: Context) -> None:
+        """Do the jobs on the workers, and tell the context's observer of each one's outcome.
+
+        Dask gives the job of a lost worker to another, which goes on from the checkpoint. After a
+        signal, the jobs that have not ended are cancelled.
+        """
+        waiting = deque(jobs)
+        submitted: dict[Any, Path] = {}  # each future, with the folder of its run
+        done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+        while not context.requests.stop_signal:
+            while waiting and len(submitted) < _MOST_SUBMITTED:
+                job = waiting.popleft()
+                future = self._submit(job)
+                submitted[future] = job.folder
+                future.add_done_callback(done.put)
+            if not submitted:
+                return
+
+            try:
+                future = done.get(timeout=_SIGNAL_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            folder = submitted.pop(future)
+            context.observer.finished(folder, _outcome_of(future))
+
+        self.client.cancel(list(submitted))
+
+    def _submit(self, job: Job) -> Any:
+        task_id = uuid.uuid4()
+        pickled_job = cloudpickle.dumps(job)
+        return self.client.submit(
+            run_on_worker,
+            task_id,
+            job.folder,
+            pickled_job,
+            self.requirements,
+            key=task_key(task_id),
+        )
+
+
+def _outcome_of(future: Any) -> Outcome:
+    """What a future that is done says of its run. A lost scheduler is raised, as no run's fault."""
+    if future.cancelled():
+        raise ConnectionError(
+            "the scheduler is gone, or has cancelled the runs; the same command goes on"
+        )
+    try:
+        outcome: Outcome = future.result()
+    except distributed.KilledWorker:
+        return ChildProcessError("each worker that took it was killed, or has crashed")
+    except Exception as error:
+        return error
+    return outcome
+
+
+@contextmanager
+def connect(
+    scheduler: str, root: Path, input_files: list[str], context: Context
+) -> Iterator[DaskCluster]:
+    """Connect to a cluster for as long as the block lasts, after waiting for its first worker.
+
+    `scheduler` is an address or a scheduler file. It is an InputError if a worker lacks this
+    version of gpsfs, the study's folder `root`, or one of the `input_files`.
+    """
+    address = scheduler_address(scheduler, context)
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(Fault(f"can't reach {address}: {error}", "scheduler")) from None
+
+    with client, marker_file(root) as marker:
+        _wait_for_first_worker(client, address, context)
+        requirements = WorkerRequirements(__version__, marker, input_files)
+        _check_workers(client, requirements)
+        yield DaskCluster(client, requirements)
+
+
+def _wait_for_first_worker(client: Any, address: str, context: Context) -> None:
+    # `nthreads` has an entry for each worker.
+    if not client.nthreads():
+        context.observer.notice(f"waiting for the first worker at {address}")
+    while not client.nthreads() and not context.requests.stop_signal:
+        time.sleep(_WORKER_POLL_SECONDS)
+
+
+def _check_workers(client: Any, requirements: WorkerRequirements) -> None:
+    try:
+        unmet_by_worker = client.run(requirements.first_unmet)
+    except Exception as error:
+        raise InputError(f"each worker needs gpsfs {__version__} installed: {error}") from None
+    refuse(Fault(unmet, f"worker {worker}") for worker, unmet in unmet_by_worker.items() if unmet)

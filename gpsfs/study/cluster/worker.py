@@ -1,0 +1,101 @@
+"""What a study does on a Dask worker.
+
+Each run goes to a child process, as in a local study. If a run crashed the worker itself, Dask
+would blame every task that was assigned there, and fail them all.
+"""
+
+import multiprocessing.util
+import queue
+import signal
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+import distributed
+
+from gpsfs.runs.execution.control import Context, Observer, Progress, Requests
+from gpsfs.runs.execution.pool import Job, Outcome, Worker, attempt
+from gpsfs.runs.storage.result import Result, StopReason
+from gpsfs.study.cluster.cancellation import CancellationCheck
+from gpsfs.study.cluster.requirements import WorkerRequirements
+
+
+def run_on_worker(
+    task_id: UUID, folder: Path, pickled_job: bytes, requirements: WorkerRequirements
+) -> Outcome:
+    """The Dask task of one run. It gives the run's result, or the exception that ended it."""
+    # This worker may have joined after the client checked them all.
+    if unmet := requirements.first_unmet():
+        return OSError(f"worker {distributed.get_worker().address}: {unmet}")
+
+    # Only the child unpickles the job, since that loads the user's code.
+    unpickle_and_run: Any = partial(attempt, pickled_job)
+    process = _take_process()
+    outcome = process.execute(Job(folder, unpickle_and_run), CancellationCheck(task_id))
+    if process.was_cancelled:
+        process.close()
+        return outcome
+
+    _IDLE_PROCESSES.put(process)
+    if isinstance(outcome, Result) and outcome.stop_reason == StopReason.INTERRUPTED:
+        # A signal came from outside, as when a node's time is up. Another worker is to go on.
+        raise distributed.Reschedule
+    return outcome
+
+
+class _RunProcess(Observer):
+    """A child process that does one run after another, which spares each its start-up.
+
+    It observes its own runs. Whenever it hears from one, it looks whether that is cancelled, and
+    if so tells it to write a checkpoint and stop.
+    """
+
+    def __init__(self) -> None:
+        # Dask's workers are daemons, which may not have children, lest they leave orphans. Ours
+        # end with their parent.
+        multiprocessing.current_process().daemon = False
+        self._requests = Requests()
+        self._child = Worker(Context(workers=1, requests=self._requests, observer=self))
+        self.close = _call_at_exit_at_the_latest(self._child.close)
+
+    @property
+    def was_cancelled(self) -> bool:
+        """Whether it was told to stop. It would then stop any further run too."""
+        return bool(self._requests.stop_signal)
+
+    def execute(self, job: Job, cancellation: CancellationCheck) -> Outcome:
+        """Do a job in the child, and wait until it has ended or has stopped on cancellation."""
+        self._cancellation = cancellation
+        return self._child.execute(job)
+
+    def notice(self, text: str) -> None:
+        self._stop_if_cancelled()
+
+    def progress(self, progress: Progress) -> None:
+        self._stop_if_cancelled()
+
+    def _stop_if_cancelled(self) -> None:
+        if self._cancellation.is_cancelled():
+            self._requests.stop_signal = signal.SIGTERM
+
+
+_IDLE_PROCESSES: queue.SimpleQueue[_RunProcess] = queue.SimpleQueue()
+
+
+def _take_process() -> _RunProcess:
+    try:
+        return _IDLE_PROCESSES.get_nowait()
+    except queue.Empty:
+        return _RunProcess()
+
+
+def _call_at_exit_at_the_latest(close: Callable[[], None]) -> Callable[[], object]:
+    """A function that calls `close` once. If nobody calls it, Python does when it exits.
+
+    Python waits for its children before it exits, and an idle child would wait for Python. `atexit`
+    can't end that wait, since it is skipped in a worker that Dask's nanny has started. Python does
+    not document `Finalize`, but has no other hook that runs before the wait.
+    """
+    return multiprocessing.util.Finalize(None, close, exitpriority=0)

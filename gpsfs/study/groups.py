@@ -1,0 +1,65 @@
+"""Runs in groups of equal settings, which is what the statistics and the report work on."""
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from gpsfs.runs.storage.result import Result
+from gpsfs.study.combinations import Levels
+from gpsfs.study.grid import ComparisonTimes, find_factor
+from gpsfs.study.records import Record, RunStatus
+
+
+class RunGroup(NamedTuple):
+    """Runs that differ only in their seeds. In a study, they are those of one combination."""
+
+    levels: Levels
+    settings: str  # the text of their params.yaml, without the seed
+    records: list[Record]  # one for each seed
+
+    @property
+    def results(self) -> list[Result]:
+        """The results of those of its runs that are finished."""
+        return [record.result for record in self.records if record.result]
+
+
+class RunCollection(NamedTuple):
+    """All the runs that one report is about, and how their groups are to be compared."""
+
+    title: str
+    root: Path  # the folder that holds the runs, and gets the report
+    groups: list[RunGroup]
+    compare: str | None  # the factor whose levels are tested against each other
+    at: ComparisonTimes
+
+    @property
+    def factors(self) -> list[str]:
+        """The names of the factors, which are the same in every group."""
+        return list(self.groups[0].levels)
+
+    @property
+    def records(self) -> list[Record]:
+        """Every run, group by group."""
+        return [record for group in self.groups for record in group.records]
+
+    def comparing(
+        self, factor: str | None, generation: int | None, evaluations: int | None
+    ) -> "RunCollection":
+        """The same runs, compared by another factor or at other times. None keeps what is set."""
+        compare = self.compare
+        if factor:
+            compare = find_factor(factor, self.factors)
+
+        at = self.at
+        if generation is not None:
+            at = at.model_copy(update={"generation": generation})
+        if evaluations is not None:
+            at = at.model_copy(update={"evaluations": evaluations})
+        return self._replace(compare=compare, at=at)
+
+    def tally(self) -> str:
+        """How many runs have each status, as in "12 runs: 10 finished, 2 failed"."""
+        counts = Counter(record.status for record in self.records)
+        by_status = [f"{counts[status]:,} {status}" for status in RunStatus if counts[status]]
+        runs = "run" if counts.total() == 1 else "runs"
+        return f"{counts.total():,} {runs}: {', '.join(by_status)}"

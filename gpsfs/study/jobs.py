@@ -1,0 +1,67 @@
+"""One run of a study as a job: finishing it from wherever it stands, and keeping its failure."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from gpsfs.runs.configuration.config import RunConfig
+from gpsfs.runs.execution.control import Context, Observer, Progress
+from gpsfs.runs.execution.failures import failure_text
+from gpsfs.runs.execution.pool import Outcome
+from gpsfs.runs.execution.resuming import continue_run
+from gpsfs.runs.storage.locking import BusyError
+from gpsfs.runs.storage.protection import SafeWriter
+from gpsfs.runs.storage.result import Result
+from gpsfs.study.records import FAILURE_FILE
+
+_RETRY_SECONDS = 1
+
+
+def finish_run(
+    config: RunConfig, seed: int, folder: Path, may_skip: bool, context: Context
+) -> Result:
+    """Start the run in `folder`, or go on from its checkpoint, and give its result.
+
+    With `may_skip`, a run that is already finished keeps the result that it has. While another
+    process holds the folder this one waits, since that of an earlier try may still be ending.
+    """
+    while True:
+        try:
+            with suppress(OSError):
+                SafeWriter(folder, context.observer.notice).remove(FAILURE_FILE)
+            return continue_run(config.with_seed(seed), folder, context, may_skip)
+        except BusyError as error:
+            if context.requests.stop_signal:
+                raise
+            context.observer.notice(f"waiting, since {error}")
+            time.sleep(_RETRY_SECONDS)
+
+
+class FailureRecorder(Observer):
+    """Writes each failure to its run's `failure.txt`, where `--status` and the report find it.
+
+    All that it is told about the runs is passed on to `observer`.
+    """
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+
+    def notice(self, text: str) -> None:
+        self._observer.notice(text)
+
+    def progress(self, progress: Progress) -> None:
+        self._observer.progress(progress)
+
+    def finished(self, folder: Path, outcome: Outcome) -> None:
+        # A busy folder is no failure of its run, which another process is working on.
+        if isinstance(outcome, Exception) and not isinstance(outcome, BusyError):
+            self._write_failure(folder, failure_text(outcome))
+        self._observer.finished(folder, outcome)
+
+    def _write_failure(self, folder: Path, message: str) -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            files = {FAILURE_FILE: message.encode(errors="replace")}
+            SafeWriter(folder, self.notice).write(files, sync=False)
+        except OSError:
+            self.notice(f"{folder} failed: {message}")

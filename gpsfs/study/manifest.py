@@ -1,0 +1,72 @@
+"""`study.json`: the combinations and seeds that a study was last asked for.
+
+With it, `gpsfs report` needs no study file, and knows of the runs that have not yet begun.
+"""
+
+import json
+from pathlib import Path
+from typing import TypedDict
+
+from gpsfs.config.errors import InputError
+from gpsfs.runs.storage.folder import seed_folder
+from gpsfs.study.combinations import Levels
+from gpsfs.study.grid import ComparisonTimes
+from gpsfs.study.groups import RunCollection, RunGroup
+from gpsfs.study.records import Record, RunStatus, read_record, settings_hash
+
+MANIFEST_FILE = "study.json"
+MANIFEST_FORMAT = 1
+
+
+class ListedCombination(TypedDict):
+    """A combination as `study.json` has it."""
+
+    levels: Levels
+    folder: str  # within the study's
+    settings: str  # the text of its runs' params.yaml, without the seed
+    fingerprints: list[str]  # the `settings_hash` of each text that means these settings
+
+
+class Manifest(TypedDict):
+    """The content of `study.json`."""
+
+    gpsfs_study: int  # the number of the format
+    title: str
+    seeds: list[int]
+    compare: str | None
+    at: dict[str, int]  # those of the `ComparisonTimes` that are set
+    cells: list[ListedCombination]
+
+
+def read_manifest(root: Path) -> Manifest:
+    """The `study.json` in a folder. One that is damaged, or too new, is an InputError."""
+    path = root / MANIFEST_FILE
+    try:
+        manifest: Manifest = json.loads(path.read_bytes())
+        is_too_new = manifest["gpsfs_study"] > MANIFEST_FORMAT
+    except (ValueError, KeyError, TypeError, RecursionError):
+        cause = "is damaged, or is not from gpsfs; move it away, and `gpsfs study` writes it anew"
+        raise InputError(f"{path} {cause}") from None
+    if is_too_new:
+        raise InputError(f"{root} has format {manifest['gpsfs_study']}, and needs a newer gpsfs")
+    return manifest
+
+
+def read_listed_runs(root: Path, manifest: Manifest) -> RunCollection:
+    """The runs that a manifest lists, as they are in the study's folder `root` at this moment."""
+    groups = []
+    for combination in manifest["cells"]:
+        records = [_read_listed_run(root, combination, seed) for seed in manifest["seeds"]]
+        groups.append(RunGroup(combination["levels"], combination["settings"], records))
+    at = ComparisonTimes(**manifest["at"])
+    return RunCollection(manifest["title"], root, groups, manifest["compare"], at)
+
+
+def _read_listed_run(root: Path, combination: ListedCombination, seed: int) -> Record:
+    """A run that was extended or replaced by hand has no result, so no statistic counts it."""
+    record = read_record(seed_folder(root / combination["folder"], seed), seed)
+    if not record.settings:
+        return record
+    if record.seed == seed and settings_hash(record.settings) in combination["fingerprints"]:
+        return record
+    return Record(record.folder, seed, RunStatus.CHANGED)

@@ -1,0 +1,102 @@
+"""`report.html`: the template `page.html`, filled in. The page needs no other file."""
+
+import base64
+
+import jinja2
+
+from gpsfs.study.combinations import Levels, describe_levels
+from gpsfs.study.groups import RunCollection
+from gpsfs.study.records import Record
+from gpsfs.study.report.best_runs import best_run_of
+from gpsfs.study.report.figures import MOST_PANELS, Chart, ChartFiles
+from gpsfs.study.report.files import ATTACHMENTS_FOLDER
+from gpsfs.study.report.layout import ReportTable
+from gpsfs.study.statistics.comparison import ComparedLevels, LevelRuns
+from gpsfs.version import __version__
+
+_MOST_ROWS = 500  # of a table, and of the list of failures
+_MOST_BEST_RUNS = 24
+
+
+def render_page(
+    collection: RunCollection,
+    comparisons: list[ComparedLevels],
+    tables: list[ReportTable],
+    charts: dict[Chart, ChartFiles],
+    panel_count: int,
+) -> str:
+    """The page's HTML, with these tables and charts, the best runs, and the settings.
+
+    `panel_count` is how many panels there were to draw. The page says so if the charts show fewer.
+    """
+    begun_groups = _groups_with_histories(comparisons)
+    return _template().render(
+        version=__version__,
+        collection=collection,
+        is_complete=all(record.result for record in collection.records),
+        failures=_failures(collection)[:_MOST_ROWS],
+        attachments_folder=ATTACHMENTS_FOLDER,
+        tables=[table for table in tables if table.rows],
+        most_rows=_MOST_ROWS,
+        charts=charts,
+        panel_count=panel_count,
+        most_panels=MOST_PANELS,
+        best_runs=[best_run_of(runs) for runs in begun_groups[:_MOST_BEST_RUNS]],
+        begun_group_count=len(begun_groups),
+        machines=_machines(collection),
+    )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("gpsfs.study.report", package_path="."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["as_image_source"] = _as_image_source
+    environment.filters["describe_levels"] = describe_levels
+    environment.filters["without_heading"] = _without_heading
+    return environment.get_template("page.html")
+
+
+def _groups_with_histories(comparisons: list[ComparedLevels]) -> list[LevelRuns]:
+    found = []
+    for compared in comparisons:
+        found += [runs for runs in compared.runs_by_level.values() if runs.histories]
+    return found
+
+
+def _failures(collection: RunCollection) -> list[tuple[Levels, Record]]:
+    """The runs that have failed, each with its group's levels."""
+    failures = []
+    for group in collection.groups:
+        failures += [(group.levels, record) for record in group.records if record.failure]
+    return failures
+
+
+def _machines(collection: RunCollection) -> list[str]:
+    """Each set of versions and processor that a run was finished with, in words."""
+    machines = set()
+    for group in collection.groups:
+        for result in group.results:
+            facts = result.versions | {"processor": result.processor}
+            machines.add(tuple(facts.items()))
+
+    descriptions = []
+    for machine in sorted(machines):
+        descriptions.append(", ".join(f"{name} {value}" for name, value in machine))
+    return descriptions
+
+
+def _as_image_source(svg: str | bytes) -> str:
+    """An SVG as the `src` of an image, in which a browser runs no script and fetches nothing."""
+    content = svg.encode() if isinstance(svg, str) else svg
+    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
+
+
+def _without_heading(settings: str) -> str:
+    """The text of a params.yaml without its first two lines, which are about the run's folder."""
+    _what_it_is, _list_of_files, rest = settings.split("\n", maxsplit=2)
+    return rest

@@ -1,0 +1,106 @@
+"""A run's statistics by generation, and their quartiles over a group of runs.
+
+How far a run has come is its time, which is counted either in generations or in evaluations. The
+functions here take the `time_unit` to use, "generation" or "evaluations", and both are columns of
+`stats.csv`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.jit.policy import Array
+from gpsfs.runs.storage.folder import STATS
+from gpsfs.runs.storage.result import StopReason
+from gpsfs.runs.storage.stats_csv import read_stats
+from gpsfs.study.groups import RunGroup
+from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.statistics.quartiles import Quartiles, quartiles
+
+# The columns of `stats.csv` that the tables and the figures use.
+_KEPT_COLUMNS = (
+    "generation",
+    "evaluations",
+    "best_of_run",
+    "structures",
+    "largest_structure",
+    "mean_nodes",
+)
+_MOST_CURVE_POINTS = 250
+
+
+class RunHistory(NamedTuple):
+    """A run, and some columns of its `stats.csv`."""
+
+    record: Record
+    columns: dict[str, Array]  # each has a value for every generation, and at least one
+
+    def last(self, column: str) -> float:
+        """A column's value in the last generation."""
+        return float(self.columns[column][-1])
+
+    def known_until(self, time_unit: str) -> float:
+        """The last time at which the run's state is known.
+
+        That is infinite for a run that stopped at a solution, since it stays as it is.
+        """
+        result = self.record.result
+        if result and result.stop_reason == StopReason.SOLVED:
+            return np.inf
+        return self.last(time_unit)
+
+    def values_at(self, column: str, time_unit: str, times: Array) -> Array:
+        """For each time, a column's value in the last generation that had ended by then.
+
+        Before the first generation has ended, the value is infinite.
+        """
+        generations_ended = self.columns[time_unit].searchsorted(times, side="right")
+        last_values = self.columns[column][generations_ended - 1]
+        return np.where(generations_ended == 0, np.inf, last_values)
+
+
+def read_history(record: Record) -> RunHistory | None:
+    """A run's history, or None if its `stats.csv` is missing, damaged or still empty."""
+    try:
+        stats = read_stats(record.folder / STATS, subpops_too=False)
+        # Copies, so that the other columns don't stay in memory for thousands of runs.
+        columns = {name: stats[name].copy() for name in _KEPT_COLUMNS}
+    except (OSError, ValueError, KeyError):
+        return None
+    if len(columns["generation"]) == 0:
+        return None
+    return RunHistory(record, columns)
+
+
+def read_histories(group: RunGroup) -> list[RunHistory]:
+    """The histories of a group's finished runs or, while there are none, of its unfinished ones."""
+    if finished := _read_with_status(group, RunStatus.FINISHED):
+        return finished
+    return _read_with_status(group, RunStatus.UNFINISHED)
+
+
+def _read_with_status(group: RunGroup, status: RunStatus) -> list[RunHistory]:
+    histories = [read_history(record) for record in group.records if record.status is status]
+    return [history for history in histories if history is not None]
+
+
+def last_common_time(histories: list[RunHistory], time_unit: str) -> int:
+    """The last time at which the state of every run is known.
+
+    If all of them stopped at a solution, it is the time at which the last one did.
+    """
+    all_known_until = min(history.known_until(time_unit) for history in histories)
+    latest_end = max(history.last(time_unit) for history in histories)
+    return int(min(all_known_until, latest_end))
+
+
+def quartile_curves(
+    histories: list[RunHistory], column: str, time_unit: str
+) -> tuple[Array, Quartiles]:
+    """Evenly spaced times at which all runs are known, and a column's quartiles at each."""
+    start = max(history.columns[time_unit][0] for history in histories)
+    end = max(last_common_time(histories, time_unit), start)
+    times = np.unique(np.linspace(start, end, _MOST_CURVE_POINTS).round())
+
+    values_by_run = [history.values_at(column, time_unit, times) for history in histories]
+    return times, quartiles(np.array(values_by_run))

@@ -1,0 +1,35 @@
+"""Quartiles of values that may be infinite, as the fitness of an invalid individual is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gpsfs.jit.policy import Array
+
+# Interpolating with infinity gives NaN, so this stands in for it.
+_NEARLY_INFINITE = 1e308
+# A quartile above this has been interpolated with the stand-in.
+_LARGEST_FINITE = 1e300
+
+
+class Quartiles(NamedTuple):
+    """Each has the shape of the values without their first axis."""
+
+    first: Array
+    median: Array
+    third: Array
+
+
+def quartiles(values: Array) -> Quartiles:
+    """The quartiles along the first axis, with linear interpolation.
+
+    One that is interpolated with an infinite value is infinite.
+    """
+    found = np.quantile(np.minimum(values, _NEARLY_INFINITE), [0.25, 0.5, 0.75], axis=0)
+    first, median, third = np.where(found > _LARGEST_FINITE, np.inf, found)
+    return Quartiles(first, median, third)
+
+
+def median_of(values: list[float]) -> float:
+    """The median of some numbers, by the same rule."""
+    return float(quartiles(np.array(values)).median)
