@@ -12,13 +12,18 @@ if (($# < 2)); then
 fi
 seeds=$1
 shift
+
+# The files come up to "--". What is left in "$@" after it are the options.
 files=()
-while (($#)) && [[ $1 != -- ]]; do
+while (($# > 0)) && [[ $1 != -- ]]; do
   files+=("$1")
   shift
 done
-(($#)) && shift
+if (($# > 0)); then
+  shift
+fi
 
+# If gpsfs is not installed, take the one in this clone's virtual environment.
 PATH="$PATH:$(dirname "$0")/../.venv/bin"
 for file in "${files[@]}"; do
   gpsfs run "$file" --seeds "$seeds" --continue "$@"

@@ -11,40 +11,60 @@ import sys
 import venv
 from pathlib import Path
 
+IS_WINDOWS = os.name == "nt"
 ROOT = Path(__file__).resolve().parents[1]
-HOME = ROOT / ".venv"
-PROGRAMS = HOME / ("Scripts" if os.name == "nt" else "bin")
-EXTRAS = {"gpsfs": "", "pytest": "[test]"}
+VENV = ROOT / ".venv"
+VENV_PROGRAMS = VENV / ("Scripts" if IS_WINDOWS else "bin")
+
+# The extras of pyproject.toml that a command needs. Any other command gets all the tools.
+EXTRAS_BY_COMMAND = {"gpsfs": "", "pytest": "[test]"}
+ALL_EXTRAS = "[test,lint]"
 
 
-def set_up(extras):
-    stamp = HOME / f"installed{extras}"
-    wanted = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
-    if stamp.exists() and stamp.read_bytes() == wanted:
+def ensure_installed(extras):
+    """Install gpsfs with these extras, unless that was done for this folder and pyproject.toml."""
+    record = VENV / f"installed{extras}"
+    installed_for = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
+    if record.exists() and record.read_bytes() == installed_for:
         return
-    print(f"Installing gpsfs{extras} into {HOME} ...", file=sys.stderr)
-    if not shutil.which("pip", path=PROGRAMS):
-        venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
-    python = shutil.which("python", path=PROGRAMS)
-    install = ["install", "--quiet", "--disable-pip-version-check", "--editable", f".{extras}"]
-    if subprocess.run([python, "-m", "pip", *install], cwd=ROOT, stdout=sys.stderr).returncode:
+    install(extras)
+    record.write_bytes(installed_for)
+
+
+def install(extras):
+    """Make the environment if there is none, and install this clone into it, or exit."""
+    print(f"Installing gpsfs{extras} into {VENV} ...", file=sys.stderr)
+    if not shutil.which("pip", path=VENV_PROGRAMS):
+        venv.create(VENV, with_pip=True, symlinks=not IS_WINDOWS)
+    python = shutil.which("python", path=VENV_PROGRAMS)
+
+    options = ["--quiet", "--disable-pip-version-check", "--editable", f".{extras}"]
+    # Standard output is left to the command, since the user may be sending it to a file.
+    pip = subprocess.run([python, "-m", "pip", "install", *options], cwd=ROOT, stdout=sys.stderr)
+    if pip.returncode != 0:
         sys.exit("The installation failed; pip's message is above.")
+
+    # pip writes no bytecode for an editable package.
     subprocess.run([python, "-m", "compileall", "-q", ROOT / "gpsfs"])
-    stamp.write_bytes(wanted)
 
 
 def main(command):
-    if sys.version_info < (3, 11):  # noqa: UP036
+    """Run a command, given as a list of words, and exit with its status."""
+    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may have started this script)
         sys.exit("gpsfs needs Python 3.11 or newer.")
     if not command:
         sys.exit(__doc__)
-    set_up(EXTRAS.get(command[0], "[test,lint]"))
-    os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
-    if not (program := shutil.which(command[0])):
-        sys.exit(f"There is no command {command[0]}.")
-    if os.name == "nt":
-        sys.exit(subprocess.call([program, *command[1:]]))
-    os.execv(program, [program, *command[1:]])  # so that signals reach the command itself
+    name, *arguments = command
+
+    ensure_installed(EXTRAS_BY_COMMAND.get(name, ALL_EXTRAS))
+    os.environ["PATH"] = f"{VENV_PROGRAMS}{os.pathsep}{os.environ['PATH']}"
+    program = shutil.which(name)
+    if program is None:
+        sys.exit(f"There is no command {name}.")
+
+    if IS_WINDOWS:  # where a process can't be replaced by another
+        sys.exit(subprocess.call([program, *arguments]))
+    os.execv(program, [program, *arguments])  # so that signals reach the command itself
 
 
 if __name__ == "__main__":
