@@ -1,6 +1,11 @@
 # What each part of the method adds on eig10, with the paper's other settings and equal budgets.
-# The two tuned rows have the relative error, and the others the paper's. The report tests those two
-# against the rest by which runs are solved, and how soon.
+# docs/paper.md has the results.
+#
+#   gpsfs study experiments/ablation.yaml
+#
+# The two levels with tuning have the relative error, and the others have the paper's. Those errors
+# can't be compared, so the report tests the two against the rest by which runs are solved, and how
+# soon.
 base: ../params/eig10.yaml
 set:
   max_evaluations: 300000

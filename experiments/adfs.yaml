@@ -1,4 +1,7 @@
-# Koza's two problems with and without automatically defined functions. See the report's effort.
+# Two of Koza's problems, with and without automatically defined functions (ADFs). The column
+# "effort" of the report's summary says how many individuals a solution takes in each case.
+#
+#   gpsfs study experiments/adfs.yaml
 seeds: 1-30
 factors:
   task:

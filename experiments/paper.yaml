@@ -5,11 +5,11 @@
 base: ../params/eig10.yaml
 seeds: 1-10
 factors:
-  order:
+  order:  # how many eigenvalues the circuit must have
     eig6: {app.targets: "-0.1±5j, -1±2j, -2±1j"}
     eig8: {app.targets: "-0.1±5j, -1±2j, -2±1j, -3±0.7j"}
     eig10: {}
-  algorithm:
+  algorithm:  # the paper's names: one population or ten, each without SFS and with it
     OneGP: {sfs.enabled: off}
     MulGP:
       sfs.enabled: off
