@@ -78,7 +78,8 @@ def compare_levels(
     """
     levels = {}
     for name, runs in compared.runs_by_level.items():
-        if runs.group.results and runs.histories:
+        # A level whose finished runs have all lost their stats.csv has only unfinished histories.
+        if any(history.record.result for history in runs.histories):
             levels[name] = runs
     if len(levels) < 2:
         return []

@@ -110,3 +110,12 @@ def test_an_edited_table_is_kept():
     assert "results.csv.old1" in cli("report", "run").output
     assert "my note" in Path(f"{edited}.old1").read_text()
     assert len(results("run")) == 1
+
+
+def test_a_level_is_not_compared_by_its_unfinished_runs():
+    gpsfs.run_seeds(EIG10, SMALL, seeds="1-2", out="tree/sfs", workers=1)
+    gpsfs.run(EIG10, SMALL, {"sfs.enabled": False}, out="tree/plain")
+    Path("tree/sfs/seed-1/stats.csv").unlink()
+    Path("tree/sfs/seed-2/result.json").unlink()
+    assert cli("report", "tree").exit_code == 0
+    assert not Path("tree/report-files/comparison-generation.csv").exists()
