@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gpsfs.config.errors import InputError
 from gpsfs.jit.policy import Array
 from gpsfs.presentation.drawing import plot_svg
 from gpsfs.runs.storage.folder import FRONT
@@ -31,12 +32,15 @@ def front_svg(run_folder: Path, size_name: str) -> str | None:
 
 
 def _read_sizes_and_errors(path: Path) -> tuple[Array, Array]:
-    """The first two columns of a `front.csv`."""
+    """The first two columns of a `front.csv`. A damaged one is an InputError."""
     sizes = []
     errors = []
-    _heading, *lines = path.read_text("utf-8").splitlines()
-    for line in lines:
-        size, error, *_ = line.split(",")
-        sizes.append(float(size))
-        errors.append(float(error))
+    try:
+        _heading, *lines = path.read_text("utf-8").splitlines()
+        for line in lines:
+            size, error, *_ = line.split(",")
+            sizes.append(float(size))
+            errors.append(float(error))
+    except ValueError:
+        raise InputError(f"{path} is damaged; `gpsfs resume --overwrite` writes it anew") from None
     return np.array(sizes), np.array(errors)

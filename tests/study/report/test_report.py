@@ -119,3 +119,9 @@ def test_a_level_is_not_compared_by_its_unfinished_runs():
     Path("tree/sfs/seed-2/result.json").unlink()
     assert cli("report", "tree").exit_code == 0
     assert not Path("tree/report-files/comparison-generation.csv").exists()
+
+
+def test_a_damaged_front_is_named_in_the_page():
+    gpsfs.run(EIG10, SMALL, out="run")
+    write("run/front.csv", "size,standardized\n3,")
+    assert "front.csv is damaged" in gpsfs.report("run").read_text("utf-8")
