@@ -42,7 +42,7 @@ class ProblemFunction:
     def __call__(self, settings: Any, seed: int) -> Problem:
         """Call the function, and make a problem of its task. Any failure is an InputError."""
         arguments = arguments_for(self.function, settings, seed)
-        # The model is made at run time, so another process can unpickle its values but not itself.
+        # With only the settings' values, so that their model need not be pickled too.
         make_again = partial(self, dict(settings), seed)
         try:
             with seeded(seed):

@@ -61,7 +61,7 @@ def _first_place_in(message: str) -> str:
 
 
 def _cause_in(message: str) -> str | None:
-    """The last cause that numba's message gives, which is that of the innermost call."""
+    """The last cause that numba's message gives, if any is in a known form."""
     causes: list[str] = _CAUSE.findall(message)
     if causes:
         return causes[-1]

@@ -168,7 +168,7 @@ class CodeWalk(ValueWalk):
         self._is_direct = False
         self._note(cls.__name__, getattr(cls, "_fields", None))
         self._visit_all(cls.__bases__)
-        self._visit_bindings(cls, _written_members(cls))
+        self._visit_bindings(cls, _declared_members(cls))
         module = sys.modules.get(cls.__module__)
         self._visit_annotations(cls, getattr(module, "__dict__", {}))
 
@@ -206,7 +206,7 @@ def _filled_cells(function: FunctionType) -> Iterator[CellType]:
         yield cell
 
 
-def _written_members(cls: type) -> list[tuple[str, Any]]:
+def _declared_members(cls: type) -> list[tuple[str, Any]]:
     """A class's methods and attributes by name, without those that Python adds, as `__module__`."""
     members = []
     for name, value in sorted(vars(cls).items()):

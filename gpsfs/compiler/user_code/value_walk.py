@@ -124,7 +124,10 @@ class ValueWalk:
             self._visit_object(value)
 
     def _visit_object(self, value: Any) -> None:
-        """Note an object's serial number, and queue it unless it was reached like this before."""
+        """Note an object's serial number, and queue it unless it was reached like this before.
+
+        How an object is opened depends on the way to it, so each way gets a number of its own.
+        """
         names = self._names if isinstance(value, ModuleType) else None
         identity = (id(value), self._is_direct, names)
         if identity not in self._serial_numbers:

@@ -108,8 +108,8 @@ class _WriteFinder:
         if owner is _UNKNOWN:
             return
 
-        is_about_whole = lookup.is_attribute or _may_be_any_item(owner, lookup)
-        if isinstance(owner, _CONTAINER_TYPES) and is_about_whole:
+        is_one_dict_item = not lookup.is_attribute and not _may_be_any_item(owner, lookup)
+        if isinstance(owner, _CONTAINER_TYPES) and not is_one_dict_item:
             if is_store or _is_mutating_method(lookups[-1]):
                 self.writes.mutated.add(id(owner))
         elif is_store:
