@@ -5,35 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.circuits.bondgraph.eigenvalues import eigenvalues
+from gpsfs.circuits.analysis.eigenvalues import eigenvalues
 from gpsfs.circuits.bondgraph.graph import BondGraph
-from gpsfs.circuits.development import Blueprint, Womb, develop
 from gpsfs.circuits.eigenvalue_advice import (
-    beyond_floats,
     obstacle,
+    rounding_advice,
     shortfall,
     show_miss,
     tuned_command,
 )
-from gpsfs.circuits.eigenvalue_error import Judge, error_and_hits, penalty, score_network
-from gpsfs.circuits.eigenvalue_fit import EigenvalueFitting
-from gpsfs.circuits.misses import Goal, Outcome, outcomes
-from gpsfs.circuits.pairing import FREE
-from gpsfs.circuits.problem import MORE_TIME, CircuitProblem
-from gpsfs.circuits.settings import CircuitSettings
-from gpsfs.circuits.targets import Targets, show_eigenvalue
+from gpsfs.circuits.exports.plots import plot_eigenvalues
+from gpsfs.circuits.fitting.eigenvalue_fitting import EigenvalueFitting
+from gpsfs.circuits.goals.eigenvalue_error import (
+    EigenvalueScorer,
+    error_and_hits,
+    penalty,
+    score_network,
+)
+from gpsfs.circuits.goals.misses import EigenvalueGoal, TargetOutcome, target_outcomes
+from gpsfs.circuits.goals.pairing import FREE
+from gpsfs.circuits.goals.targets import Targets, show_eigenvalue
+from gpsfs.circuits.growth.development import develop
+from gpsfs.circuits.growth.settings import CircuitSettings
+from gpsfs.circuits.growth.tables import GraphBuffers, GrowthTables
+from gpsfs.circuits.problem import RESUME_ADVICE, CircuitProblem
 from gpsfs.config.settings import key, required
 from gpsfs.config.values import Percentage
 from gpsfs.gp.fitting import Fitting
-from gpsfs.gp.population import Population, fetch_ahead, genes_of
+from gpsfs.gp.population import Population, fetch_ahead
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 
-_EXACT = 1e-9
-_WITH_SERIES = 1e-2
+_EXACT_TOLERANCE = 1e-9
+_SERIES_TOLERANCE = 1e-2
+_CACHED_SCORES = 2**14  # for each thread
 
 
 class EigenvalueSettings(CircuitSettings):
+    """The keys under `app` for `problem: eigenvalue`."""
+
     targets: Targets = required(
         "The eigenvalues in rad/s, such as -0.1+-5j or -3; a complex one implies its conjugate."
     )
@@ -44,36 +54,41 @@ class EigenvalueSettings(CircuitSettings):
     )
 
     def allowed_miss(self) -> float:
+        """The tolerance, or its default if it is not set."""
         if self.tolerance is not None:
             return self.tolerance
-        return _WITH_SERIES if self.series else _EXACT
+        return _SERIES_TOLERANCE if self.series else _EXACT_TOLERANCE
 
 
 class Eigenvalue(CircuitProblem):
-    """Scored by the paper's error, the mean distance from the targets."""
+    """The problem as the paper scores it, by the mean distance from the targets."""
 
     settings_model = EigenvalueSettings
     settings: EigenvalueSettings
-    counts_zeros = True
-    is_relative = False
+    keeps_zeros = True
+    is_relative = False  # which of the two errors in `goals/eigenvalue_error.py` it has
 
     def __init__(self, settings: EigenvalueSettings, seed: int) -> None:
         super().__init__(settings, seed)
         self._seed = seed
-        self.goal = Goal.of(settings.targets, settings.allowed_miss())
+        self.goal = EigenvalueGoal.of(settings.targets, settings.allowed_miss())
 
     def evaluator(self) -> Evaluator:
-        blueprint = self.development.blueprint
+        tables = self.development.tables
 
-        def workspace(tree_size: int) -> tuple[Blueprint, Womb, Judge]:
-            womb = Womb.empty(blueprint, tree_size)
-            judge = Judge.of(self.goal, self.is_relative, len(womb.numbers), 1 << 14)
-            return blueprint, womb, judge
+        def workspace(tree_size: int) -> tuple[GrowthTables, GraphBuffers, EigenvalueScorer]:
+            buffers = GraphBuffers.empty(tables, tree_size)
+            graph_size = len(buffers.network)
+            scorer = EigenvalueScorer.of(self.goal, self.is_relative, graph_size, _CACHED_SCORES)
+            return tables, buffers, scorer
 
         return with_workspace(_evaluate, workspace)
 
     def solved(self, standardized: float, hits: int) -> bool:
-        """An extra eigenvalue costs no hit, and shows only in the error."""
+        """Whether every target is met, and there is no further eigenvalue.
+
+        A further one costs no hit, but adds its penalty to the error.
+        """
         targets = self.settings.targets
         return hits == len(targets) and standardized < penalty(targets) / len(targets)
 
@@ -83,92 +98,74 @@ class Eigenvalue(CircuitProblem):
     def fitting(self) -> Fitting:
         return EigenvalueFitting(self.development, self.settings.targets, self.goal)
 
-    def hertz(self) -> tuple[float, float]:
-        sizes = [abs(target) / math.tau for target in self.settings.targets if target]
-        return min(sizes) / 10, max(sizes) * 10
-
-    def plot(self, graph: BondGraph, figure: Any) -> None:
-        axes = figure.add_subplot()
-        targets, values = np.array(self.settings.targets), eigenvalues(graph.network())[1]
-        shown = values[abs(values) <= 3 * abs(targets).max()]
-        axes.plot(
-            targets.real,
-            targets.imag,
-            "o",
-            color="#c0392b",
-            fillstyle="none",
-            markersize=11,
-            label="target",
-        )
-        axes.plot(shown.real, shown.imag, "x", color="#1f4e8c", label="eigenvalue")
-        beyond = (
-            f"; {len(values) - len(shown)} more far outside" if len(shown) < len(values) else ""
-        )
-        axes.set(
-            xlabel="real part (rad/s)",
-            ylabel="imaginary part (rad/s)",
-            title=f"Eigenvalues{beyond}",
-        )
-        reach = 0.3 * abs(targets).max()  # the origin stays in view, so that tiny errors look tiny
-        axes.update_datalim([(0, -reach), (0, reach)])
-        axes.autoscale_view()
-        axes.legend()
-
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        return score_network(
-            graph.network(), Judge.of(self.goal, self.is_relative, len(graph.nodes))
-        )
+        scorer = EigenvalueScorer.of(self.goal, self.is_relative, len(graph.nodes))
+        return score_network(graph.network(), scorer)
 
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
         order, values = eigenvalues(graph.network())
-        found = outcomes(self.goal, values)
+        outcomes = target_outcomes(self.goal, values)
+        targets = []
+        for target, outcome in zip(self.settings.targets, outcomes, strict=True):
+            miss = outcome.miss if math.isfinite(outcome.miss) else None
+            targets.append({"target": _as_list(target), "miss": miss, "met": outcome.is_met})
+
+        results = {
+            "order": order,
+            "eigenvalues": [_as_list(value) for value in values.tolist()],
+            "targets": targets,
+        }
+        return results, self._comparison(values, outcomes)
+
+    def _comparison(self, values: Array, outcomes: list[TargetOutcome]) -> Table:
+        """A row for each target with its eigenvalue, and then one for each extra eigenvalue."""
         rows = []
-        listed = []
-        for target, (partner, miss, is_met) in zip(self.settings.targets, found, strict=True):
-            verdict = "met" if is_met else "not met"
-            if partner == FREE:
+        for target, outcome in zip(self.settings.targets, outcomes, strict=True):
+            verdict = "met" if outcome.is_met else "not met"
+            if outcome.partner == FREE:
                 rows.append([show_eigenvalue(target), "none", "", verdict])
             else:
-                rows.append(
-                    [
-                        show_eigenvalue(target),
-                        show_eigenvalue(values[partner]),
-                        show_miss(miss),
-                        verdict,
-                    ]
-                )
-            finite_miss = miss if math.isfinite(miss) else None
-            listed.append({"target": _pair(target), "miss": finite_miss, "met": is_met})
-        paired = {outcome.partner for outcome in found}
+                partner = show_eigenvalue(values[outcome.partner])
+                rows.append([show_eigenvalue(target), partner, show_miss(outcome.miss), verdict])
+
+        paired = {outcome.partner for outcome in outcomes}
         for index, value in enumerate(values):
             if index not in paired:
                 rows.append(["none", show_eigenvalue(value), "", "extra"])
-        results = {
-            "order": order,
-            "eigenvalues": [_pair(value) for value in values.tolist()],
-            "targets": listed,
-        }
+
         title = f"Eigenvalues (rad/s), with a tolerance of {show_miss(self.goal.tolerance)}"
-        return results, Table(title, ["target", "eigenvalue", "miss", ""], rows)
+        return Table(title, ["target", "eigenvalue", "miss", ""], rows)
 
     def advise(self, graph: BondGraph) -> list[str]:
         order, values = eigenvalues(graph.network())
-        found = outcomes(self.goal, values)
+        outcomes = target_outcomes(self.goal, values)
+        lack = shortfall(outcomes, order, self.goal.tolerance)
         cause = obstacle(self.settings, self.settings.targets)
-        remedies = [cause] if cause else self._remedies(graph, found)
-        return [shortfall(found, order, self.goal.tolerance), *remedies]
+        if cause is not None:
+            return [lack, cause]
+        return [lack, *self._remedies(graph, outcomes)]
 
-    def _remedies(self, graph: BondGraph, found: list[Outcome]) -> list[str]:
-        aim = "exactly" if self.goal.tolerance <= _EXACT else "within the tolerance"
+    def _remedies(self, graph: BondGraph, outcomes: list[TargetOutcome]) -> list[str]:
+        """What to try where nothing rules a solution out."""
+        aim = "exactly" if self.goal.tolerance <= _EXACT_TOLERANCE else "within the tolerance"
         return [
             "The paper's method only evolves the values, and stalls short of the targets.",
             f"To fit them too, and meet the targets {aim} (`gpsfs init` writes params/):",
             f"  {tuned_command(self.settings, self.settings.targets)}",
         ]
 
+    def plot(self, graph: BondGraph, figure: Any) -> None:
+        _, values = eigenvalues(graph.network())
+        plot_eigenvalues(figure, values, np.array(self.settings.targets))
+
+    def frequency_range(self) -> tuple[float, float]:
+        """From a decade below the slowest target to a decade above the fastest, in Hz."""
+        hertz = [abs(target) / math.tau for target in self.settings.targets if target != 0]
+        return min(hertz) / 10, max(hertz) * 10
+
 
 class TunedEigenvalue(Eigenvalue):
-    """Scored by the relative error, so that the search aims at what counts as solved."""
+    """The problem scored by the relative error, so that the search aims at what is solved."""
 
     is_relative = True
     measure = "relative"
@@ -177,21 +174,23 @@ class TunedEigenvalue(Eigenvalue):
         return self.goal.tolerance
 
     def solved(self, standardized: float, hits: int) -> bool:
+        """Whether the error is within the tolerance, as only that of a solution is."""
         return standardized <= self.tolerance()
 
-    def _remedies(self, graph: BondGraph, found: list[Outcome]) -> list[str]:
-        remedies = beyond_floats(self.settings.targets, found) + self.range_advice(graph)
+    def _remedies(self, graph: BondGraph, outcomes: list[TargetOutcome]) -> list[str]:
+        remedies = rounding_advice(self.settings.targets, outcomes) + self.range_advice(graph)
+        all_have_partners = all(outcome.partner != FREE for outcome in outcomes)
         if self.settings.series:
             remedies.append("A finer app.series, or a wider app.tolerance, is easier to meet.")
-        elif self.settings.embryo and all(outcome.partner != FREE for outcome in found):
+        elif self.settings.embryo is not None and all_have_partners:
             remedies.append(
                 "The embryo's given parts may allow no closer design; more sites, or a wider "
                 "app.tolerance, would leave more room."
             )
-        return [*remedies, MORE_TIME]
+        return [*remedies, RESUME_ADVICE]
 
 
-def _pair(value: complex) -> list[float]:
+def _as_list(value: complex) -> list[float]:
     return [value.real, value.imag]
 
 
@@ -200,14 +199,16 @@ def _evaluate(
     population: Population,
     individuals: Array,
     scores: Scores,
-    blueprint: Blueprint,
-    womb: Womb,
-    judge: Judge,
+    tables: GrowthTables,
+    buffers: GraphBuffers,
+    scorer: EigenvalueScorer,
 ) -> None:
+    """Fill in the listed individuals' scores: grow each circuit, and score its eigenvalues."""
     for turn, individual in enumerate(individuals):
-        fetch_ahead(population, individuals[min(turn + 1, len(individuals) - 1)])
-        size = develop(
-            blueprint, genes_of(population.genes, population.spans[individual, 0]), womb, True
-        )
-        error, hits = error_and_hits(womb.network[:size], judge)
-        scores.standardized[individual], scores.hits[individual] = error, hits
+        following = individuals[min(turn + 1, len(individuals) - 1)]
+        fetch_ahead(population, following)
+
+        size = develop(tables, population, individual, buffers, rounds_to_series=True)
+        error, hits = error_and_hits(buffers.network[:size], scorer)
+        scores.standardized[individual] = error
+        scores.hits[individual] = hits

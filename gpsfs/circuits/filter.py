@@ -1,168 +1,126 @@
-"""A circuit whose gain stays within a mask."""
+"""The filter problem: a circuit whose gain stays within a mask."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
-from gpsfs.circuits.bondgraph.folding import empty_folds
-from gpsfs.circuits.bondgraph.fraction import Fraction
+from gpsfs.circuits.analysis.response import gains, transfer_function
 from gpsfs.circuits.bondgraph.graph import BondGraph
 from gpsfs.circuits.bondgraph.network import Kind
-from gpsfs.circuits.bondgraph.response import gain, gain_slopes, gains, trace
-from gpsfs.circuits.development import NONE, develop
-from gpsfs.circuits.fitting import Bench, CircuitFitting
-from gpsfs.circuits.mask import BAND, Bands, check_mask
-from gpsfs.circuits.problem import MORE_TIME, CircuitProblem
-from gpsfs.circuits.settings import CircuitSettings, Range
+from gpsfs.circuits.exports.plots import plot_response
+from gpsfs.circuits.fitting.base import CircuitBuffers
+from gpsfs.circuits.fitting.mask_residuals import MaskFitting
+from gpsfs.circuits.goals.mask import Bands, mask_array
+from gpsfs.circuits.goals.mask_sweep import band_violations, check_mask
+from gpsfs.circuits.growth.development import develop
+from gpsfs.circuits.growth.settings import CircuitSettings, ValueRange
+from gpsfs.circuits.problem import RESUME_ADVICE, CircuitProblem
 from gpsfs.config.settings import required
-from gpsfs.gp.fitting import Fitting, Trial
+from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.memo import remembering
-from gpsfs.gp.population import Population, genes_of
+from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
-from gpsfs.jit.lanes import WIDTH, aligned, load, store, where
 from gpsfs.jit.policy import Array, kernel
 
-_POINTS = 3 * WIDTH  # in each band, for fitting
+_DECIBELS_PER_PART = 5.0  # about how much of a violation one useful part removes
+_SHOWN_POINTS = 4000  # the frequencies of a plot, and of a band in the table
+_ADVICE_POINTS = 100  # those at which the embryo alone is tried in a band
+_PLOT_MARGIN = 1.5  # the factor by which a plot goes beyond the mask's frequencies
 
 
 class FilterSettings(CircuitSettings):
-    default_ranges = {Kind.R: Range(1, 1e6), Kind.C: Range(1e-12, 1e-3), Kind.I: Range(1e-7, 100)}  # noqa: RUF012
-    bands: Bands = required("")
+    """The keys under `app` for `problem: filter`."""
 
+    default_ranges: ClassVar[dict[Kind, ValueRange]] = {
+        Kind.R: ValueRange(1, 1e6),
+        Kind.C: ValueRange(1e-12, 1e-3),
+        Kind.I: ValueRange(1e-7, 100),
+    }
 
-class _Samples(NamedTuple):
-    """Where the fit looks, and the mask there, drawn in a little so that it holds in between."""
-
-    output: int
-    omegas: Array
-    floors: Array
-    ceilings: Array
-    weights: Array
+    bands: Bands = required("")  # the keys of a band have the help
 
 
 class Filter(CircuitProblem):
+    """The error is the worst violation of the mask in dB, and a hit is a band that is met."""
+
     settings_model = FilterSettings
     settings: FilterSettings
 
     def __init__(self, settings: FilterSettings, seed: int) -> None:
         super().__init__(settings, seed)
-        self.bands = np.array([band.row() for _, band in sorted(settings.bands.items())], BAND)
-        from_zero = [not band.start for _, band in sorted(settings.bands.items())]
-        self._shown_starts = np.where(from_zero, 1e-4 * self.bands["end"], self.bands["start"])
-        self._output = self.development.embryo.output_index()
+        self.bands = mask_array(settings.bands)
 
     def evaluator(self) -> Evaluator:
-        blueprint = self.development.blueprint
-        evaluate = with_workspace(
-            _evaluate,
-            lambda size: (
-                self.bands,
-                np.empty(len(self.bands)),
-                self._output,
-                Bench.empty(blueprint, size),
-            ),
-        )
+        given_output = self.development.embryo.output_index()
 
-        return remembering(evaluate)
+        def workspace(tree_size: int) -> tuple[Array, Array, int, CircuitBuffers]:
+            violations = np.empty(len(self.bands))
+            buffers = CircuitBuffers.empty(self.development.tables, tree_size)
+            return self.bands, violations, given_output, buffers
+
+        return remembering(with_workspace(_evaluate, workspace))
 
     def error_unit(self) -> float:
-        return 5.0  # dB
+        return _DECIBELS_PER_PART
 
     def fitting(self) -> Fitting:
-        # Ripples crowd toward the edges of a band, and so do these points.
-        places = (1 - np.cos(np.linspace(0, np.pi, _POINTS))) / 2
-        columns = aligned(4, len(self.bands), _POINTS)
-        for index, (start, end, floor, ceiling) in enumerate(self.bands.tolist()):
-            lowest = self._shown_starts[index]
-            omegas = np.r_[start, lowest * (end / lowest) ** places[1:]]
-            margin = min(0.03 * (ceiling - floor), 0.02 if floor > -math.inf else 0.2)
-            rows = (omegas, floor + margin, ceiling - margin, 1.0 if floor > -math.inf else 0.25)
-            for column, row in zip(columns, rows, strict=True):
-                column[index] = row
-        samples = _Samples(self._output, *columns.reshape(4, -1))
-        return CircuitFitting(self.development, len(samples.omegas), 1, _fill, samples)
-
-    def _check(self, graph: BondGraph) -> tuple[tuple[float, int], Array]:
-        fraction, violations = Fraction.empty(len(graph.nodes)), np.empty(len(self.bands))
-        folds = empty_folds(len(fraction.terms))
-        return _check_graph(
-            graph.network(), graph.output_index(), fraction, folds, self.bands, violations
-        ), violations
+        return MaskFitting(self.development, self.bands)
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        return self._check(graph)[0]
+        worst, hits, _ = band_violations(graph.network(), graph.output_index(), self.bands)
+        return worst, hits
 
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
-        rows, violations = [], self._check(graph)[1].tolist()
-        for (start, end, floor, ceiling), violation in zip(
-            self.bands.tolist(), violations, strict=True
-        ):
-            decibels = gains(
-                graph.network(), graph.output_index(), np.geomspace(start, end, 4000) / math.tau
-            )
-            hertz, wanted = (
-                f"{start / math.tau:g} to {end / math.tau:g}",
-                f"{floor:g} to {ceiling:g}",
-            )
-            verdict = f"missed by {violation:.3g} dB" if violation else "met"
-            rows.append([hertz, wanted, f"{decibels.min():.2f} to {decibels.max():.2f}", verdict])
-        return {"violations_db": violations}, Table(
-            "Bands", ["Hz", "mask (dB)", "response (dB)", ""], rows
-        )
+        _, _, violations = band_violations(graph.network(), graph.output_index(), self.bands)
+        rows = []
+        for band, violation in zip(self.bands, violations, strict=True):
+            decibels = _gains_in_band(graph, band, _SHOWN_POINTS)
+            hertz = f"{band['start'] / math.tau:g} to {band['end'] / math.tau:g}"
+            mask = f"{band['floor']:g} to {band['ceiling']:g}"
+            response = f"{decibels.min():.2f} to {decibels.max():.2f}"
+            verdict = "met" if violation == 0 else f"missed by {violation:.3g} dB"
+            rows.append([hertz, mask, response, verdict])
+
+        table = Table("Bands", ["Hz", "mask (dB)", "response (dB)", ""], rows)
+        return {"violations_db": violations.tolist()}, table
 
     def advise(self, graph: BondGraph) -> list[str]:
-        (worst, hits), violations = self._check(graph)
+        worst, hits, violations = band_violations(graph.network(), graph.output_index(), self.bands)
         missed = len(self.bands) - hits
-        advice = [
-            f"The design misses {missed} of {len(self.bands)} bands, by up to {worst:.3g} dB."
+        return [
+            f"The design misses {missed} of {len(self.bands)} bands, by up to {worst:.3g} dB.",
+            *self._embryo_loss_advice(self.bands[violations > 0]),
+            *self.range_advice(graph),
+            RESUME_ADVICE,
         ]
-        embryo = self.development.embryo
-        for start, end, floor, _ in self.bands[violations > 0].tolist():
-            hertz = np.geomspace(start, end, 100) / math.tau
-            passed = gains(embryo.network(), self._output, hertz).max()
-            if floor > passed > -math.inf:
-                advice.append(
-                    f"The mask asks for {floor:g} dB where the embryo alone passes {passed:.2f} "
-                    "dB. Gains are output over source, so the loss in the given parts counts."
-                )
-                break
-        return [*advice, *self.range_advice(graph), MORE_TIME]
 
-    def hertz(self) -> tuple[float, float]:
-        return self._shown_starts.min() / math.tau, self.bands["end"].max() / math.tau
+    def _embryo_loss_advice(self, missed_bands: Array) -> list[str]:
+        """A line on the first band that asks for more gain than the embryo passes, if one does."""
+        for band in missed_bands:
+            passed = _gains_in_band(self.development.embryo, band, _ADVICE_POINTS).max()
+            if passed < band["floor"]:
+                return [
+                    f"The mask asks for {band['floor']:g} dB where the embryo alone passes "
+                    f"{passed:.2f} dB. Gains are output over source, so the loss in the given "
+                    "parts counts."
+                ]
+        return []
 
     def plot(self, graph: BondGraph, figure: Any) -> None:
-        """Where bands have both limits, a second panel shows them from close by."""
-        hertz = np.geomspace(self.hertz()[0] / 1.5, self.hertz()[1] * 1.5, 4000)
+        lowest, highest = self.frequency_range()
+        hertz = np.geomspace(lowest / _PLOT_MARGIN, highest * _PLOT_MARGIN, _SHOWN_POINTS)
         decibels = gains(graph.network(), graph.output_index(), hertz)
-        limits = np.array([self.bands["floor"], self.bands["ceiling"]])
-        given, corridors = limits[np.isfinite(limits)], limits[:, np.isfinite(limits).all(axis=0)]
-        views = [(given.min() - 30, given.max() + 8)]
-        if corridors.size:
-            views.append(
-                (corridors.min() - np.ptp(corridors) / 2, corridors.max() + np.ptp(corridors) / 2)
-            )
-        panels = figure.subplots(
-            len(views), sharex=True, squeeze=False, height_ratios=[2, 1][: len(views)]
-        )
-        for axes, (low, high) in zip(panels[:, 0], views, strict=True):
-            for start, end, floor, ceiling in self.bands.tolist():
-                for pair in ((low, max(floor, low)), (min(ceiling, high), high)):
-                    axes.fill_between(
-                        [start / math.tau, end / math.tau], *pair, color="#e9b8b3", linewidth=0
-                    )
-            axes.semilogx(hertz, decibels, color="#1f4e8c")
-            axes.set(ylabel="gain (dB)", xlim=hertz[[0, -1]], ylim=(low, high))
-        panels[0, 0].set_title("Response; the mask forbids the shaded areas")
-        panels[-1, 0].set_xlabel("frequency (Hz)")
+        plot_response(figure, hertz, decibels, self.bands)
+
+    def frequency_range(self) -> tuple[float, float]:
+        return self.bands["shown_start"].min() / math.tau, self.bands["end"].max() / math.tau
 
 
-@kernel
-def _check_graph(
-    network: Array, output: int, fraction: Fraction, folds: Array, bands: Array, violations: Array
-) -> tuple[float, int]:
-    return check_mask(trace(network, output, fraction, folds), bands, violations)
+def _gains_in_band(graph: BondGraph, band: Any, points: int) -> Array:
+    """A graph's gain in dB at so many frequencies across a band."""
+    hertz = np.geomspace(band["start"], band["end"], points) / math.tau
+    return gains(graph.network(), graph.output_index(), hertz)
 
 
 @kernel
@@ -172,41 +130,19 @@ def _evaluate(
     scores: Scores,
     bands: Array,
     violations: Array,
-    output: int,
-    bench: Bench,
+    given_output: int,
+    buffers: CircuitBuffers,
 ) -> None:
+    """Fill in the listed individuals' scores: grow each one's circuit, and sweep its response.
+
+    `violations` is working memory, and `given_output` is the output's index in the embryo.
+    """
+    graph = buffers.graph
     for individual in individuals:
-        tree = genes_of(population.genes, population.spans[individual, 0])
-        network = bench.womb.network[: develop(bench.blueprint, tree, bench.womb, True)]
-        circuit = trace(network, bench.womb.placed[output], bench.fraction, bench.folds)
-        scores.standardized[individual], scores.hits[individual] = check_mask(
-            circuit, bands, violations
-        )
-
-
-@kernel
-def _fill(samples: _Samples, trial: Trial, bench: Bench) -> None:
-    for fit in trial.active:
-        tree = genes_of(trial.population.genes, trial.population.spans[fit, 0])
-        network = bench.womb.network[: develop(bench.blueprint, tree, bench.womb, False)]
-        circuit = trace(network, bench.womb.placed[samples.output], bench.fraction, bench.folds)
-        residuals, jacobian = trial.residuals[fit], trial.jacobian[fit]
-        for start in range(0, len(residuals), WIDTH):
-            omega = load(samples.omegas, start)
-            decibels, floor, ceiling = (
-                gain(circuit, omega),
-                load(samples.floors, start),
-                load(samples.ceilings, start),
-            )
-            excess = where(
-                decibels > ceiling,
-                decibels - ceiling,
-                where(decibels < floor, decibels - floor, 0.0),
-            )
-            store(residuals, start, excess * load(samples.weights, start))
-            gain_slopes(circuit, omega, bench.slopes)
-            for row in range(start, start + WIDTH):
-                factor = 20 * samples.weights[row] * (residuals[row] != 0)
-                for node, column in enumerate(bench.womb.numbers[: len(network)]):
-                    if column != NONE:
-                        jacobian[row, column] = factor * bench.slopes[node, row - start]
+        size = develop(buffers.tables, population, individual, graph, rounds_to_series=True)
+        network = graph.network[:size]
+        output = graph.index_of_given[given_output]
+        transfer = transfer_function(network, output, buffers.fraction, buffers.term_values)
+        worst, hits = check_mask(transfer, bands, violations)
+        scores.standardized[individual] = worst
+        scores.hits[individual] = hits

@@ -1,6 +1,5 @@
-"""What the circuit problems have in common."""
+"""What the circuit problems have in common: how trees become designs, and how those are shown."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -8,36 +7,34 @@ from pathlib import Path
 from typing import Any
 
 from gpsfs.circuits.bondgraph.graph import BondGraph, GraphError, Node
-from gpsfs.circuits.bondgraph.outline import outline
-from gpsfs.circuits.bondgraph.parts import parts_list
-from gpsfs.circuits.bondgraph.spice import netlist
-from gpsfs.circuits.development import Development
-from gpsfs.circuits.exports import (
-    bond_graph_diagram,
-    schematic_svg,
-    state_space_json,
-)
-from gpsfs.circuits.measures import added_parts, structures
-from gpsfs.circuits.settings import CircuitSettings, DesignFile
-from gpsfs.circuits.tidying import tidy_graph
-from gpsfs.config.errors import InputError, Origin
-from gpsfs.config.sources import read_bytes
-from gpsfs.config.validation import validate
+from gpsfs.circuits.bondgraph.notation import read_design
+from gpsfs.circuits.exports.diagram import bond_graph_diagram
+from gpsfs.circuits.exports.outline import outline
+from gpsfs.circuits.exports.parts import parts_list
+from gpsfs.circuits.exports.spice import netlist
+from gpsfs.circuits.growth.development import Development
+from gpsfs.circuits.growth.measures import count_added_parts, structure_hashes
+from gpsfs.circuits.growth.settings import CircuitSettings
+from gpsfs.circuits.growth.tidying import tidy_graph
+from gpsfs.circuits.part_tolerance import estimate_yield, parse_part_tolerance
+from gpsfs.config.errors import InputError
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Assessment, Description, Problem, Table
 from gpsfs.jit.policy import Array
 from gpsfs.presentation.drawing import plot_svg, to_dot, to_svg
 from gpsfs.presentation.json_text import to_json
 
-MAX_DESIGN_BYTES = 20_000_000
-MORE_TIME = "To search on, give `gpsfs resume` this run's folder and a larger budget."
+DESIGN_FILE = "design.json"
+RESUME_ADVICE = "To search on, give `gpsfs resume` this run's folder and a larger budget."
 
 
 class CircuitProblem(Problem):
-    files = ("design.json",)
+    """A problem whose trees grow circuits. A subclass adds the goal, and an `evaluator` for it."""
+
+    files = (DESIGN_FILE,)
     size_name = "parts"
     pictures = ("plot", "schematic", "svg")
-    counts_zeros = False  # whether eigenvalues at 0 matter, which merging parts can remove
+    keeps_zeros = False  # whether eigenvalues at 0 matter, which merging parts can remove
     settings: CircuitSettings
 
     def __init__(self, settings: CircuitSettings, seed: int) -> None:
@@ -47,51 +44,107 @@ class CircuitProblem(Problem):
 
     @abstractmethod
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        """Standardized fitness and hits."""
+        """A design's standardized fitness and hits."""
 
     @abstractmethod
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
-        """Results for `design.json`, and a table that sets them beside the goal."""
+        """A design's results for `design.json`, and a table that sets them beside the goal."""
 
     @abstractmethod
     def advise(self, graph: BondGraph) -> list[str]:
-        """What to try, if a run ends with this design unsolved."""
+        """Lines on what to try, if a run ends with this design unsolved."""
 
     @abstractmethod
     def plot(self, graph: BondGraph, figure: Any) -> None:
         """Draw the design's behaviour against the goal, on a Matplotlib figure."""
 
     @abstractmethod
-    def hertz(self) -> tuple[float, float]:
-        """The frequencies between which the design is of interest."""
+    def frequency_range(self) -> tuple[float, float]:
+        """The lowest and the highest frequency of interest, in Hz."""
+
+    def sizes(self, population: Population) -> Array:
+        """How many parts each individual adds to the embryo."""
+        return count_added_parts(self.development.tables, population)
+
+    def structures(self, population: Population) -> Array:
+        """A hash of each individual's circuit, which different trees can have in common."""
+        return structure_hashes(self.development.tables, population)
 
     def design(self, individual: Population) -> BondGraph:
         """The circuit that is shown and exported: the grown one, with like parts merged."""
-        return tidy_graph(self.development, individual.tree(0, 0), self.counts_zeros)
+        return tidy_graph(self.development, individual, self.keeps_zeros)
 
-    def added(self, graph: BondGraph) -> list[Node]:
+    def added_parts(self, graph: BondGraph) -> list[Node]:
+        """The parts of a design that the embryo does not have."""
         given = {node.id for node in self.development.embryo.nodes}
-        return [node for node in graph.parts() if node.id not in given]
+        return [part for part in graph.parts() if part.id not in given]
 
     def range_advice(self, graph: BondGraph) -> list[str]:
-        """A replaced part is held to the range too."""
-        given = set(self.development.embryo.nodes)
-        chosen = (node for node in graph.parts() if node not in given)
-        pressed = ", ".join(node.id for node in chosen if self.settings.is_at_bound(node))
-        if not pressed:
+        """A line that names the added or replaced parts at a bound of their range, if any are."""
+        unchanged = set(self.development.embryo.nodes)
+        chosen = [part for part in graph.parts() if part not in unchanged]
+        at_bound = [part.id for part in chosen if self.settings.is_at_bound(part)]
+        if not at_bound:
             return []
-        return [f"A wider app.value_range may help: {pressed} ended at a bound of it."]
+        return [f"A wider app.value_range may help: {', '.join(at_bound)} ended at a bound of it."]
+
+    def describe(self, individual: Population) -> Description:
+        return self.describe_design(self.design(individual))
+
+    def describe_design(self, graph: BondGraph) -> Description:
+        """A design's results, its tables, its `design.json` and, if it is unsolved, advice."""
+        results, comparison = self.analyse(graph)
+        standardized, hits = self.score_design(graph)
+        added = self.added_parts(graph)
+        results["hits"] = hits
+        results["parts"] = len(added)
+        unavailable = [part.id for part in added if not self.settings.offers(part)]
+        if unavailable:
+            results["unavailable_parts"] = unavailable
+
+        noun = "part" if len(added) == 1 else "parts"
+        lines = [[line] for line in outline(graph, self.settings.domain)]
+        drawing = Table(f"Design, with {len(added)} added {noun}", ["bond graph"], lines)
+        return Description(
+            details=results | {"design": graph.document()},
+            tables=[drawing, comparison],
+            files={DESIGN_FILE: to_json(graph.document() | results, unfold=list)},
+            shows_answer=True,
+            advice=[] if self.solved(standardized, hits) else self.advise(graph),
+        )
+
+    def assess_design(
+        self, path: Path, part_tolerance: str | float | None, samples: int, seed: int
+    ) -> Assessment:
+        """Score a `design.json` and, given a part tolerance, so many random samples of it."""
+        graph = read_design(path)
+        standardized, hits = self.score_design(graph)
+        details = dict(self.describe_design(graph).details)
+        if part_tolerance is None:
+            return Assessment(standardized, hits, details)
+
+        estimate = estimate_yield(
+            graph,
+            self.development.embryo,
+            self.score_design,
+            self.solved,
+            tolerance=parse_part_tolerance(part_tolerance),
+            samples=samples,
+            seed=seed,
+        )
+        return Assessment(standardized, hits, estimate | details)
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
-        embryo, domain = self.development.embryo, self.settings.domain
+        embryo = self.development.embryo
+        domain = self.settings.domain
         writers: dict[str, Callable[[BondGraph], str]] = {
-            "design": lambda graph: self.describe_design(graph).files["design.json"],
-            "spice": lambda graph: netlist(graph, *self.hertz()),
-            "statespace": state_space_json,
+            "design": lambda graph: self.describe_design(graph).files[DESIGN_FILE],
+            "spice": lambda graph: netlist(graph, *self.frequency_range()),
+            "statespace": _state_space_json,
             "bom": lambda graph: parts_list(graph, embryo, domain),
             "dot": lambda graph: to_dot(bond_graph_diagram(graph)),
             "svg": lambda graph: to_svg(bond_graph_diagram(graph)),
-            "schematic": lambda graph: schematic_svg(graph, domain),
+            "schematic": lambda graph: _schematic_svg(graph, domain),
             "plot": lambda graph: plot_svg(partial(self.plot, graph)),
         }
         return {name: partial(self._export, write) for name, write in writers.items()}
@@ -102,56 +155,14 @@ class CircuitProblem(Problem):
         except GraphError as error:
             raise InputError(str(error)) from None
 
-    def sizes(self, population: Population) -> Array:
-        return added_parts(self.development.blueprint, population)
 
-    def structures(self, population: Population) -> Array:
-        return structures(self.development.blueprint, population)
+def _state_space_json(graph: BondGraph) -> str:
+    from gpsfs.circuits.analysis.state_space import state_space  # no run needs it
 
-    def assess_design(
-        self, path: Path, part_tolerance: str | float | None, samples: int, seed: int
-    ) -> Assessment:
-        from gpsfs.circuits.tolerances import monte_carlo, parse_part_tolerance
-
-        graph = read_design(path)
-        standardized, hits = self.score_design(graph)
-        details = dict(self.describe_design(graph).details)
-        if part_tolerance is not None:
-            tolerance = parse_part_tolerance(part_tolerance)
-            details = monte_carlo(self, graph, tolerance, samples, seed) | details
-        return Assessment(standardized, hits, details)
-
-    def describe(self, individual: Population) -> Description:
-        return self.describe_design(self.design(individual))
-
-    def describe_design(self, graph: BondGraph) -> Description:
-        results, comparison = self.analyse(graph)
-        standardized, hits = self.score_design(graph)
-        added = self.added(graph)
-        results |= {"hits": hits, "parts": len(added)}
-        if unavailable := [node.id for node in added if not self.settings.offers(node)]:
-            results |= {"unavailable_parts": unavailable}
-        drawing = Table(
-            f"Design, with {len(added)} added {'part' if len(added) == 1 else 'parts'}",
-            ["bond graph"],
-            [[line] for line in outline(graph, self.settings.domain)],
-        )
-        return Description(
-            details=results | {"design": graph.document()},
-            tables=[drawing, comparison],
-            files={"design.json": to_json(graph.document() | results, unfold=list)},
-            shows_answer=True,
-            advice=[] if self.solved(standardized, hits) else self.advise(graph),
-        )
+    return to_json(state_space(graph)._asdict(), unfold=list)
 
 
-def read_design(path: Path) -> BondGraph:
-    content = read_bytes(path, MAX_DESIGN_BYTES)
-    try:
-        return validate(DesignFile, json.loads(content), ["id", "kind", "value"]).graph()
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    except InputError as error:
-        raise InputError(
-            *(fault._replace(origin=Origin(str(path))) for fault in error.faults)
-        ) from None
+def _schematic_svg(graph: BondGraph, domain: str) -> str:
+    from gpsfs.circuits.exports.schematic import schematic  # schemdraw is slow to import
+
+    return schematic(graph, domain)

@@ -1,162 +1,122 @@
+"""Tuned runs of the eigenvalue problem, and what their designs are worth."""
+
+import csv
 import json
+from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.optimize import linear_sum_assignment
+from scipy import signal
 
 import gpsfs
-from gpsfs.circuits.pairing import FREE, Pairing, pair
-from gpsfs.circuits.targets import parse_targets
-from gpsfs.jit.policy import kernel
-from tests.oracles.circuits import order_and_error
-from tests.oracles.trees import grow_design, parse
-from tests.support import EIG10, evolved, refusal, write
-
-EMPTY = "(embryo end_junction end_bond end_junction)"
-
-
-def adding(*parts):
-    tree = "end_junction"
-    for kind, exponent in parts:
-        tree = f"(add_{kind} {exponent} {tree} end_bond end_element)"
-    return f"(embryo {tree} end_bond end_junction)"
+from gpsfs.circuits.growth.series import SERIES
+from tests.circuits.helpers import (
+    QUICK,
+    SUSPENSION,
+    TUNED,
+    design_with,
+    saved_design,
+)
+from tests.oracles.circuits import (
+    characteristic,
+    hits_and_solved,
+    roots,
+    worst_relative_gap,
+)
 
 
 @pytest.mark.parametrize(
-    "keys",
+    ("file", "keys", "tolerance", "matrix_tolerance"),
     [
-        {},
-        {"app.elements": "R C L TF GY", "app.targets": "-1e-3, -40+-900j, -40+-900j"},
-        {
-            "app.targets": "-1, -1, -1, 0",
-            "breed[2].operator": "mutation, method=full, depth=5",
-            "sfs.enabled": "off",
-        },
+        (TUNED, {}, 1e-9, 1e-8),
+        (TUNED, {"app.targets": "-0.02+-0.1j, -0.05, -0.3"}, 1e-9, 1e-8),
+        (TUNED, {"app.targets": "-100+-5000j, -900, 0", "app.elements": "R C GY"}, 1e-9, 1e-8),
+        (TUNED, {"app.targets": "-2, -2, -2, -1+-1j"}, 1e-4, 1e-3),  # rounding splits a triple root
+        (TUNED, {"app.targets": "0, 0, -1"}, 1e-9, 1e-8),
+        (TUNED, {"app.targets": "-1e-3+-1e-2j, -1e8"}, 1e-9, 1e-8),
+        (SUSPENSION, {}, 0.025, 1e-8),
     ],
 )
-def test_random_and_evolved_trees_agree_with_the_oracle(keys):
-    problem, found = evolved(EIG10, {"popsize": 100, "max_nodes": 250} | keys, generations=60)
-    for (tree,), error, _ in found:
-        _, exact = order_and_error(grow_design(parse(tree)), problem.settings.targets)
-        assert error == pytest.approx(exact, rel=1e-7, abs=1e-7), tree
+def test_targets_are_met_and_the_exported_matrix_has_them(file, keys, tolerance, matrix_tolerance):
+    result = gpsfs.run(file, QUICK, keys)
+    targets = gpsfs.load(file, keys).app.targets
+    design = saved_design(result)
+    assert (result.best.hits, result.solved) == (len(targets), True)
+    assert hits_and_solved(design, targets, tolerance) == (len(targets), True)
+
+    matrices = json.loads(gpsfs.export(result.folder, "statespace"))
+    exported = np.linalg.eigvals(signal.StateSpace(*matrices.values()).A)
+    reported = np.array([complex(*pair) for pair in design["eigenvalues"]])
+    # Both are shifted, since a relative gap means nothing at 0.
+    assert worst_relative_gap(exported - 1, reported - 1) < matrix_tolerance
 
 
-def test_the_best_of_a_run_agrees_with_the_oracle_and_with_eval():
-    result = gpsfs.run(EIG10, {"max_generations": 150, "checkpoint.interval": 0})
-    design = json.loads((result.folder / "design.json").read_text())
-    order, exact = order_and_error(design, gpsfs.load(EIG10).app.targets)
-    assert (len(design["eigenvalues"]), result.best.standardized) == (
-        order,
-        pytest.approx(exact, abs=1e-9),
-    )
-    assert (
-        gpsfs.evaluate(EIG10, trees=result.best.trees)["standardized"] == result.best.standardized
-    )
-    merged = gpsfs.evaluate(EIG10, design=result.folder / "design.json")
-    assert merged["standardized"] == pytest.approx(result.best.standardized, abs=1e-12)
+def test_values_come_from_their_series_and_ranges_and_the_error_is_theirs():
+    app = {
+        "targets": "-100+-900j, -300+-200j",
+        "series": {"R": "e96", "C": "E12", "L": "E24"},
+        "value_range.C": "1u, 1m",
+    }
+    result = gpsfs.run(TUNED, QUICK, {"app": app})
+    design = saved_design(result)
+    slow, fast = sorted((z for z in roots(characteristic(design)) if z.imag > 0), key=abs)
+    ratios = np.array([slow.real / -300, slow.imag / 200, fast.real / -100, fast.imag / 900])
+    assert result.solved
+    assert result.best.standardized == pytest.approx(abs(ratios - 1).max())
+
+    rows = csv.DictReader(gpsfs.export(result.folder, "bom").splitlines())
+    added = [row for row in rows if row["origin"] == "added"]
+    assert len(added) == design["parts"]
+    series_and_unit = {"R": ("E96", "Ω"), "C": ("E12", "F"), "I": ("E24", "H")}
+    for row in added:
+        series, unit = series_and_unit[row["kind"]]
+        value = float(row["value"])
+        mantissa, _ = f"{value:e}".split("e")
+        assert float(mantissa) in [digits / SERIES[series][0] for digits in SERIES[series]]
+        assert row["unit"] == unit
+        if row["kind"] == "C":
+            assert 1e-6 <= value <= 1e-3
 
 
 @pytest.mark.parametrize(
-    ("tree", "targets", "error", "solved"),
+    ("keys", "tolerance"),
     [
-        (EMPTY, "-1, -3", 6, False),
-        (adding(("I", 0)), "-50.25", 0, True),
-        (adding(("I", 0)), "-50, -100", (0.25 + 200) / 2, False),
-        (adding(("I", -7)), "-1", 2, False),  # clipped to 1e-6, and far beyond the cap
-        (adding(*[("C", 0)] * 3), "-1", 2 * 2 + 1 - 3 / 50.25, False),
-        (adding(*[("C", 0)] * 4), "-1", 2 * 4, False),  # above three times the order
+        ({"app.targets": "-0.1+-1j, -50+-500j", "app.series": "E24"}, 0.01),
+        ({"app.targets": "-2, -2, -1+-3j", "app.series": "E48"}, 0.01),
+        ({"app.targets": "-1e-9+-1j"}, 1e-4),  # rounding leaves 1e-13 of the magnitude
+        ({"app.series": "E24", "app.tolerance": "5%"}, 0.05),
     ],
 )
-def test_errors_worked_by_hand(tree, targets, error, solved):
-    scored = gpsfs.evaluate(EIG10, {"app.targets": targets}, trees=tree)
-    assert (scored["standardized"], scored["solved"]) == (pytest.approx(error, abs=1e-12), solved)
+def test_tuned_runs_meet_each_target_and_so_does_only_the_end_of_the_front(keys, tolerance):
+    result = gpsfs.run(TUNED, QUICK, keys)
+    targets = gpsfs.load(TUNED, keys).app.targets
+    design = saved_design(result)
+    assert (result.best.hits, design["hits"], result.solved) == (len(targets), len(targets), True)
+    assert hits_and_solved(design, targets, tolerance) == (len(targets), True)
+    sizes = np.loadtxt(result.folder / "front.csv", delimiter=",", skiprows=1, usecols=0)
+    smaller = json.loads(gpsfs.export(result.folder, "design", size=int(sizes[-2])))
+    assert not hits_and_solved(smaller, targets, tolerance)[1]
 
 
-def test_values_are_powers_of_ten_about_the_centre_of_their_range():
-    ranges = {"app.value_range": {"C": "1nF, 100n", "L": [1, "4.7k"]}}
-    design = gpsfs.evaluate(EIG10, ranges, trees=adding(("C", 0.5), ("I", 9), ("R", "(- 2 -1)")))[
-        "design"
-    ]
-    values = {node["id"]: node.get("value") for node in design["nodes"]}
-    assert (values["C1"], values["L1"], values["R1"]) == (pytest.approx(10**-7.5), 4700, 1000)
-
-
-@kernel
-def compiled_pair(pairing, rows, columns):
-    pair(pairing, rows, columns)
-
-
-@given(st.integers(0, 10**6), st.integers(0, 40), st.integers(1, 20))
-def test_the_pairing_is_as_good_as_scipys(seed, rows, spare):
-    columns = max(rows + spare - 1, 1)
-    costs = np.sqrt(np.random.default_rng(seed).integers(0, 30, (rows, columns)))
-    pairing = Pairing.empty(max(rows, 1), columns)
-    pairing.costs[:rows, :columns] = costs
-    compiled_pair(pairing, rows, columns)
-    pairs = [(row, column) for column, row in enumerate(pairing.row_of) if row != FREE]
-    assert sorted(row for row, _ in pairs) == list(range(rows))
-    assert sum(costs[each] for each in pairs) == pytest.approx(
-        costs[linear_sum_assignment(costs)].sum()
+def test_the_yield_counts_copies_that_meet_the_slow_target_too():
+    # Each eigenvalue is -R / I, and moves by at most 2%: only the fast one stays met.
+    keys = {"app.targets": "-1.05, -1000", "app.tolerance": "2.5%"}
+    scored = gpsfs.evaluate(
+        TUNED, keys, design=design_with(-1, -1000), part_tolerance="1%", samples=50
     )
+    assert scored["yield"] == 0
 
 
-@pytest.mark.parametrize(
-    "written",
-    [
-        "-0.1±5j, -3",
-        "-0.1 +- 5i; -3",
-        ["-.1+5J", "-3e0"],
-        "-0.1+5j,-3,-0.1-5j",
-        "−0.1 +/- j5, −3,",
-        [-0.1 - 5j, -3],
-    ],
-)
-def test_targets_as_people_write_them(written):
-    assert parse_targets(written) == (-0.1 + 5j, -0.1 - 5j, -3)
+def test_no_passive_suspension_comes_within_one_and_a_half_percent():
+    """With a strut of admittance N / D, the tyre's stiffness k and the masses 40 and 300,
 
+        p(s) = 300 s (40 s^2 + k) D(s) + (340 s^2 + k) N(s).
 
-@pytest.mark.parametrize(
-    ("key", "value", "cause"),
-    [
-        ("targets", "1+2j", "unstable"),
-        ("targets", "-1±2", "expected values such as"),
-        ("targets", "-1 -2", "expected values such as"),
-        ("targets", "-0,5", "decimals take a point"),
-        ("targets", "0", "not 0"),
-        ("elements", "R, X", "not 'R, X'"),
-        ("value_range", "5, 1", "a lowest and a highest"),
-    ],
-)
-def test_bad_keys_are_refused(key, value, cause):
-    assert cause in refusal(EIG10, {f"app.{key}": value})
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("{", "not valid JSON"), ('{"nodes": []}', "bonds: required"), ("[]", "expected keys")],
-)
-def test_bad_design_files_are_refused(text, cause):
-    with pytest.raises(gpsfs.InputError, match=cause):
-        gpsfs.evaluate(EIG10, design=write("design.json", text))
-
-
-@pytest.mark.parametrize("depth", [1, 59, 60, 61, 62, 64, 65, 300])
-def test_numbers_of_any_depth_against_their_sum(depth):
-    rng, text, total = np.random.default_rng(depth), "0.5", 0.5
-    for _ in range(depth):
-        a, b = rng.uniform(-0.1, 0.1, 2).tolist()
-        sign = "+-"[rng.integers(2)]
-        text, total = (
-            f"({sign} {text} (- {a!r} {b!r}))",
-            total + (a - b) * (1 if sign == "+" else -1),
-        )
-    parts = (
-        f"(add_C (- 0.25 {text}) (add_I -1 end_junction end_bond end_element) end_bond end_element)"
-    )
-    nodes = gpsfs.evaluate(EIG10, trees=f"(embryo {parts} end_bond end_junction)")["design"][
-        "nodes"
-    ]
-    values = {node["kind"]: node.get("value") for node in nodes}
-    assert (values["C"], values["I"]) == (pytest.approx(10 ** (0.25 - total), rel=1e-12), 0.1)
+    Where the second term vanishes, at s = jw, the imaginary part of p is a positive multiple of
+    D(0), since D is at most linear for the order 4. That can't be negative in a passive strut.
+    """
+    omega = np.sqrt(1 / 5e-6 / 340)
+    body, wheel = (target for target in gpsfs.load(SUSPENSION).app.targets if target.imag > 0)
+    for a, b, c, d in product(np.linspace(0.985, 1.015, 5), repeat=4):
+        upper = [complex(a * body.real, b * body.imag), complex(c * wheel.real, d * wheel.imag)]
+        assert np.polyval(np.poly([*upper, *np.conj(upper)]), 1j * omega).imag < 0

@@ -1,22 +1,44 @@
 """Bounds on a formula's value in floating point, by interval arithmetic."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tests.oracles.trees import evaluate
 
 # The 4 ulp that tests/jit allows an elementary function, and one for NumPy's own.
 SLACK = 5 * 2.0**-52
+SMALLEST_FLOAT = 5e-324
+
+
+class Interval(NamedTuple):
+    """The least and the greatest value, at each of many points."""
+
+    low: np.ndarray
+    high: np.ndarray
+
+
+UNKNOWN = Interval(-np.inf, np.inf)
+
+
+def _exactly(value):
+    return Interval(value, value)
+
+
+def _where(condition, chosen, otherwise):
+    """As `numpy.where`, for intervals."""
+    low = np.where(condition, chosen.low, otherwise.low)
+    high = np.where(condition, chosen.high, otherwise.high)
+    return Interval(low, high)
 
 
 def _hull(*values):
-    """Where the value may be infinite or NaN, nothing is claimed."""
-    low, high = np.min(values, axis=0), np.max(values, axis=0)
-    low, high = low - abs(low) * SLACK - 5e-324, high + abs(high) * SLACK + 5e-324
-    return _unless(~np.isfinite(high - low), (low, high))
-
-
-def _unless(is_unknown, interval):
-    return np.where(is_unknown, -np.inf, interval[0]), np.where(is_unknown, np.inf, interval[1])
+    """What holds all values and their rounding. Of infinity and NaN, nothing is claimed."""
+    low = np.min(values, axis=0)
+    high = np.max(values, axis=0)
+    low = low - abs(low) * SLACK - SMALLEST_FLOAT
+    high = high + abs(high) * SLACK + SMALLEST_FLOAT
+    return _where(np.isfinite(high - low), Interval(low, high), UNKNOWN)
 
 
 def _arithmetic(operation):
@@ -24,21 +46,27 @@ def _arithmetic(operation):
 
     def apply(a, b):
         corners = [operation(x, y) for x in a for y in b]
-        is_exact = (a[0] == a[1]) & (b[0] == b[1]) & np.isfinite(corners[0])
-        return tuple(np.where(is_exact, corners[0], bound) for bound in _hull(*corners))
+        is_exact = (a.low == a.high) & (b.low == b.high) & np.isfinite(corners[0])
+        return _where(is_exact, _exactly(corners[0]), _hull(*corners))
 
     return apply
 
 
-def _protected(a, at_zero, interval):
-    is_zero = (a[0] == 0) & (a[1] == 0)
-    bounds = _unless((a[0] <= 0) & (a[1] >= 0), interval)
-    return tuple(np.where(is_zero, at_zero, bound) for bound in bounds)
+def _protected(operand, at_zero, result):
+    """The result of a function that gives `at_zero` for an operand of 0, and is unbounded near it."""
+    is_zero = (operand.low == 0) & (operand.high == 0)
+    may_be_zero = (operand.low <= 0) & (operand.high >= 0)
+    return _where(is_zero, _exactly(at_zero), _where(may_be_zero, UNKNOWN, result))
 
 
 def _wave(function):
-    """Its slope is at most 1."""
-    return lambda a: _hull(function(a[0]) - (a[1] - a[0]), function(a[0]) + (a[1] - a[0]))
+    """The sine or the cosine, whose slope is at most 1."""
+
+    def apply(a):
+        width = a.high - a.low
+        return _hull(function(a.low) - width, function(a.low) + width)
+
+    return apply
 
 
 FUNCTIONS = {
@@ -54,10 +82,10 @@ FUNCTIONS = {
 
 
 def enclose(tree, xs):
-    """The least and the greatest value at each of `xs`."""
+    """The least and the greatest value of a parsed tree at each of `xs`."""
 
     def constant(text):
-        return (np.full(len(xs), float(text)),) * 2
+        return _exactly(np.full(len(xs), float(text)))
 
     with np.errstate(all="ignore"):
-        return evaluate(tree, FUNCTIONS, {"X": (xs, xs)}, constant=constant)
+        return evaluate(tree, FUNCTIONS, {"X": _exactly(xs)}, constant=constant)

@@ -1,0 +1,94 @@
+"""Aberth's iteration: all roots of a polynomial p at once, from any way of computing p' / p.
+
+Each approximation z takes a Newton step on p with all other approximations divided out:
+
+    z -= 1 / (p'(z) / p(z) - sum(1 / (z - other)))
+
+So the approximations repel each other, and each finds a root of its own.
+"""
+
+from typing import NamedTuple
+
+from gpsfs.jit.lanes import (
+    Complex,
+    Lanes,
+    Mask,
+    aligned,
+    every,
+    inverse,
+    lane_numbers,
+    load,
+    norm,
+    padded,
+    store,
+    where,
+)
+from gpsfs.jit.policy import Array, inlined
+
+# Repeated roots converge only linearly, and stop at a step of this size relative to the root.
+_LEAST_STEP = 1e-13
+
+
+class Roots(NamedTuple):
+    """Complex numbers, in arrays that are padded so that they can be read in whole blocks."""
+
+    real: Array
+    imaginary: Array
+
+    @classmethod
+    def empty(cls, most: int) -> "Roots":
+        """Room for up to `most` roots."""
+        real, imaginary = aligned(2, padded(most))
+        return cls(real, imaginary)
+
+    @classmethod
+    def of(cls, values: Array) -> "Roots":
+        """A copy of an array of complex numbers."""
+        roots = cls.empty(len(values))
+        roots.real[: len(values)] = values.real
+        roots.imaginary[: len(values)] = values.imag
+        return roots
+
+
+@inlined
+def load_roots(roots: Roots, start: int) -> Complex:
+    """The block of roots that begins at `start`."""
+    return Complex(load(roots.real, start), load(roots.imaginary, start))
+
+
+@inlined
+def deflate(log_derivative: Complex, z: Complex, roots: Roots, count: int) -> tuple[Complex, Lanes]:
+    """Turn p'(z) / p(z) into that of p with the first `count` roots divided out, but for z itself.
+
+    Also returns the crowding at z: the sum of its inverse squared distances to them and to 0.
+    """
+    crowding = 1.0 / norm(z)
+    for other in range(count):
+        gap = Complex(z.re - roots.real[other], z.im - roots.imaginary[other])
+        closeness = where(norm(gap) > 0.0, 1.0 / norm(gap), 0.0)
+        log_derivative = log_derivative - inverse(gap, closeness)
+        crowding = crowding + closeness
+    return log_derivative, crowding
+
+
+@inlined
+def aberth_step(
+    roots: Roots, start: int, count: int, log_derivative: Complex, stays: Mask, tolerance: float
+) -> tuple[bool, bool]:
+    """Move the block of roots at `start` by one step, but for the lanes that `stays` marks.
+
+    Returns whether the block has settled, and whether all of it has settled on simple roots.
+    A root has done that if its step is below `tolerance` times the distance to the next root,
+    which leaves about the cube of the tolerance as its error.
+    """
+    z = load_roots(roots, start)
+    deflated, crowding = deflate(log_derivative, z, roots, count)
+    is_spare = lane_numbers() > count - start - 1
+    squared_step = 1.0 / norm(deflated)
+    moved = z - inverse(deflated, squared_step)
+    store(roots.real, start, where(stays | is_spare, z.re, moved.re))
+    store(roots.imaginary, start, where(stays | is_spare, z.im, moved.im))
+
+    is_simple = is_spare | (squared_step * crowding < tolerance**2)
+    has_stalled = squared_step < norm(z) * _LEAST_STEP**2
+    return every(is_simple | stays | has_stalled), every(is_simple)

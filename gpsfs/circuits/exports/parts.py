@@ -1,0 +1,64 @@
+"""The list of parts, and values with their units."""
+
+import math
+from typing import NamedTuple
+
+from gpsfs.circuits.bondgraph.graph import SYMBOLS, BondGraph, Node
+from gpsfs.circuits.bondgraph.network import Kind
+from gpsfs.presentation.markup import to_csv
+
+
+class _PartName(NamedTuple):
+    name: str
+    unit: str
+
+
+_PART_NAMES = {
+    "electrical": {
+        Kind.R: _PartName("resistor", "Ω"),
+        Kind.C: _PartName("capacitor", "F"),
+        Kind.I: _PartName("inductor", "H"),
+        Kind.TF: _PartName("transformer", ""),
+        Kind.GY: _PartName("gyrator", "Ω"),
+    },
+    "mechanical": {
+        Kind.R: _PartName("damper", "N·s/m"),
+        Kind.C: _PartName("spring (compliance)", "m/N"),
+        Kind.I: _PartName("mass", "kg"),
+        Kind.TF: _PartName("lever", ""),
+        Kind.GY: _PartName("gyrator", "N·s/m"),
+    },
+}
+# By the power of ten that each stands for.
+_PREFIXES = {-15: "f", -12: "p", -9: "n", -6: "µ", -3: "m", 3: "k", 6: "M", 9: "G"}
+
+
+def show_value(part: Node, domain: str) -> str:
+    """A part's value to four digits, with its unit. An electrical unit gets a prefix: 4.7 nF."""
+    value = float(f"{part.value:.4g}")
+    unit = _PART_NAMES[domain][part.kind].unit
+    if not unit:
+        return f"{value:.4g}"
+
+    power = 3 * math.floor(math.log10(value) / 3)
+    if domain == "electrical" and power in _PREFIXES:
+        return f"{value / 10.0**power:.4g} {_PREFIXES[power]}{unit}"
+    return f"{value:.4g} {unit}"
+
+
+def parts_list(graph: BondGraph, embryo: BondGraph, domain: str) -> str:
+    """The parts of a graph that has grown from this embryo, as CSV and in the graph's order."""
+    given = {node.id: node for node in embryo.nodes}
+    rows: list[list[object]] = [["id", "kind", "part", "value", "unit", "rounded", "origin"]]
+    for part in graph.parts():
+        name, unit = _PART_NAMES[domain][part.kind]
+        rounded = show_value(part, domain)
+        origin = _origin(part, given)
+        rows.append([part.id, SYMBOLS[part.kind], name, part.value, unit, rounded, origin])
+    return to_csv(rows)
+
+
+def _origin(part: Node, given: dict[str, Node]) -> str:
+    if part.id not in given:
+        return "added"
+    return "embryo" if part == given[part.id] else "replaced"

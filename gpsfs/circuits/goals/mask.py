@@ -1,0 +1,98 @@
+"""A filter's mask: bands of frequencies, each with a floor for the gain, a ceiling, or both."""
+
+import math
+from itertools import combinations
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from gpsfs.config.settings import Settings, key, required
+from gpsfs.config.values import Numbered, Real, Shown, parse_quantity
+from gpsfs.jit.policy import Array
+
+MAX_BANDS = 100
+_NEARLY_DC = 1e-15  # Hz; where a band that starts at 0 is swept from
+_SHOWN_FROM_DC = 1e-4  # of its end; where such a band is plotted and fitted from
+
+# A band for compiled code, in rad/s and dB. A limit that is not set is infinite. `shown_start` is
+# where the band begins on a logarithmic axis, which differs from `start` only for one from 0.
+_BAND = np.dtype([(name, "f8") for name in ("start", "shown_start", "end", "floor", "ceiling")])
+
+
+def _parse_hertz(value: object) -> float:
+    text = str(value).strip()
+    if text.lower().endswith("hz"):
+        text = text[: -len("hz")]
+    return parse_quantity(text)
+
+
+def _without_db(value: object) -> str:
+    return str(value).lower().removesuffix("db")
+
+
+_Hertz = Annotated[float, BeforeValidator(_parse_hertz), Shown("number")]
+_Decibels = Annotated[Real, BeforeValidator(_without_db)]
+
+
+class Band(Settings):
+    """The keys of one item of `app.bands`."""
+
+    start: _Hertz = required("Where band N starts, in Hz.", alias="from", ge=0)
+    end: _Hertz = required("Where it ends.", alias="to", gt=1e-20, le=1e20)
+    min_db: _Decibels | None = key(
+        None, "The least gain in it, as output over source.", ge=-500, le=500
+    )
+    max_db: _Decibels | None = key(None, "The greatest gain in it.", ge=-500, le=500)
+
+    def floor(self) -> float:
+        """The least gain in dB, which is minus infinity if it is not set."""
+        return -math.inf if self.min_db is None else self.min_db
+
+    def ceiling(self) -> float:
+        """The greatest gain in dB, which is infinity if it is not set."""
+        return math.inf if self.max_db is None else self.max_db
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.start > self.end:
+            raise ValueError(f"it starts at {self.start:g} Hz, above its end at {self.end:g} Hz")
+        if self.min_db is None and self.max_db is None:
+            raise ValueError("it needs min_db, max_db or both")
+        if self.floor() >= self.ceiling():
+            raise ValueError("min_db must be below max_db")
+        return self
+
+
+def _check_bands(bands: dict[int, Band]) -> dict[int, Band]:
+    if not 0 < len(bands) <= MAX_BANDS:
+        raise ValueError(f"there must be from 1 to {MAX_BANDS} bands")
+
+    for (first_number, first), (second_number, second) in combinations(bands.items(), 2):
+        common_start = max(first.start, second.start)
+        do_overlap = common_start <= min(first.end, second.end)
+        leave_room = max(first.floor(), second.floor()) < min(first.ceiling(), second.ceiling())
+        if do_overlap and not leave_room:
+            raise ValueError(
+                f"bands {first_number} and {second_number} contradict each other "
+                f"at {common_start:g} Hz; leave a gap"
+            )
+    return bands
+
+
+Bands = Annotated[Numbered[Band], AfterValidator(_check_bands)]
+
+
+def mask_array(bands: dict[int, Band]) -> Array:
+    """The bands in the order of their numbers, as an array of `_BAND`."""
+    rows = []
+    for _, band in sorted(bands.items()):
+        end = math.tau * band.end
+        if band.start == 0:
+            start = math.tau * (_NEARLY_DC * min(band.end, 1))
+            shown_start = _SHOWN_FROM_DC * end
+        else:
+            start = math.tau * band.start
+            shown_start = start
+        rows.append((start, shown_start, end, band.floor(), band.ceiling()))
+    return np.array(rows, _BAND)

@@ -1,0 +1,99 @@
+"""From a tree's numbers to the values of its parts.
+
+A number is made of +, - and constants, and so is a signed sum x of its constants. It stands for
+
+    value = centre * 10^x
+
+where the centre is the geometric one of the part's range. The value is clipped to that range, or
+replaced by the nearest of the part's series.
+"""
+
+import math
+
+import numpy as np
+
+from gpsfs.circuits.growth.tables import NONE, GraphBuffers, GrowthTables
+from gpsfs.gp.fitting import nearest
+from gpsfs.jit.elementary import exponential
+from gpsfs.jit.lanes import WIDTH, load, store, where
+from gpsfs.jit.lanes import nearest as nearest_whole
+from gpsfs.jit.policy import Array, inlined, unsigned
+
+_MOST_DECADES = 32  # more than any range reaches from its centre
+_POWERS_OF_TEN = np.array(
+    [float(f"1e{power}") for power in range(-_MOST_DECADES, _MOST_DECADES + 1)]
+)
+
+
+@inlined
+def set_values(
+    tables: GrowthTables,
+    arithmetic: Array,
+    constants: Array,
+    buffers: GraphBuffers,
+    rounds_to_series: bool,
+) -> None:
+    """Give the network's parts their values, from the opcodes and constants of a tree's numbers."""
+    number_count = _add_up_numbers(tables, arithmetic, constants, buffers)
+    for start in range(0, number_count, WIDTH):
+        _find_mantissas(buffers, start)
+
+    for index in range(buffers.size[0]):
+        if buffers.number_of[index] == NONE:
+            continue
+        node = buffers.network[index]
+        allowed = tables.ranges[node.kind]
+        number = unsigned(buffers.number_of[index])
+        exponent = buffers.exponents[number]
+        if rounds_to_series and allowed.series_length > 0:
+            step = nearest(tables.series_exponents[node.kind, : allowed.series_length], exponent)
+            node.value = tables.series_values[node.kind, step]
+        else:
+            whole_power = _POWERS_OF_TEN[unsigned(round(exponent) + _MOST_DECADES)]
+            value = allowed.centre * (whole_power * buffers.mantissas[number])
+            node.value = min(max(value, allowed.low), allowed.high)
+
+
+@inlined
+def _add_up_numbers(
+    tables: GrowthTables, arithmetic: Array, constants: Array, buffers: GraphBuffers
+) -> int:
+    """Fill `buffers.exponents` with each number's sum, and return how many numbers there are."""
+    signs = buffers.signs
+    height = 0
+    number = 0
+    next_constant = 0
+    sign = 1.0
+    total = 0.0
+    for opcode in arithmetic:
+        if opcode != tables.constant_opcode:
+            signs[unsigned(height)] = -sign if opcode == tables.minus_opcode else sign
+            height += 1
+            continue
+        total += sign * constants[unsigned(next_constant)]
+        next_constant += 1
+        if height > 0:
+            height -= 1
+            sign = signs[unsigned(height)]
+        else:
+            buffers.exponents[unsigned(number)] = total
+            number += 1
+            sign = 1.0
+            total = 0.0
+    return number
+
+
+@inlined
+def _find_mantissas(buffers: GraphBuffers, start: int) -> None:
+    """Bound the block of exponents at `start`, and fill in their mantissas.
+
+    10^x is a whole power of ten, which a table has exactly, times this mantissa. So a whole
+    exponent gives a round value.
+    """
+    exponent = load(buffers.exponents, start)
+    capped = where(exponent < _MOST_DECADES, exponent, _MOST_DECADES)
+    bounded = where(exponent > -_MOST_DECADES, capped, -_MOST_DECADES)
+    store(buffers.exponents, start, bounded)
+
+    fractional_part = bounded - nearest_whole(bounded)
+    store(buffers.mantissas, start, exponential(fractional_part * math.log(10)))
