@@ -7,12 +7,11 @@ from typing import Any
 
 from gpsfs.circuits.bondgraph.network import Kind
 from gpsfs.circuits.goals.misses import MOST_FOR_ROUNDING, TargetOutcome, resolution
-from gpsfs.circuits.goals.targets import parse_targets, show_eigenvalue
+from gpsfs.circuits.goals.targets import show_eigenvalue
 from gpsfs.circuits.growth.settings import ADDABLE, CircuitSettings
 from gpsfs.presentation.markup import command_line
 
 TUNED_FILE = "params/eig10-tuned.yaml"
-_TARGETS_IN_FILE = parse_targets("-0.1+-5j, -1+-2j, -2+-1j, -3+-0.7j, -4+-0.4j")
 
 
 def show_miss(miss: float) -> str:
@@ -68,21 +67,18 @@ def rounding_advice(targets: tuple[complex, ...], outcomes: list[TargetOutcome])
     return []
 
 
-def tuned_command(settings: CircuitSettings, targets: tuple[complex, ...]) -> str:
+def tuned_command(settings: CircuitSettings) -> str:
     """The shell command that runs the tuned search on the same problem.
 
     Its folder is named for a hash of the settings, so that it can hold no other run.
     """
     values = settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
-    if targets == _TARGETS_IN_FILE:
-        del values["targets"]
     words = ["gpsfs", "run", TUNED_FILE]
     for name, value in values.items():
         words += ["-p", f"app.{name}={_as_text(value)}"]
 
-    if values:
-        digest = hashlib.sha256(" ".join(words).encode()).hexdigest()
-        words += ["--out", f"runs/tuned-{digest[:8]}", "--continue"]
+    digest = hashlib.sha256(" ".join(words).encode()).hexdigest()
+    words += ["--out", f"runs/tuned-{digest[:8]}", "--continue"]
     return command_line(*words)
 
 
