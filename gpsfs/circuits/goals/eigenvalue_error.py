@@ -97,7 +97,7 @@ def _score_roots(scorer: EigenvalueScorer, order: int) -> tuple[float, int]:
         return _relative_error_and_hits(scorer, order)
 
     error, closest = _papers_error(scorer, order)
-    if closest > scorer.goal.radius:  # as nearly always, which saves a second pairing
+    if closest > scorer.goal.radius:  # nearly always, which saves the pairing for hits
         return error, 0
     _, hits = _relative_error_and_hits(scorer, order)
     return error, hits

@@ -2,12 +2,12 @@
 
 A band is swept with a spacing that adapts. At a distance d from the nearest pole or zero, the gain
 in dB has a curvature of at most `bending` / d^2. Between two points that are h apart, it therefore
-bulges by less than
+bulges by at most
 
-    bending * (h / d)^2 / 4
+    bending * (h / d)^2 / 8
 
-The sweep keeps h so small that such a bulge can't be worse than the worst violation so far. So it
-slows down near poles and zeros, and where the response comes close to the mask.
+The sweep keeps h so small that even twice that bulge would be no worse than the worst violation so
+far. So it slows down near poles and zeros, and where the response comes close to the mask.
 """
 
 from typing import Any

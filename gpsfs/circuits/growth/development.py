@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from gpsfs.circuits.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.circuits.bondgraph.network import Kind, is_junction, is_part
 from gpsfs.circuits.bondgraph.placement import with_added_parts_between
@@ -15,7 +13,7 @@ from gpsfs.circuits.growth.structure import grow_structure
 from gpsfs.circuits.growth.tables import GraphBuffers, GrowthTables
 from gpsfs.circuits.growth.values import set_values
 from gpsfs.gp.population import Population, genes_of
-from gpsfs.jit.policy import Array, inlined, signed, unsigned
+from gpsfs.jit.policy import Array, inlined
 
 _UNNAMED = ""
 
@@ -33,43 +31,27 @@ def develop(
     A circuit that is scored or shown `rounds_to_series`; a fit needs its values as they are.
     """
     tree = genes_of(population.genes, population.spans[individual, 0])
-    skeleton_length = _split_opcodes(tables.plus_opcode, tree.opcodes, buffers)
+    arithmetic_length = _split_opcodes(tables.plus_opcode, tree.opcodes, buffers)
+    grow_structure(tables, buffers)
 
-    # A tree mostly differs from the one before only in its numbers.
-    if _adopt_skeleton(buffers, skeleton_length):
-        grow_structure(tables, buffers)
-
-    arithmetic = buffers.arithmetic[: len(tree.opcodes) - skeleton_length]
+    arithmetic = buffers.arithmetic[:arithmetic_length]
     set_values(tables, arithmetic, tree.constants, buffers, rounds_to_series)
     return int(buffers.size[0])
 
 
 @inlined
 def _split_opcodes(first_arithmetic: int, opcodes: Array, buffers: GraphBuffers) -> int:
-    """Deal a tree's opcodes into `skeleton` and `arithmetic`, and return the skeleton's length.
-
-    Each opcode is written to the end of both, and only one of them grows. That needs no jump,
-    which the processor would mispredict at every number.
-    """
-    skeleton_length = unsigned(0)
-    for index in range(unsigned(len(opcodes))):
-        opcode = opcodes[index]
-        buffers.skeleton[skeleton_length] = opcode
-        buffers.arithmetic[index - skeleton_length] = opcode
-        if opcode < np.uint16(first_arithmetic):
-            skeleton_length += unsigned(1)
-    return signed(skeleton_length)
-
-
-@inlined
-def _adopt_skeleton(buffers: GraphBuffers, length: int) -> bool:
-    """Copy `skeleton` to `grown_skeleton`, and return whether the network has another structure."""
-    is_new = buffers.size[0] == 0
-    for index in range(length):
-        if buffers.grown_skeleton[index] != buffers.skeleton[index]:
-            is_new = True
-        buffers.grown_skeleton[index] = buffers.skeleton[index]
-    return bool(is_new)
+    """Deal a tree's opcodes into `skeleton` and `arithmetic`, and return the latter's length."""
+    skeleton_length = 0
+    arithmetic_length = 0
+    for opcode in opcodes:
+        if opcode < first_arithmetic:
+            buffers.skeleton[skeleton_length] = opcode
+            skeleton_length += 1
+        else:
+            buffers.arithmetic[arithmetic_length] = opcode
+            arithmetic_length += 1
+    return arithmetic_length
 
 
 class Development:

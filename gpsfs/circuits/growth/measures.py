@@ -69,9 +69,6 @@ def _count_added_parts(meanings: Array, population: Population, counts: Array) -
         tree = genes_of(population.genes, population.spans[individual, 0])
         count = 0
         for opcode in tree.opcodes:
-            edit = meanings[opcode].edit
-            if edit == Edit.ADD:
-                count += 1
-            if edit == Edit.INSERT_TWO_PORT:
+            if meanings[opcode].edit in (Edit.ADD, Edit.INSERT_TWO_PORT):
                 count += 1
         counts[individual] = count

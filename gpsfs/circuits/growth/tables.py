@@ -99,12 +99,11 @@ class GraphBuffers(NamedTuple):
     size: Array  # its one item is how many nodes of the network are in use
     number_of: Array  # [graph node]: which of the tree's numbers is its value, or NONE
     index_of_given: Array  # [given node]: where it is in the network
-    grown_skeleton: Array  # the opcodes that the network's structure comes from
 
     skeleton: Array  # the opcodes of the tree at hand, outside its numbers
     arithmetic: Array  # and those of its numbers
     pending: Array  # a stack of _PENDING
-    signs: Array  # a stack, with the sign of each operand of a number that is still to be read
+    signs: Array  # a stack, with the signs of a number's operands that are still to be read
     exponents: Array  # [number]: its sum, which is an exponent of ten
     mantissas: Array  # [number]: ten to the exponent's fractional part
 
@@ -118,11 +117,10 @@ class GraphBuffers(NamedTuple):
             size=np.zeros(1, np.int64),
             number_of=np.empty(graph_size, np.int64),
             index_of_given=np.empty(len(tables.embryo), np.int64),
-            grown_skeleton=np.zeros(tree_size, np.uint16),
-            skeleton=np.zeros(tree_size + 1, np.uint16),
-            arithmetic=np.zeros(tree_size + 1, np.uint16),
-            pending=np.empty(tree_size + 3, _PENDING),
-            signs=np.zeros(tree_size + 3),
+            skeleton=np.zeros(tree_size, np.uint16),
+            arithmetic=np.zeros(tree_size, np.uint16),
+            pending=np.empty(tree_size, _PENDING),
+            signs=np.zeros(tree_size),
             exponents=aligned(padded(tree_size)),
             mantissas=aligned(padded(tree_size)),
         )

@@ -29,9 +29,16 @@ class _Subtree(IntEnum):
     ELEMENT = 3  # that node's new kind and value, if it has been replaced
 
 
+# A subtree that is still to be written, the graph node it starts at, and its depth in the tree.
 _PENDING = np.dtype([("subtree", "i8"), ("node", "i8"), ("depth", "i8")])
-# How many opcodes and constants are written, the depth of the tree at hand, and the stack's height.
-_PROGRESS = np.dtype([(name, "i8") for name in ("opcodes", "constants", "depth", "height")])
+_PROGRESS = np.dtype(
+    [
+        ("opcodes", "i8"),  # how many have been written, for all trees so far
+        ("constants", "i8"),
+        ("depth", "i8"),  # of the tree at hand
+        ("height", "i8"),  # of the stack
+    ]
+)
 
 
 class _Opcodes(NamedTuple):
@@ -90,7 +97,7 @@ def tidied_trees(development: Development, population: Population, keeps_zeros: 
         opcodes=_Opcodes.of(development.language.opcodes),
         graph=graph,
         links=empty_links(graph),
-        pending=np.zeros(tree_size + 3, _PENDING),
+        pending=np.zeros(tree_size, _PENDING),
         progress=np.zeros(1, _PROGRESS),
         output=Unknowns(Population(genes, spans), lower, upper, grids),
     )
@@ -102,7 +109,10 @@ def tidied_trees(development: Development, population: Population, keeps_zeros: 
 
 @kernel
 def _write_all(writer: _TreeWriter, population: Population, keeps_zeros: bool) -> tuple[int, int]:
-    """Fill `writer.output` with a tree for each individual; returns its opcodes and constants."""
+    """Fill `writer.output` with a tree for each individual.
+
+    Returns how many opcodes and constants they have in all.
+    """
     progress = writer.progress[0]
     for individual in range(len(population.spans)):
         develop(writer.tables, population, individual, writer.graph, rounds_to_series=False)

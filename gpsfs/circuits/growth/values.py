@@ -17,7 +17,7 @@ from gpsfs.gp.fitting import nearest
 from gpsfs.jit.elementary import exponential
 from gpsfs.jit.lanes import WIDTH, load, store, where
 from gpsfs.jit.lanes import nearest as nearest_whole
-from gpsfs.jit.policy import Array, inlined, unsigned
+from gpsfs.jit.policy import Array, inlined
 
 _MOST_DECADES = 32  # more than any range reaches from its centre
 _POWERS_OF_TEN = np.array(
@@ -39,17 +39,17 @@ def set_values(
         _find_mantissas(buffers, start)
 
     for index in range(buffers.size[0]):
-        if buffers.number_of[index] == NONE:
+        number = buffers.number_of[index]
+        if number == NONE:
             continue
         node = buffers.network[index]
         allowed = tables.ranges[node.kind]
-        number = unsigned(buffers.number_of[index])
         exponent = buffers.exponents[number]
         if rounds_to_series and allowed.series_length > 0:
             step = nearest(tables.series_exponents[node.kind, : allowed.series_length], exponent)
             node.value = tables.series_values[node.kind, step]
         else:
-            whole_power = _POWERS_OF_TEN[unsigned(round(exponent) + _MOST_DECADES)]
+            whole_power = _POWERS_OF_TEN[round(exponent) + _MOST_DECADES]
             value = allowed.centre * (whole_power * buffers.mantissas[number])
             node.value = min(max(value, allowed.low), allowed.high)
 
@@ -58,29 +58,34 @@ def set_values(
 def _add_up_numbers(
     tables: GrowthTables, arithmetic: Array, constants: Array, buffers: GraphBuffers
 ) -> int:
-    """Fill `buffers.exponents` with each number's sum, and return how many numbers there are."""
+    """Fill `buffers.exponents` with each number's sum, and return how many numbers there are.
+
+    The opcodes are in prefix order. An operator's first operand has the operator's own sign, and
+    the sign of its second waits on a stack. A constant that finds the stack empty ends its number.
+    """
     signs = buffers.signs
     height = 0
-    number = 0
+    number_count = 0
     next_constant = 0
     sign = 1.0
     total = 0.0
     for opcode in arithmetic:
         if opcode != tables.constant_opcode:
-            signs[unsigned(height)] = -sign if opcode == tables.minus_opcode else sign
+            signs[height] = -sign if opcode == tables.minus_opcode else sign
             height += 1
             continue
-        total += sign * constants[unsigned(next_constant)]
+
+        total += sign * constants[next_constant]
         next_constant += 1
         if height > 0:
             height -= 1
-            sign = signs[unsigned(height)]
+            sign = signs[height]
         else:
-            buffers.exponents[unsigned(number)] = total
-            number += 1
+            buffers.exponents[number_count] = total
+            number_count += 1
             sign = 1.0
             total = 0.0
-    return number
+    return number_count
 
 
 @inlined
