@@ -1,4 +1,9 @@
-"""The random numbers that a user's code draws: the same for an individual, however it runs."""
+"""The random numbers that a user's code draws: the same for an individual, however it runs.
+
+There are two sets of generators. Python code draws from those of `random` and `numpy.random`, which
+all threads share. Compiled code draws from numba's own two, of which each thread has a pair. They
+are seeded before each individual, from the run's seed and the individual's trees.
+"""
 
 import random
 from collections.abc import Iterator
@@ -12,51 +17,67 @@ from gpsfs.gp.population import Population
 from gpsfs.jit.hashing import absorb
 from gpsfs.jit.policy import kernel
 
-_OTHER_STREAM = 0x9E3779B9
+_SEED_MASK = 0xFFFFFFFF  # NumPy takes seeds of 32 bits
+_OTHER_STREAM = 0x9E3779B9  # any bits would do, to make a second seed from the first
+_RANDOM_STATE_VERSION = 3  # the format of what `random.getstate` returns
 
 
 @kernel
 def individual_seed(seed: int, population: Population, individual: int) -> int:
-    return absorb(seed, digest_of(population, individual)) & 0xFFFFFFFF
+    """The seed for one individual, which depends only on the run's `seed` and on its trees."""
+    return absorb(seed, digest_of(population, individual)) & _SEED_MASK
 
 
 @register_jitable  # type: ignore[untyped-decorator]
 def reseed(seed: int) -> None:
-    """Compiled, this seeds numba's generators, of which each thread has its own."""
+    """Seed Python's generators if called from Python, and numba's if called from compiled code."""
     np.random.seed(seed)
     random.seed(seed)
 
 
 @kernel
 def _reseed_numba(seed: int) -> None:
+    """Seed numba's generators for this thread."""
     reseed(seed)
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Each worker and each resume sets the problem up again, and has to draw the same data."""
-    pythons, numpys = random.getstate(), np.random.get_state()
-    reseed(seed & 0xFFFFFFFF)
+    """Seed Python's generators for the set-up of a problem, and restore them afterwards.
+
+    Each worker and each resume sets the problem up again, and has to draw the same data.
+    """
+    random_state = random.getstate()
+    numpy_state = np.random.get_state()
+    reseed(seed & _SEED_MASK)
     try:
         yield
     finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)
+        random.setstate(random_state)
+        np.random.set_state(numpy_state)
 
 
 def reseed_from_python(seed: int, is_random: bool, draws_in_numba: bool) -> None:
-    """Python code may call numba functions, so there are two sets of generators.
+    """Seed both sets of generators for a fitness that runs as Python, and may call numba functions.
 
-    The one that the problem is known to draw from gets the stream of a compiled problem. The other
-    must not repeat that.
+    The set that the problem is known to draw from gets the stream of a compiled problem. The other
+    must not repeat that. `is_random` says whether the problem's own code draws at all.
     """
-    other = seed ^ _OTHER_STREAM
-    _reseed_numba(seed if draws_in_numba else other)
-    pythons = other if draws_in_numba else seed
-    np.random.seed(pythons)
-    if not is_random:  # only a library can draw, and this is faster
-        random.seed(pythons)
-        return
-    # numba seeds `random` as NumPy seeds its own generator, which is not as Python does.
+    other_seed = seed ^ _OTHER_STREAM
+    numba_seed = seed if draws_in_numba else other_seed
+    python_seed = other_seed if draws_in_numba else seed
+
+    _reseed_numba(numba_seed)
+    np.random.seed(python_seed)
+    if is_random:
+        _copy_numpy_state_to_random()
+    else:
+        random.seed(python_seed)  # only a library can draw, and this is faster
+
+
+def _copy_numpy_state_to_random() -> None:
+    """numba seeds `random` as NumPy seeds its own generator, which is not as Python does."""
     _, words, position, *_ = np.random.get_state()
-    random.setstate((3, (*np.asarray(words).tolist(), position), None))
+    twister_state = (*np.asarray(words).tolist(), position)
+    spare_deviate = None
+    random.setstate((_RANDOM_STATE_VERSION, twister_state, spare_deviate))

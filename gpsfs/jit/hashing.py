@@ -1,44 +1,62 @@
-"""Hashes, and a table from integers to indices in an array that the caller owns."""
+"""Hashes, and a table from integers to indices in an array that the caller owns.
+
+The table is an array of entries with a `key` and a `value`. It is used like this:
+
+    slot = find_slot(table, key)
+    if table[slot].value < 0:  # the key is new
+        table[slot].key = key
+        table[slot].value = index
+"""
 
 import numpy as np
 
 from gpsfs.jit.policy import Array, inlined
 
+# 2^64 divided by the golden ratio. Its multiples spread evenly over all 64-bit numbers.
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _ENTRY = np.dtype([("key", "i8"), ("value", "i8")])
 
 
 @inlined
 def mix(bits: np.uint64) -> np.uint64:
-    """SplitMix64's scrambler."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    """Scramble 64 bits so that each affects all the others. The constants are SplitMix64's."""
+    bits ^= bits >> np.uint64(30)
+    bits *= np.uint64(0xBF58476D1CE4E5B9)
+    bits ^= bits >> np.uint64(27)
+    bits *= np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
 
 
 @inlined
 def absorb(digest: int, part: int) -> int:
-    """The hash of a sequence, from the hash of all but its last part."""
-    return int(np.int64(mix(np.uint64(digest) * GAMMA + np.uint64(part) + GAMMA)))
+    """The hash of a sequence, from its last `part` and the `digest` of all the parts before."""
+    combined = np.uint64(digest) * GAMMA + np.uint64(part) + GAMMA
+    return int(np.int64(mix(combined)))
 
 
 @inlined
 def bits(value: float) -> int:
+    """The 64 bits of a float as an integer, which can be hashed."""
     return int(np.float64(value).view(np.int64))
 
 
 def hash_table(most_keys: int) -> Array:
-    """An empty table. A negative value marks a free entry."""
-    table = np.empty(2 << (3 * most_keys // 2).bit_length(), np.int64)
-    table.fill(-1)
-    return table.view(_ENTRY)
+    """An empty table with room for so many keys. A negative value marks a free entry."""
+    # A third of the entries or more stay free, so that searches are short.
+    least_length = 3 * most_keys // 2
+    length = 2 ** least_length.bit_length()
+
+    keys_and_values = np.full(2 * length, -1, np.int64)
+    return keys_and_values.view(_ENTRY)
 
 
 @inlined
 def find_slot(table: Array, key: int) -> int:
-    """The entry that holds the key, or the free one where it belongs."""
-    last = len(table) - 1
-    slot = np.int64((np.uint64(key) * GAMMA) >> np.uint64(32)) & last
+    """The index of the entry that holds the key, or of the free one where it belongs."""
+    index_mask = len(table) - 1  # the length is a power of two, so `& index_mask` wraps around
+    hashed = (np.uint64(key) * GAMMA) >> np.uint64(32)  # a product's high bits are the well mixed
+
+    slot = np.int64(hashed) & index_mask
     while table[slot].value >= 0 and table[slot].key != key:
-        slot = (slot + 1) & last
+        slot = (slot + 1) & index_mask
     return int(slot)

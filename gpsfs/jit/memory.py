@@ -1,45 +1,62 @@
-"""Block copies. numba's slice assignment goes element by element, and may allocate."""
+"""Block copies and prefetching, for compiled code. Both are intrinsics; see `codegen.py`."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
+from numba import types
+
+from gpsfs.jit.codegen import declare_function, intrinsic
+from gpsfs.jit.internals import cgutils
+
+# The arguments of LLVM's prefetch.
+_FOR_READING = cgutils.int32_t(0)
+_KEEP_IN_ALL_CACHES = cgutils.int32_t(3)
+_AS_DATA = cgutils.int32_t(1)  # and not as instructions
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def copy_range(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
-    """`target[to : to + count] = source[start : start + count]`, for ranges that don't overlap."""
+    """`target[to : to + count] = source[start : start + count]`, for ranges that don't overlap.
+
+    Both arrays are contiguous and have the same type of item. numba's own slice assignment goes
+    item by item, and may allocate.
+    """
+    if target.dtype != source.dtype or target.layout != "C" or source.layout != "C":
+        return None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        kinds = signature.args
-        length = context.cast(builder, values[4], kinds[4], types.intp)
-        pointers = []
-        for position in (0, 2):
-            array = context.make_array(kinds[position])(context, builder, values[position])
-            first = context.cast(builder, values[position + 1], kinds[position + 1], types.intp)
-            if context.enable_boundscheck:
-                room = builder.add(array.nitems, length.type(1))
-                cgutils.do_boundscheck(context, builder, builder.add(first, length), room)
-            pointers.append(builder.gep(array.data, [first]))
-        size = context.get_abi_sizeof(context.get_data_type(target.dtype))
-        cgutils.raw_memcpy(builder, *pointers, length, size)
+        target_value, to_value, source_value, start_value, length = values
+        to_pointer = _range_pointer(context, builder, target, target_value, to_value, length)
+        from_pointer = _range_pointer(context, builder, source, source_value, start_value, length)
+        item_bytes = context.get_abi_sizeof(context.get_data_type(target.dtype))
+        cgutils.raw_memcpy(builder, to_pointer, from_pointer, length, item_bytes)
 
-    if target.dtype == source.dtype and target.layout == source.layout == "C":
-        return types.none(target, to, source, start, count), emit
-    return None
+    return types.none(target, types.intp, source, types.intp, types.intp), emit
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+def _range_pointer(
+    context: Any, builder: Any, array_type: Any, value: Any, start: Any, length: Any
+) -> Any:
+    """The address of `array[start]`. With bounds checking on, the range must end in the array."""
+    array = context.make_array(array_type)(context, builder, value)
+    if context.enable_boundscheck:
+        end = builder.add(start, length)
+        beyond_last_end = builder.add(array.nitems, length.type(1))
+        cgutils.do_boundscheck(context, builder, end, beyond_last_end)
+    return builder.gep(array.data, [start])
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading the cache line of `array[index]`."""
+    """Start loading the cache line of `array[index]`, and go on without waiting for it."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        offset = context.cast(builder, values[1], signature.args[1], types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        array_value, index_value = values
+        data = context.make_array(array)(context, builder, array_value).data
+        address = builder.bitcast(builder.gep(data, [index_value]), cgutils.voidptr_t)
 
-    return types.none(array, index), emit
+        arguments = [address, _FOR_READING, _KEEP_IN_ALL_CACHES, _AS_DATA]
+        function = declare_function(builder, "llvm.prefetch.p0", ir.VoidType(), arguments)
+        builder.call(function, arguments)
+
+    return types.none(array, types.intp), emit

@@ -1,8 +1,15 @@
 """The compile policy: how functions are compiled, and where the machine code is kept.
 
+Mark a function with `@kernel` if Python calls it, and with `@helper` or `@inlined` if only compiled
+code does.
+
 Compiled code never allocates: its caller hands it every array. numba's reference counting is
 therefore off, and passing a named tuple of arrays costs nothing. `fastmath` stays off, because it
 removes NaN checks.
+
+Machine code is cached in a folder that is named for the text of the kernel's module, and of all the
+gpsfs modules that it imports, directly or not. Those are found from the lines that start with
+`from gpsfs.x.y import`, so compiled code must import what it uses in that way.
 """
 
 import functools
@@ -21,24 +28,24 @@ import numba
 import numpy as np
 import platformdirs
 import xxhash
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from gpsfs.jit.internals import FunctionCache, config, event, rtsys
 
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Integer casts. An unsigned index spares numba's test for negative ones.
+# Casts to 64-bit integers. An unsigned index spares numba's test for negative ones.
 signed: Callable[[Any], int] = cast(Any, np.int64)
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
-# A user's mistake raises the error that it would in Python, and never corrupts memory.
-USERS_OPTIONS = {"_nrt": True, "error_model": "python", "boundscheck": True}
-_PACKAGE_PARENT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
+# `_nrt` is numba's runtime, which allocates arrays and counts the references to them. With NumPy's
+# error model, a division by zero gives infinity or NaN, and no exception.
+KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+_PACKAGE = Path(__file__).parents[1]
+_GPSFS_IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
@@ -46,57 +53,65 @@ def kernel(function: Function) -> Function:
 
     A user's kernel is not cached, since the cache's key would miss an edit to what it uses.
     """
-    if not Path(function.__code__.co_filename).is_relative_to(_PACKAGE_PARENT / "gpsfs"):
-        return cast(Function, numba.njit(nogil=True, **OPTIONS)(function))
-    return _cached(function, OPTIONS)
+    if Path(function.__code__.co_filename).is_relative_to(_PACKAGE):
+        return cached_kernel(function, KERNEL_OPTIONS)
+    return cast(Function, numba.njit(nogil=True, **KERNEL_OPTIONS)(function))
 
 
-def users_kernel(function: Function) -> Function:
-    """The same for generated code that calls a user's functions, which may allocate."""
-    return _cached(function, USERS_OPTIONS)
+def helper(function: Function) -> Function:
+    """Let compiled code call a function."""
+    return cast(Function, register_jitable(forceinline=False, **KERNEL_OPTIONS)(function))
 
 
-def _cached(function: Function, options: dict[str, Any]) -> Function:
+def inlined(function: Function) -> Function:
+    """Let compiled code call a small, hot function without the cost of a call."""
+    return cast(Function, register_jitable(forceinline=True, **KERNEL_OPTIONS)(function))
+
+
+def cached_kernel(function: Function, options: dict[str, Any]) -> Function:
+    """Return a kernel that is compiled with these options of numba, and cached on disk."""
     compiled = numba.njit(nogil=True, **options)(function)
-    if folder := cache_folder(Path(function.__code__.co_filename)):
-        compiled._cache = _Cache(function, folder)
-        compiled._cache.allocates = options["_nrt"]
+    folder = cache_folder(Path(function.__code__.co_filename))
+    if folder is not None:
+        compiled._cache = _KernelCache(function, folder, allocates=options["_nrt"])
     return cast(Function, compiled)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's cache of one function, kept in `folder`. A fault of the disk never ends a run."""
+
+    def __init__(self, function: Callable[..., Any], folder: Path, allocates: bool) -> None:
+        self._allocates = allocates
+
         # numba reads this setting here; the user's own numba code keeps its cache where it was.
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        users_folder = config.CACHE_DIR
+        config.CACHE_DIR = str(folder)
         try:
             super().__init__(function)
         finally:
-            numba.config.CACHE_DIR = users_folder
+            config.CACHE_DIR = users_folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Skips the set-up of numba's compiler, a third of a second that loading does not need."""
-        if self.allocates:
+        """Return the machine code for these types of arguments, or None if it must be compiled.
+
+        numba's own method first sets its compiler up. That takes a third of a second, and loading
+        needs none of it but the runtime.
+        """
+        if self._allocates:
             rtsys.initialize(context)
+
+        load = self._load_overload  # outside the `try`, which must not hide that it is gone
         try:
-            return self._load_overload(signature, context)
-        except Exception:  # a damaged entry is compiled anew
+            return load(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()
             return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full cache disk costs a compile next time, not this run
+        """Save machine code if that is possible. A full disk only costs a compile next time."""
+        with suppress(OSError):
             super().save_overload(signature, compiled)
-
-
-def helper(function: Function) -> Function:
-    """Let compiled code call a function."""
-    return cast(Function, register_jitable(forceinline=False, **OPTIONS)(function))
-
-
-def inlined(function: Function) -> Function:
-    """Let compiled code call a small, hot function without the cost of a call."""
-    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
 
 
 @functools.cache
@@ -111,26 +126,85 @@ def cache_root() -> Path | None:
     return root.absolute()
 
 
+@functools.cache
+def cache_folder(source: Path) -> Path | None:
+    """The folder for the machine code of the file `source`, or None if there is no cache.
+
+    Its name is a hash of all that the code depends on. numba's own check sees neither an edit to a
+    callee in another file nor bounds checking, and two kinds of machine that share a home folder
+    could race for one file.
+    """
+    root = cache_root()
+    if root is None:
+        return None
+
+    digest = xxhash.xxh3_64(_toolchain())
+    for path in _with_imported_files(source):
+        digest.update(_text_of(path))
+    return root / digest.hexdigest()
+
+
+def _with_imported_files(source: Path) -> list[Path]:
+    """`source`, and the files of all the gpsfs modules that it imports, directly or not."""
+    files = [source]
+    for path in files:  # the list grows as it is read
+        for imported in _imported_files(path):
+            if imported not in files:
+                files.append(imported)
+    return files
+
+
+@functools.cache
+def _imported_files(path: Path) -> list[Path]:
+    """The files of the gpsfs modules that one file imports."""
+    files = []
+    for module in _GPSFS_IMPORT.findall(_text_of(path)):
+        relative_path = module.decode().replace(".", "/") + ".py"
+        file = _PACKAGE.parent / relative_path
+        if file.exists():
+            files.append(file)
+    return files
+
+
+@functools.cache
+def _text_of(path: Path) -> bytes:
+    return path.read_bytes()
+
+
+@functools.cache
+def _toolchain() -> bytes:
+    """All that machine code depends on besides its source."""
+    features = llvmlite.binding.get_host_cpu_features().flatten()
+    parts = (sys.version, numba.__version__, config.BOUNDSCHECK, processor(), features)
+    return repr(parts).encode()
+
+
 def processor() -> str:
     """The processor model that code is compiled for."""
     return str(llvmlite.binding.get_host_cpu_name())
 
 
 class CompileWatch(event.Listener):  # type: ignore[misc]
-    """Calls `notify` once if anything has to be compiled, and sums the time that it takes."""
+    """A context that calls `notify` once if anything is compiled in it, and sums the `seconds`."""
 
     def __init__(self, notify: Callable[[], None]) -> None:
         self.seconds = 0.0
-        self._notify = functools.cache(notify)
-        self._starts: list[float] = []
+        self._notify = notify
+        self._has_notified = False
+        self._start_times: list[float] = []  # a function's callees are compiled while it is
 
     def on_start(self, _: object) -> None:
-        self._notify()
-        self._starts.append(time.monotonic())
+        """numba calls this when it starts to compile a function."""
+        if not self._has_notified:
+            self._notify()
+            self._has_notified = True
+        self._start_times.append(time.monotonic())
 
     def on_end(self, _: object) -> None:
-        started = self._starts.pop()
-        self.seconds += 0 if self._starts else time.monotonic() - started
+        """numba calls this when it is done with one. A callee's time is part of its caller's."""
+        started = self._start_times.pop()
+        if not self._start_times:
+            self.seconds += time.monotonic() - started
 
     def __enter__(self) -> Self:
         event.register("numba:compile", self)
@@ -138,38 +212,3 @@ class CompileWatch(event.Listener):  # type: ignore[misc]
 
     def __exit__(self, *_: object) -> None:
         event.unregister("numba:compile", self)
-
-
-@functools.cache
-def cache_folder(source: Path) -> Path | None:
-    """A folder named for all that the code in `source` depends on.
-
-    numba's own check sees neither an edit to a callee in another file nor bounds checking, and
-    two kinds of machine that share a home folder could race for one file.
-    """
-    root = cache_root()
-    if root is None:
-        return None
-    digest = xxhash.xxh3_64(_toolchain())
-    sources = [source]
-    for path in sources:
-        text, imported = _read_module(path)
-        digest.update(text)
-        sources.extend(module for module in imported if module not in sources)
-    return root / digest.hexdigest()
-
-
-@functools.cache
-def _toolchain() -> bytes:
-    features = llvmlite.binding.get_host_cpu_features().flatten()
-    parts = (sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor(), features)
-    return repr(parts).encode()
-
-
-@functools.cache
-def _read_module(path: Path) -> tuple[bytes, list[Path]]:
-    """A module's text, and the files of the gpsfs modules that it imports."""
-    text = path.read_bytes()
-    names = dict.fromkeys(name.decode().replace(".", "/") for name in _IMPORT.findall(text))
-    files = (_PACKAGE_PARENT / f"{name}.py" for name in names)
-    return text, [file for file in files if file.exists()]

@@ -1,193 +1,215 @@
-"""A task's generated module, compiled or as plain Python, and the memory that it works in."""
+"""Makes a task's generated module, compiled or as plain Python.
+
+`source.py` writes the module. It is executed here in a scope that holds the user's functions, and
+that decides which of the two it becomes: its decorators are either numba's, or do nothing.
+"""
 
 import dataclasses
 import functools
 import os
 import tempfile
 import typing
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import xxhash
-from numba.extending import overload, register_jitable
+from numba.extending import overload
 
-from gpsfs.compiler.interpreter.layout import Action, Layout
+from gpsfs.compiler.interpreter.data import PlainData, read_only
+from gpsfs.compiler.interpreter.instructions import function_name
+from gpsfs.compiler.interpreter.layout import Layout, OperationKind
+from gpsfs.compiler.interpreter.machine import MachinePlan, Workspace, lane_count
 from gpsfs.compiler.interpreter.nesting import SAFE_NESTING, allow_nesting
-from gpsfs.compiler.interpreter.postfix import Translator
-from gpsfs.compiler.interpreter.program import expose_program
-from gpsfs.compiler.interpreter.runtime import expose_thunk
-from gpsfs.compiler.interpreter.source import (
-    choice_tables,
-    lanes_of,
-    module_source,
-    spare_slots,
-    stack_names,
-)
-from gpsfs.compiler.interpreter.state import expose_state
-from gpsfs.compiler.semantics.compiled_functions import Copier
-from gpsfs.compiler.semantics.conversions import COMPILED_CONVERSIONS
+from gpsfs.compiler.interpreter.source import UsersCode, module_source
+from gpsfs.compiler.interpreter.state import compile_dataclass
+from gpsfs.compiler.semantics.conversions import COMPILED_CONVERSIONS, PYTHON_CONVERSIONS
+from gpsfs.compiler.semantics.function_copies import FunctionCopier
+from gpsfs.compiler.semantics.substitutes import PythonRules
 from gpsfs.compiler.user_code.dependencies import Reach
 from gpsfs.config.errors import InputError
-from gpsfs.jit.policy import USERS_OPTIONS, cache_root, users_kernel
+from gpsfs.jit.extensions.callables import compiled_program, compiled_thunk
+from gpsfs.jit.extensions.decorators import unchecked_helper, users_kernel
+from gpsfs.jit.policy import cache_root, unsigned
 
-OWN_GENERATOR = (
+OWN_GENERATOR_MESSAGE = (
     "the problem's functions use a random generator that outlives a call, so scores "
     "would depend on their order; draw from numpy.random or random directly"
 )
-Scope = dict[str, Any]
-_COMPILED: dict[str, Scope] = {}  # by source, which names the digest of all the user's code
+
+Scope = dict[str, Any]  # the globals of a generated module
 
 
-class Workspace(NamedTuple):
-    translator: Translator
-    machine: tuple[Any, ...]
+def _unchanged(definition: Any) -> Any:
+    return definition
 
 
-class _WithoutCompiled(Reach):
-    def _open_compiled(self, dispatcher: Any) -> None:
-        """What the user has given to numba never runs as Python."""
+# The names that a generated module uses, and whose meaning depends on how it runs.
+_NAMES_AS_PYTHON: Scope = {
+    "entry_point": _unchanged,
+    "interpreter": _unchanged,
+    "program_class": _unchanged,
+    "thunk": _unchanged,
+    "unsigned": int,
+    **PYTHON_CONVERSIONS,
+}
+_NAMES_WHEN_COMPILED: Scope = {
+    "entry_point": users_kernel,
+    "interpreter": unchecked_helper,
+    "program_class": compiled_program,
+    "thunk": compiled_thunk,
+    "unsigned": unsigned,
+    **COMPILED_CONVERSIONS,
+}
+
+# To load code from its cache, numba imports the module that the code names as its own. A generated
+# module can't be imported, so it goes by this one's name.
+_MODULE_NAME = "gpsfs.compiler.interpreter.runtime"
+_FIXED_FILE_TIME = 1e9  # seconds since 1970; any time would do
+
+# The compiled modules of this process, by their source, which has a digest of the user's code.
+_COMPILED_MODULES: dict[str, Scope] = {}
 
 
 class Builder:
+    """Makes a task's module, as `python` or `compiled`, and the workspaces for it.
+
+    `takes_data` says whether the fitness has a parameter for the task's data.
+    """
+
     def __init__(self, layout: Layout, takes_data: bool) -> None:
         self.layout = layout
         self.takes_data = takes_data
-        self._primitives: Scope = {
-            f"f{opcode}": meaning.target
-            for opcode, meaning in enumerate(layout.meanings)
-            if meaning.action is Action.CALL
-        }
-        self._names: Scope = {"fitness": layout.task.fitness, **self._primitives}
-        self.data = _read_only(layout.task.data)
-        self.flat_data, rebuilt = self._flatten(self.data, "data")
-        self._rebuilt = rebuilt if takes_data else None
-        self.reach = Reach(self._names.values())
-        if self.reach.names_generator:
-            raise InputError(OWN_GENERATOR)
-        self.primitives_reach = Reach(self._primitives.values())
-        self.draws_in_numba = Reach(self.reach.compiled).is_random
-        self._lanes = lanes_of(layout, self.primitives_reach.is_random)
-        self._choices = list(choice_tables(layout).values())
 
-    def _flatten(self, value: Any, expression: str) -> tuple[Any, str]:
-        """Named tuples as plain ones, and the expression that restores them: the cache can't
-        recognise a user's class in another process."""
-        if not isinstance(value, tuple) or len(value) > 100:
-            return value, expression
-        pairs = [self._flatten(item, f"{expression}[{index}]") for index, item in enumerate(value)]
-        name = f"Data{len(self._names)}" if hasattr(value, "_fields") else ""
-        self._names |= {name: type(value)} if name else {}
-        return tuple(
-            item for item, _ in pairs
-        ), f"{name}({''.join(f'{text}, ' for _, text in pairs)})"
+        self.data = read_only(layout.task.data)  # for a fitness that runs as Python
+        plain_data = PlainData(self.data)
+        self.flat_data = plain_data.value  # for the compiled `evaluate`
+        self._data_expression = plain_data.expression if takes_data else None
+
+        # The user's functions and classes, by the names that the generated module has for them.
+        self._primitives: Scope = {
+            function_name(opcode): operation.function
+            for opcode, operation in enumerate(layout.operations)
+            if operation.kind is OperationKind.FUNCTION
+        }
+        self._users_names: Scope = {
+            "fitness": layout.task.fitness,
+            **self._primitives,
+            **plain_data.classes,
+        }
+
+        # All that they depend on, and all that the primitives alone do.
+        self.dependencies = Reach(self._users_names.values())
+        if self.dependencies.names_generator:
+            raise InputError(OWN_GENERATOR_MESSAGE)
+        self.primitives_reach = Reach(self._primitives.values())
+        # Whether a function that the user has given to numba draws random numbers.
+        self.draws_in_numba = Reach(self.dependencies.compiled).is_random
+
+        lanes = lane_count(layout, primitives_draw=self.primitives_reach.is_random)
+        self._plan = MachinePlan(layout, lanes)
 
     def draws_in_python(self) -> bool:
-        return _WithoutCompiled(self._names.values()).is_random
+        """Whether any function that the user has not given to numba draws random numbers."""
+        return _DependenciesOutsideNumba(self._users_names.values()).is_random
 
-    def _source(self, is_compiled: bool) -> str:
-        lanes = self._lanes if is_compiled else 1
-        digest = f"{self.reach.digest()}, {self.reach.versions}"
-        return module_source(
-            self.layout, lanes, digest, self._rebuilt, self.reach.is_random, is_compiled
-        )
+    def workspace(self, size: int, is_compiled: bool) -> Workspace:
+        """New memory for one of the two modules, for individuals of up to `size` nodes."""
+        if is_compiled:
+            return self._plan.compiled_workspace(size)
+        return self._plan.python_workspace(size)
 
     @functools.cached_property
     def python(self) -> Scope:
+        """The module as plain Python, with the user's own functions."""
         allow_nesting(SAFE_NESTING)
-        names = ("expose_program", "expose_thunk", "entry", "interpreter")
-        decorators = dict.fromkeys(names, lambda same: same)
-        return self._execute(
-            self._source(is_compiled=False), "<gpsfs>", decorators | {"unsigned": int}
-        )
+        source = self.source(is_compiled=False)
+        return _execute(source, "<gpsfs>", self._users_names | _NAMES_AS_PYTHON)
 
     @functools.cached_property
     def compiled(self) -> Scope:
-        """Nothing is compiled until an entry is called."""
-        source = self._source(is_compiled=True)
-        if source in _COMPILED:
-            return _COMPILED[source]
-        copiers = {each: Copier(self.reach, may_be_numpy=each) for each in (False, True)}
-        copies = {
-            name: copiers[self._may_be_numpy(name)].copy(value)
-            for name, value in self._names.items()
-        }
-        for state in self.reach.dataclasses:
-            expose_state(state)
-        for new_type in self.reach.new_types:
-            overload(new_type)(lambda value: lambda value: value)
-        trusted = {**USERS_OPTIONS, "boundscheck": False, "forceinline": False}
-        decorators = {
-            "expose_program": expose_program,
-            "expose_thunk": expose_thunk,
-            "entry": users_kernel,
-            "interpreter": register_jitable(**trusted),
-        }
-        return _COMPILED.setdefault(
-            source,
-            self._execute(source, str(_save(source)), decorators | copies | COMPILED_CONVERSIONS),
-        )
+        """The module for numba. Nothing is compiled until one of its entry points is called."""
+        source = self.source(is_compiled=True)
+        if source not in _COMPILED_MODULES:
+            names = self._copies_for_numba() | _NAMES_WHEN_COMPILED
+            self._compile_users_types()
+            module = _execute(source, str(_saved(source)), names)
+            _COMPILED_MODULES.setdefault(source, module)  # another thread may have been faster
+        return _COMPILED_MODULES[source]
 
-    def _may_be_numpy(self, name: str) -> bool:
-        """A primitive's arguments are Python's own numbers, so NumPy's have to come from itself,
-        or from the state."""
-        if name not in self._primitives:
-            return True
-        state = self.layout.task.state
-        if state not in typing.get_type_hints(self._primitives[name]).values():
-            return Reach([self._primitives[name]]).meets_numpy
+    def source(self, is_compiled: bool) -> str:
+        """The source of one of the two modules."""
+        users_code = UsersCode(
+            digest=f"{self.dependencies.digest()}, {self.dependencies.versions}",
+            is_random=self.dependencies.is_random,
+            data_expression=self._data_expression,
+        )
+        return module_source(self.layout, self._plan, users_code, is_compiled)
+
+    def _copies_for_numba(self) -> Scope:
+        """The user's names, with copies of their functions that are compiled by Python's rules."""
+        functions = self.dependencies.functions
+        numpy_copier = FunctionCopier(functions, PythonRules(may_be_numpy=True))
+        plain_copier = FunctionCopier(functions, PythonRules(may_be_numpy=False))
+
+        copies = {}
+        for name, value in self._users_names.items():
+            is_plain = name in self._primitives and not self._may_meet_numpy(value)
+            copier = plain_copier if is_plain else numpy_copier
+            copies[name] = copier.copy(value)
+        return copies
+
+    def _may_meet_numpy(self, primitive: Any) -> bool:
+        """Whether a primitive may compute with NumPy's scalars.
+
+        Its arguments are Python's own numbers, so NumPy's have to come from its own code, or from
+        the state. There they may be in an array, or have been left by another primitive.
+        """
+        state: Any = self.layout.task.state
+        takes_state = state in typing.get_type_hints(primitive).values()
+        if not takes_state:
+            return Reach([primitive]).meets_numpy
+
         hints = typing.get_type_hints(state)
-        kinds = {hints[field.name] for field in dataclasses.fields(state)}  # type: ignore[arg-type]
-        return self.primitives_reach.meets_numpy or not kinds <= {bool, int, float}
+        field_types = {hints[field.name] for field in dataclasses.fields(state)}
+        has_only_numbers = field_types <= {bool, int, float}
+        return self.primitives_reach.meets_numpy or not has_only_numbers
 
-    def _execute(self, source: str, file: str, names: Scope) -> Scope:
-        scope = {"__name__": "gpsfs.compiler.interpreter.runtime", **self._names, **names}
-        exec(compile(source, file, "exec"), scope)
-        scope.update(names)  # over the module's own imports
-        return scope
-
-    def workspace(self, size: int, is_compiled: bool) -> Workspace:
-        """Python gets lists, so that the user's functions get Python's own numbers."""
-        translator = Translator.empty(self.layout, size)
-        lanes = self._lanes if is_compiled else 1
-        slots = 2 * size + spare_slots(self.layout) + 4
-        make: Callable[[Any, str], Any] = (
-            np.array if is_compiled else lambda values, _: list(values)
-        )
-        stacks = [
-            np.zeros(slots * lanes, code) if is_compiled else np.zeros(slots, code).tolist()
-            for code in stack_names(self.layout).values()
-        ]
-        code = translator.code if is_compiled else ([], [], [])
-        status = make([0] * 16, "i8")
-        return Workspace(
-            translator, (*code, status, *stacks, *(make(*table) for table in self._choices))
-        )
+    def _compile_users_types(self) -> None:
+        """Let compiled code call the user's dataclasses, and their `NewType`s."""
+        for dataclass in self.dependencies.dataclasses:
+            compile_dataclass(dataclass)
+        for new_type in self.dependencies.new_types:
+            overload(new_type)(lambda value: lambda value: value)  # `Level(3)` is just 3
 
 
-def _read_only(value: Any) -> Any:
-    """All threads share the data, and no individual may leave a trace in it."""
-    if isinstance(value, np.ndarray):
-        value = value.view()
-        value.flags.writeable = False
-    elif isinstance(value, tuple):
-        value = getattr(type(value), "_make", tuple)(map(_read_only, value))
-    return value
+class _DependenciesOutsideNumba(Reach):
+    """What some functions depend on, leaving out those that the user has given to numba."""
+
+    def _open_compiled(self, dispatcher: Any) -> None:
+        """Such a function never runs as Python."""
+
+
+def _execute(source: str, file_name: str, names: Scope) -> Scope:
+    """Run a module's source with these names already defined, and return its globals."""
+    scope = {"__name__": _MODULE_NAME, **names}
+    exec(compile(source, file_name, "exec"), scope)
+    return scope
+
+
+def _saved(source: str) -> Path:
+    """The file that holds a source, which numba's cache needs. It is written if it is new."""
+    folder = cache_root() or Path(_temporary_folder().name)
+    path = folder / f"problem_{xxhash.xxh3_64_hexdigest(source.encode())}.py"
+    if not path.exists():
+        # Several processes may write it at once, and numba would take a later time for an edit.
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_bytes(source.encode())
+        os.utime(unfinished, (_FIXED_FILE_TIME, _FIXED_FILE_TIME))
+        unfinished.replace(path)
+    return path
 
 
 @functools.cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    """For when there is no cache. It is removed when the process ends."""
     return tempfile.TemporaryDirectory(prefix="gpsfs-")
-
-
-def _save(source: str) -> Path:
-    """numba's cache wants a file, and takes a newer one for an edit; so none is written twice."""
-    folder = cache_root() or Path(_scratch().name)
-    path = folder / f"problem_{xxhash.xxh3_64_hexdigest(source.encode())}.py"
-    if not path.exists():
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(source.encode())
-        os.utime(partial, (1e9, 1e9))
-        partial.replace(path)
-    return path

@@ -1,230 +1,219 @@
-"""A task as a language, with what each opcode does and how each type is stored."""
+"""A task as a language, with a table of what each opcode does.
 
-import collections.abc
+Each of the task's functions, constants and ADFs becomes a primitive of the language, and so does
+each argument of a tree. Their opcodes are given out in the order in which they are first met, with
+an ADF's own primitives before the ADF.
+"""
+
 import inspect
-import math
-import numbers
 import typing
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import quote
-
-import numpy as np
 
 from gpsfs.compiler.diagnosis import place_of
+from gpsfs.compiler.interpreter.constants import choice_constant, uniform_constant
+from gpsfs.compiler.interpreter.value_types import Argument, ValueType, value_type
 from gpsfs.compiler.task import Adf, Choice, Member, Task, Uniform
 from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 
-MAX_CHOICES = 4_000_000
-_SCALARS = {bool: "?", int: "i8", float: "f8", np.bool_: "?", np.int64: "i8", np.float64: "f8"}
+
+class OperationKind(Enum):
+    """What the interpreter does for an opcode."""
+
+    FUNCTION = auto()  # it calls a function of the user's
+    ADF = auto()  # it runs another tree
+    ARGUMENT = auto()  # it gets an input of the program, or an argument of an ADF
+    LAZY_ARGUMENT = auto()  # it evaluates a lazy argument of an ADF
+    UNIFORM = auto()  # it gets the node's constant
+    CHOICE = auto()  # it gets the value whose index is the node's constant
 
 
-class ValueType(NamedTuple):
-    name: str
-    parts: tuple[str, ...]  # NumPy's code for each; none for an action, and "O" for an object
-    is_tuple: bool = False
+class Operation(NamedTuple):
+    """What one opcode does. The fields after `arguments` apply only to the kinds named there."""
 
-
-def value_type(annotation: Any) -> ValueType:
-    if annotation in (None, type(None)):
-        return ValueType("None", ())
-    if isinstance(annotation, typing.NewType):
-        return value_type(annotation.__supertype__)._replace(name=annotation.__name__)
-    if annotation in _SCALARS:
-        return ValueType(
-            type(np.zeros(1, _SCALARS[annotation]).item()).__name__, (_SCALARS[annotation],)
-        )
-    parts = typing.get_args(annotation)
-    if typing.get_origin(annotation) is tuple and all(part in _SCALARS for part in parts):
-        name = f"tuple[{','.join(value_type(part).name for part in parts)}]"
-        return ValueType(name, tuple(_SCALARS[part] for part in parts), is_tuple=True)
-    return ValueType(
-        annotation.__name__ if isinstance(annotation, type) else str(annotation), ("O",)
-    )
-
-
-class Argument(NamedTuple):
-    type: ValueType
-    is_lazy: bool
-
-    @classmethod
-    def of(cls, annotation: Any) -> "Argument":
-        parts = typing.get_args(annotation)
-        is_lazy = typing.get_origin(annotation) is collections.abc.Callable and parts[:1] == ([],)
-        return cls(value_type(parts[1] if is_lazy else annotation), is_lazy)
-
-
-class Action(Enum):
-    CALL = auto()
-    ADF = auto()
-    ARGUMENT = auto()
-    LAZY_ARGUMENT = auto()
-    UNIFORM = auto()
-    CHOICE = auto()
-
-
-class Meaning(NamedTuple):
-    action: Action
+    kind: OperationKind
     returns: ValueType
-    arguments: tuple[Argument, ...] = ()
-    target: Any = None  # the function, the ADF's tree, the argument's number, or the values
-    state_position: int | None = None
+    arguments: tuple[Argument, ...] = ()  # the node's children
+    function: Any = None  # FUNCTION
+    state_position: int | None = None  # FUNCTION: which of its parameters is the state, if any
+    tree: int = 0  # ADF: which of an individual's trees it is
+    argument_number: int = 0  # ARGUMENT and LAZY_ARGUMENT
+    values: Sequence[Any] = ()  # CHOICE
 
 
 class Layout:
+    """A task's `language`, its `operations` by opcode, and the types of its program.
+
+    Raises InputError if the task's primitives make no language.
+    """
+
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.inputs = tuple(map(value_type, task.inputs.values()))
+        self.inputs = tuple(value_type(annotation) for annotation in task.inputs.values())
         self.returns = value_type(task.returns)
-        self.meanings: list[Meaning] = []
-        self._primitives: list[Primitive] = []
-        self._names: dict[object, str] = {}
-        self._trees: list[Tree] = []
-        arguments = {
-            name: Argument(kind, False) for name, kind in zip(task.inputs, self.inputs, strict=True)
+
+        inputs_by_name = {
+            name: Argument(input_type, is_lazy=False)
+            for name, input_type in zip(task.inputs, self.inputs, strict=True)
         }
-        # lil-gp's labels: beside ADFs, the main tree is the result-producing branch.
-        has_adfs = any(isinstance(member, Adf) for member in task.primitives)
-        self._main_name = "RPB" if has_adfs else "TREE"
-        main = self._tree(self._main_name, task.primitives, self.returns, arguments)
-        self.language = Language(self._primitives, [main, *self._trees])
+        declarations = _Declarations(task)
+        main_tree = declarations.tree(
+            declarations.main_tree_name, task.primitives, self.returns, inputs_by_name
+        )
+        self.operations = declarations.operations
+        self.language = Language(declarations.primitives, [main_tree, *declarations.adf_trees])
 
     @cached_property
     def types(self) -> list[ValueType]:
-        used = [self.returns, *(each.returns for each in self.meanings)]
-        used += (argument.type for each in self.meanings for argument in each.arguments)
+        """The types that occur in trees, each once."""
+        used = [self.returns]
+        used += [operation.returns for operation in self.operations]
+        used += [argument.type for argument in self._all_arguments()]
         return list(dict.fromkeys(used))
 
     @cached_property
-    def is_lazy(self) -> bool:
-        return any(argument.is_lazy for each in self.meanings for argument in each.arguments)
+    def has_lazy_arguments(self) -> bool:
+        """Whether any function or ADF takes a lazy argument."""
+        return any(argument.is_lazy for argument in self._all_arguments())
 
     @cached_property
     def can_halt(self) -> bool:
+        """Whether the state has a field `halted`, by which a primitive can end the program."""
         return "halted" in getattr(self.task.state, "__dataclass_fields__", ())
 
-    def _tree(
+    def _all_arguments(self) -> list[Argument]:
+        return [argument for operation in self.operations for argument in operation.arguments]
+
+
+class _Declarations:
+    """Collects the primitives of a task. One that several trees use is declared once."""
+
+    def __init__(self, task: Task) -> None:
+        self.primitives: list[Primitive] = []  # by opcode
+        self.operations: list[Operation] = []  # by opcode
+        self.adf_trees: list[Tree] = []
+
+        # lil-gp's labels: beside ADFs, the main tree is the result-producing branch.
+        has_adfs = any(isinstance(member, Adf) for member in task.primitives)
+        self.main_tree_name = "RPB" if has_adfs else "TREE"
+
+        self._state = task.state
+        self._member_names: dict[int, str] = {}  # by the member's id
+        self._argument_names: dict[tuple[str, int, Argument], str] = {}
+
+    def tree(
         self,
         name: str,
-        members: typing.Sequence[Member],
+        members: Sequence[Member],
         returns: ValueType,
         arguments: dict[str, Argument],
     ) -> Tree:
-        names = [self._names.get(id(member)) or self._declare(member) for member in members]
+        """Declare the members and the arguments of a tree, and return the tree."""
+        names = [self._name_of_member(member) for member in members]
         for number, (label, argument) in enumerate(arguments.items()):
-            identity = (label, number, argument)
-            if identity not in self._names:
-                action = Action.LAZY_ARGUMENT if argument.is_lazy else Action.ARGUMENT
-                is_taken = name != self._main_name and label in self._names.values()
-                meaning = Meaning(action, argument.type, target=number)
-                self._add(identity, f"{name}.{label}" if is_taken else label, meaning)
-            names.append(self._names[identity])
+            names.append(self._name_of_argument(name, label, number, argument))
         return Tree(name, returns.name, tuple(dict.fromkeys(names)))
 
-    def _declare(self, member: Member) -> str:
+    def _name_of_member(self, member: Member) -> str:
+        if id(member) not in self._member_names:
+            self._member_names[id(member)] = self._declare_member(member)
+        return self._member_names[id(member)]
+
+    def _name_of_argument(self, tree_name: str, label: str, number: int, argument: Argument) -> str:
+        """ADFs share an `ARG0` of the same type. One of another type is named as `ADF1.ARG0`."""
+        key = (label, number, argument)
+        if key not in self._argument_names:
+            is_taken = any(primitive.name == label for primitive in self.primitives)
+            is_in_adf = tree_name != self.main_tree_name
+            name = f"{tree_name}.{label}" if is_taken and is_in_adf else label
+
+            kind = OperationKind.LAZY_ARGUMENT if argument.is_lazy else OperationKind.ARGUMENT
+            self._add(name, Operation(kind, argument.type, argument_number=number))
+            self._argument_names[key] = name
+        return self._argument_names[key]
+
+    def _declare_member(self, member: Member) -> str:
+        """Add the primitive for a member, and return its name."""
         if isinstance(member, Adf):
-            arguments, returns = (
-                tuple(map(Argument.of, member.arguments)),
-                value_type(member.returns),
-            )
-            labelled = {f"ARG{number}": argument for number, argument in enumerate(arguments)}
-            self._trees.append(self._tree(member.name, member.primitives, returns, labelled))
-            return self._add(
-                id(member), member.name, Meaning(Action.ADF, returns, arguments, len(self._trees))
-            )
+            return self._declare_adf(member)
         if isinstance(member, Uniform | Choice):
-            meaning, constant = (
-                _uniform(member)
-                if isinstance(member, Uniform)
-                else _choice(member, len(self.meanings))
-            )
-            return self._add(
-                id(member), f"constant{len(self.meanings)}", meaning, member.parameter, constant
-            )
-        if not callable(member):
-            raise InputError(f"{member!r} is no function, Uniform, Choice or Adf")
-        name = getattr(member, "gpsfs_name", None) or getattr(member, "__name__", "").removesuffix(
-            "_"
-        )
-        meaning = _call(member, name, self.task.state)
-        return self._add(id(member), name, meaning, getattr(member, "gpsfs_parameter", False))
+            return self._declare_constant(member)
+        if callable(member):
+            return self._declare_function(member)
+        raise InputError(f"{member!r} is no function, Uniform, Choice or Adf")
+
+    def _declare_adf(self, adf: Adf) -> str:
+        arguments = tuple(Argument.of(annotation) for annotation in adf.arguments)
+        returns = value_type(adf.returns)
+        labelled = {f"ARG{number}": argument for number, argument in enumerate(arguments)}
+        tree = self.tree(adf.name, adf.primitives, returns, labelled)
+
+        self.adf_trees.append(tree)
+        tree_number = len(self.adf_trees)  # the main tree is number 0
+        self._add(adf.name, Operation(OperationKind.ADF, returns, arguments, tree=tree_number))
+        return adf.name
+
+    def _declare_constant(self, member: Uniform | Choice) -> str:
+        opcode = len(self.operations)
+        if isinstance(member, Uniform):
+            returns, constant = uniform_constant(member)
+            operation = Operation(OperationKind.UNIFORM, returns)
+        else:
+            returns, constant = choice_constant(member, opcode)
+            operation = Operation(OperationKind.CHOICE, returns, values=member.values)
+
+        name = f"constant{opcode}"
+        self._add(name, operation, member.parameter, constant)
+        return name
+
+    def _declare_function(self, function: Any) -> str:
+        """`gpsfs.primitive` may have set the two attributes. Otherwise `and_` is named `and`."""
+        own_name = getattr(function, "__name__", "").removesuffix("_")
+        name: str = getattr(function, "gpsfs_name", None) or own_name
+        is_parameter = getattr(function, "gpsfs_parameter", False)
+        self._add(name, _function_operation(function, name, self._state), is_parameter)
+        return name
 
     def _add(
         self,
-        identity: object,
         name: str,
-        meaning: Meaning,
-        parameter: bool = False,
+        operation: Operation,
+        is_parameter: bool = False,
         constant: Constant | None = None,
-    ) -> str:
-        arguments = tuple(argument.type.name for argument in meaning.arguments)
-        self._primitives.append(
-            Primitive(name, meaning.returns.name, arguments, parameter, constant)
-        )
-        self.meanings.append(meaning)
-        self._names[identity] = name
-        return name
+    ) -> None:
+        """Give out the next opcode."""
+        argument_types = tuple(argument.type.name for argument in operation.arguments)
+        primitive = Primitive(name, operation.returns.name, argument_types, is_parameter, constant)
+        self.primitives.append(primitive)
+        self.operations.append(operation)
 
 
-def _call(function: Any, name: str, state: type | None) -> Meaning:
-    code = getattr(function, "__code__", None)
-    hints = typing.get_type_hints(function) if code else {}
-    names = list(inspect.signature(function).parameters) if code else []
-    if missing := [each for each in (*names, "return") if each not in hints]:
+def _function_operation(function: Any, name: str, state: type | None) -> Operation:
+    """The operation that calls a user's function, from the function's annotations."""
+    hints = {}
+    parameters = []
+    if hasattr(function, "__code__"):
+        hints = typing.get_type_hints(function)
+        parameters = list(inspect.signature(function).parameters)
+
+    missing = [each for each in (*parameters, "return") if each not in hints]
+    if missing:
         raise InputError(
             f"{place_of(function)}the primitive {name} needs a type for {' and '.join(missing)}, "
             "as in def add(a: float, b: float) -> float"
         )
-    is_state = [state is not None and hints[each] is state for each in names]
-    arguments = tuple(
-        Argument.of(hints[each]) for each, skip in zip(names, is_state, strict=True) if not skip
-    )
-    position = is_state.index(True) if any(is_state) else None
-    return Meaning(Action.CALL, value_type(hints["return"]), arguments, function, position)
 
+    arguments = []
+    state_position = None
+    for position, parameter in enumerate(parameters):
+        is_state = state is not None and hints[parameter] is state
+        if not is_state:
+            arguments.append(Argument.of(hints[parameter]))
+        elif state_position is None:
+            state_position = position
 
-def _uniform(uniform: Uniform) -> tuple[Meaning, Constant]:
-    kind = value_type(uniform.type)
-    if kind.parts != ("f8",) or not 0 < uniform.high - uniform.low < math.inf:
-        raise InputError("Uniform needs low < high and a type of float; use Choice for others")
-    return Meaning(Action.UNIFORM, kind), Constant(uniform.low, uniform.high)
-
-
-def _choice(choice: Choice, opcode: int) -> tuple[Meaning, Constant]:
-    if not 0 < len(choice.values) <= MAX_CHOICES:
-        raise InputError(f"Choice needs from 1 to {MAX_CHOICES:,} values")
-    values, first = choice.values, choice.values[0]
-    implied = tuple[*map(type, first)] if type(first) is tuple else type(first)  # type: ignore[misc]
-    indices: dict[str, int] = {}
-
-    def show(index: float) -> str:
-        return _word(values[int(index)]) or f"#{opcode}.{int(index)}"
-
-    def read(text: str) -> float:
-        if not indices:
-            indices.update((show(index), index) for index in range(len(values)))
-        if (index := indices.get("".join(text.split()))) is None:
-            raise ValueError(text)
-        return index
-
-    meaning = Meaning(Action.CHOICE, value_type(choice.type or implied), target=values)
-    return meaning, Constant(0, len(values), True, show, read)
-
-
-def _word(value: Any) -> str | None:
-    """A value as one word that is the same in every process, if it has one."""
-    if isinstance(value, Enum):
-        return f"{type(value).__name__}.{value.name}"
-    if isinstance(value, str):
-        return f"'{quote(value, safe='')}'"
-    if isinstance(value, numbers.Real | np.bool_):
-        return str(value)
-    if (
-        type(value) is tuple
-        and 1 < len(value) < 9
-        and all(isinstance(each, numbers.Real) for each in value)
-    ):
-        return f"({','.join(map(str, value))})"
-    return None
+    returns = value_type(hints["return"])
+    return Operation(OperationKind.FUNCTION, returns, tuple(arguments), function, state_position)

@@ -1,7 +1,7 @@
-"""Deeply nested calls of ADFs and of arguments on demand, whatever the size of the caller's stack.
+"""Deeply nested calls of ADFs and of lazy arguments, whatever the size of the caller's stack.
 
-An individual first runs where it is, as deep as any stack allows. One that needs more starts
-again on a thread with a large stack.
+An individual first runs where it is, up to SAFE_NESTING calls deep, which any stack allows. One
+that needs more starts again on a thread with a large stack, and may go up to MAX_NESTING there.
 """
 
 import contextvars
@@ -13,50 +13,60 @@ from typing import TypeVar
 
 from numba.extending import overload
 
-from gpsfs.compiler.semantics.fallback import give_up_if
+from gpsfs.jit.extensions.giving_up import give_up_if
 
 SAFE_NESTING = 100
 MAX_NESTING = 6000  # an individual that goes deeper is invalid
-SPARE_SLOTS = 8 * MAX_NESTING  # for the values that wait in all those calls
+
+_USUAL_RECURSION_LIMIT = 1000  # Python's own, which is left for whatever calls the program
 _FRAMES_PER_LEVEL = 20  # of Python's: a few are the interpreter's, and the rest the user's
-_LARGE_STACK = 240 << 20  # Windows allows less than 256 MB; pages are only taken as they are used
-_STACK_SIZE = threading.Lock()  # the setting holds for every thread that starts meanwhile
+# Windows allows less than 256 MB. Pages are only taken as they are used.
+_LARGE_STACK_BYTES = 240 * 2**20
+_STACK_SIZE_LOCK = threading.Lock()  # the setting holds for every thread that starts meanwhile
 
 Answer = TypeVar("Answer")
 
 
 class TooDeepError(BaseException):
-    """Not an `Exception`, so that the user's code does not take it for one of its own."""
+    """Calls are nested beyond the limit.
+
+    It is not an `Exception`, so that the user's code does not take it for one of its own.
+    """
 
 
 def stop_too_deep() -> None:
+    """End a program whose calls are nested too deep. Compiled, this gives up."""
     raise TooDeepError
 
 
 @overload(stop_too_deep)  # type: ignore[untyped-decorator]
-def _give_up() -> Callable[[], None]:
+def _compiled_stop_too_deep() -> Callable[[], None]:
+    """The code of `stop_too_deep` for numba."""
     return lambda: give_up_if(True)
 
 
 def allow_nesting(levels: int) -> None:
-    """Python's limit is shared by all threads, so it is never lowered again."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * levels))
+    """Raise Python's recursion limit for so many levels. Threads share it, so it never falls."""
+    needed = _USUAL_RECURSION_LIMIT + _FRAMES_PER_LEVEL * levels
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
 
 
-def on_large_stack(task: Callable[[], Answer]) -> Answer:
+def on_large_stack(function: Callable[[], Answer]) -> Answer:
+    """Call a function on a new thread with a large stack, and pass on its result or its error."""
     outcome: Future[Answer] = Future()
 
     def run() -> None:
         try:
-            outcome.set_result(task())
+            outcome.set_result(function())
         except BaseException as error:
             outcome.set_exception(error)
 
-    with _STACK_SIZE:
+    context = contextvars.copy_context()  # it holds NumPy's settings for errors
+    with _STACK_SIZE_LOCK:
         allow_nesting(MAX_NESTING)
-        usual = threading.stack_size(_LARGE_STACK)
+        usual_size = threading.stack_size(_LARGE_STACK_BYTES)
         try:
-            threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+            threading.Thread(target=context.run, args=[run], daemon=True).start()
         finally:
-            threading.stack_size(usual)
+            threading.stack_size(usual_size)
     return outcome.result()

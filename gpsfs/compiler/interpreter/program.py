@@ -1,124 +1,66 @@
-"""The `program` that a fitness gets: it can be called, mapped over a table, and measured."""
+"""The `program` that a fitness gets when it runs as Python.
+
+A compiled fitness gets the generated class of the same name; see `source.py`.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core import cgutils, types
-from numba.core.imputils import impl_ret_borrowed
-from numba.extending import (
-    lower_builtin,
-    make_attribute_wrapper,
-    models,
-    overload,
-    overload_method,
-    register_model,
-    type_callable,
-)
-
-from gpsfs.compiler.semantics.arithmetic import INLINED, exposed
-
-_METHODS = ("__call__", "map", "__len__")
 
 
-class Loaded(NamedTuple):
-    """A generated module, and a machine that holds one individual."""
+class LoadedMachine(NamedTuple):
+    """A machine that holds one individual's code, and the generated module that runs it."""
 
-    scope: dict[str, Any]
+    module: dict[str, Any]
     machine: tuple[Any, ...]
 
 
 class Program:
-    """For a fitness that runs as Python. A call that fails compiled is made again as Python,
-    before the fitness can catch an error that Python would not have raised."""
+    """One individual. It can be called, mapped over a table, measured with `len`, and printed.
+
+    It runs on the `compiled` machine, if there is one. A call that fails there is made again as
+    Python, before the fitness can catch an error that Python would not have raised. The machine for
+    that is loaded only when it is needed.
+    """
 
     def __init__(
         self,
-        python: Callable[[], Loaded],
-        compiled: Loaded | None,
+        compiled: LoadedMachine | None,
+        load_as_python: Callable[[], LoadedMachine],
         size: int,
         show: Callable[[], str],
     ) -> None:
-        self._python = python
         self._compiled = compiled
+        self._as_python: LoadedMachine | None = None
+        self._load_as_python = load_as_python
         self._size = size
         self._show = show
 
     def __call__(self, *inputs: Any) -> Any:
-        return self._enter("call", inputs)
+        """The main tree's value for these inputs, which follow the state if the task has one."""
+        return self._run("call", inputs)
 
     def map(self, table: Any) -> Any:
-        return self._enter("call_map", (np.asarray(table),))
+        """An array of the main tree's values, for a table with a row of inputs for each case."""
+        return self._run("call_map", (np.asarray(table),))
 
     def __len__(self) -> int:
+        """The number of nodes in all the trees."""
         return self._size
 
     def __repr__(self) -> str:
         return self._show()
 
-    def _enter(self, entry: str, arguments: tuple[Any, ...]) -> Any:
-        if self._compiled:
+    def _run(self, entry_point: str, arguments: tuple[Any, ...]) -> Any:
+        if self._compiled is not None:
+            module, machine = self._compiled
             try:
-                return self._compiled.scope[entry](self._compiled.machine, *arguments)
+                return module[entry_point](machine, *arguments)
             except Exception:
                 self._compiled = None
-        scope, machine = self._python()
-        return scope[entry](machine, *arguments)
 
-
-class _CompiledProgram(types.Type):  # type: ignore[misc]
-    """A type of its own, so that nothing compiles that the class above lacks."""
-
-    def __init__(self, generated: type, machine: Any) -> None:
-        self.generated = generated
-        self.machine = machine
-        super().__init__("program")
-
-    @property
-    def key(self) -> object:
-        return self.generated, self.machine
-
-
-@register_model(_CompiledProgram)  # type: ignore[untyped-decorator]
-def _model(manager: Any, kind: _CompiledProgram) -> Any:
-    return models.StructModel(manager, kind, [("machine", kind.machine)])
-
-
-make_attribute_wrapper(_CompiledProgram, "machine", "machine")
-
-
-def expose_program(generated: type) -> type:
-    """Let compiled code use a generated class, which has a machine and those methods."""
-    for name in _METHODS:
-        exposed(vars(generated)[name])
-    type_callable(generated)(lambda _: lambda machine: _CompiledProgram(generated, machine))
-    lower_builtin(generated, types.Any)(_construct)
-    return generated
-
-
-def _construct(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    struct = cgutils.create_struct_proxy(signature.return_type)(context, builder)
-    struct.machine = values[0]
-    return impl_ret_borrowed(context, builder, signature.return_type, struct._getvalue())
-
-
-def _expose_method(name: str) -> None:
-    def pick(self: Any, *arguments: Any) -> Any:
-        method = vars(self.generated)[name]
-        return lambda self, *arguments: method(self, *arguments)
-
-    overload_method(_CompiledProgram, name, jit_options=INLINED, strict=False)(pick)
-
-
-_expose_method("__call__")
-_expose_method("map")
-
-
-@overload(len, jit_options=INLINED, strict=False)  # type: ignore[untyped-decorator]
-def _length(program: Any) -> Any:
-    return vars(program.generated)["__len__"] if isinstance(program, _CompiledProgram) else None
-
-
-@lower_builtin(_CompiledProgram, _CompiledProgram, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
-def _call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return context.get_function((_CompiledProgram, "__call__"), signature)(builder, values)
+        if self._as_python is None:
+            self._as_python = self._load_as_python()
+        module, machine = self._as_python
+        return module[entry_point](machine, *arguments)

@@ -1,141 +1,100 @@
-"""A user's dataclass in compiled code: numbers that can be assigned, and arrays to fill."""
+"""A user's dataclass in compiled code: numbers that can be assigned, and arrays to fill.
 
-import dataclasses
+An instance is the object that `gpsfs/jit/extensions/records.py` describes. For the class
+
+    @dataclass
+    class Cart:
+        speed: float
+        steps: int = 0
+        seen: np.ndarray = field(default_factory=lambda: np.zeros(4))
+
+compiled code calls this generated function. Its own names start with `_`, unlike those of fields.
+
+    def construct(speed, steps=_defaults['steps'], seen=None):
+        _numbers = _np.zeros(1, _record_dtype)
+        _state = _assemble(_numbers, (_make_seen() if seen is None else seen, ))
+        _state.speed = speed
+        _state.steps = steps
+        return _state
+"""
+
 import functools
 import inspect
 import typing
+from dataclasses import MISSING, Field, fields
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import cgutils, types
-from numba.core.imputils import impl_ret_borrowed
-from numba.core.typing.templates import AttributeTemplate
-from numba.extending import (
-    infer_getattr,
-    intrinsic,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    models,
-    overload,
-    register_model,
-)
+from numba.extending import overload
 
-from gpsfs.compiler.semantics.rewriting import MAY_BE_NUMPY
-from gpsfs.jit.policy import USERS_OPTIONS
+from gpsfs.compiler.semantics.substitutes import PythonRules
+from gpsfs.jit.extensions.decorators import USERS_OPTIONS
+from gpsfs.jit.extensions.records import state_assembler
+from gpsfs.jit.extensions.rewriting import RULES
 
-_NUMPY_SCALARS = frozenset(np.dtype(code).type for code in "?bBhHiIlLqQefd")
-
-
-def with_plain_numbers(state: Any) -> Any:
-    """As Python, a field may have been given one of NumPy's scalars, which divide differently."""
-    for name in getattr(state, "__dataclass_fields__", ()):
-        value: Any = getattr(state, name, None)
-        if type(value) in _NUMPY_SCALARS:
-            object.__setattr__(state, name, value.item())
-    return state
-
-
-class _State(types.Type):  # type: ignore[misc]
-    """Its numbers are one record on the heap, so that all copies share them."""
-
-    def __init__(self, cell: Any, names: tuple[str, ...], others: Any) -> None:
-        self.cell, self.names, self.others = cell, names, others
-        super().__init__(f"state({cell.dtype}, {names}, {others})")
-
-
-@register_model(_State)  # type: ignore[untyped-decorator]
-def _model(manager: Any, kind: _State) -> Any:
-    return models.StructModel(manager, kind, [("cell", kind.cell), ("others", kind.others)])
-
-
-@infer_getattr
-class _Fields(AttributeTemplate):  # type: ignore[misc]
-    key = _State
-
-    def generic_resolve(self, kind: _State, name: str) -> Any:
-        if name in kind.names:
-            return kind.others[kind.names.index(name)]
-        return kind.cell.dtype.typeof(name) if name in kind.cell.dtype.fields else None
-
-
-def _record(context: Any, builder: Any, kind: _State, value: Any) -> Any:
-    return context.make_array(kind.cell)(context, builder, builder.extract_value(value, 0)).data
-
-
-@lower_getattr_generic(_State)  # type: ignore[untyped-decorator]
-def _get(context: Any, builder: Any, kind: _State, value: Any, name: str) -> Any:
-    if name in kind.names:
-        index = kind.names.index(name)
-        return impl_ret_borrowed(
-            context, builder, kind.others[index], builder.extract_value(value, [1, index])
-        )
-    record = kind.cell.dtype
-    return context.get_getattr(record, name)(
-        context, builder, record, _record(context, builder, kind, value), name
-    )
-
-
-@lower_setattr_generic(_State)  # type: ignore[untyped-decorator]
-def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> Any:
-    kind = signature.args[0]
-    if name in kind.names:
-        raise numba.TypingError(f"the field {name!r} is no number, so it can't be assigned anew")
-    assign = context.get_setattr(name, types.none(kind.cell.dtype, signature.args[1]))
-    return assign(builder, (_record(context, builder, kind, values[0]), values[1]))
+_PLACEHOLDER_FIELD = ("_", "?")  # so that a record is never empty
 
 
 @functools.cache
-def expose_state(state: type) -> None:
-    """Let compiled code create instances of a dataclass."""
-    hints, fields = typing.get_type_hints(state), dataclasses.fields(state)
-    numbers = [each.name for each in fields if hints[each.name] in (bool, int, float)]
-    others = tuple(each.name for each in fields if each.name not in numbers)
+def compile_dataclass(dataclass: type) -> None:
+    """Let compiled code create instances of a dataclass, unless it has a `__post_init__`.
 
-    def type_assembly(_: Any, cell: Any, rest: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            struct = cgutils.create_struct_proxy(signature.return_type)(context, builder)
-            struct.cell, struct.others = values
-            return impl_ret_borrowed(context, builder, signature.return_type, struct._getvalue())
+    Compiled code would skip that method, so code that creates such an instance runs as Python.
+    """
+    constructor = _constructor(dataclass)
+    if not hasattr(dataclass, "__post_init__"):
+        overload(dataclass, jit_options=USERS_OPTIONS, strict=False)(lambda *_, **__: constructor)
 
-        return _State(cell, others, rest)(cell, rest), emit
 
-    defaults = {
-        each.name: each.default for each in fields if each.default is not dataclasses.MISSING
-    }
-    factories = {
-        each.name: numba.njit(each.default_factory)
-        for each in fields
-        if inspect.isfunction(each.default_factory)
-    }
-    defaults |= {
-        each.name: None for each in fields if each.default_factory is not dataclasses.MISSING
-    }
-    parameters = ", ".join(
-        each.name + f"=_defaults[{each.name!r}]" * (each.name in defaults) for each in fields
-    )
-    values = {each.name: each.name for each in fields}
-    values |= {name: f"_make_{name}() if {name} is None else {name}" for name in factories}
-    source = "\n    ".join(
-        [
-            f"def construct({parameters}):",
-            "_cell = _np.zeros(1, _layout)",
-            f"_state = _assemble(_cell, ({''.join(f'{values[name]}, ' for name in others)}))",
-            *(f"_state.{name} = {values[name]}" for name in numbers),
-            "return _state",
-        ]
-    )
-    layout = np.dtype([("_", "?"), *((name, hints[name]) for name in numbers)], align=True)
+def _constructor(dataclass: type) -> Any:
+    """The generated function `construct` for a dataclass."""
+    hints = typing.get_type_hints(dataclass)
+    all_fields = fields(dataclass)
+    numbers = [field for field in all_fields if hints[field.name] in (bool, int, float)]
+    others = [field for field in all_fields if field not in numbers]
+
+    record_fields = [(field.name, hints[field.name]) for field in numbers]
     scope = {
-        MAY_BE_NUMPY: True,
+        RULES: PythonRules(may_be_numpy=True),
         "_np": np,
-        "_layout": layout,
-        "_defaults": defaults,
-        "_assemble": intrinsic(type_assembly),
+        "_record_dtype": np.dtype([_PLACEHOLDER_FIELD, *record_fields], align=True),
+        "_defaults": {field.name: field.default for field in all_fields},
+        "_assemble": state_assembler(tuple(field.name for field in others)),
     }
-    scope |= {f"_make_{name}": factory for name, factory in factories.items()}
-    exec(source, scope)
-    if not hasattr(state, "__post_init__"):  # which compiled code would skip
-        overload(state, jit_options=USERS_OPTIONS, strict=False)(
-            lambda *_, **__: scope["construct"]
-        )
+    for field in all_fields:
+        if _has_compilable_factory(field):
+            scope[f"_make_{field.name}"] = numba.njit(field.default_factory)
+
+    parameters = ", ".join(_parameter(field) for field in all_fields)
+    other_values = "".join(f"{_initial_value(field)}, " for field in others)
+    lines = [
+        f"def construct({parameters}):",
+        "    _numbers = _np.zeros(1, _record_dtype)",
+        f"    _state = _assemble(_numbers, ({other_values}))",
+        *(f"    _state.{field.name} = {_initial_value(field)}" for field in numbers),
+        "    return _state",
+    ]
+    exec("\n".join(lines), scope)
+    return scope["construct"]
+
+
+def _parameter(field: Field[Any]) -> str:
+    """The source of the parameter for a field. None stands for what its factory makes."""
+    if field.default_factory is not MISSING:
+        return f"{field.name}=None"
+    if field.default is not MISSING:
+        return f"{field.name}=_defaults[{field.name!r}]"
+    return field.name
+
+
+def _initial_value(field: Field[Any]) -> str:
+    """An expression for the value that a field starts with."""
+    if _has_compilable_factory(field):
+        return f"_make_{field.name}() if {field.name} is None else {field.name}"
+    return field.name
+
+
+def _has_compilable_factory(field: Field[Any]) -> bool:
+    """numba can compile a function, but not a class such as `list`."""
+    return inspect.isfunction(field.default_factory)

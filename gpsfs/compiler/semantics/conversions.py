@@ -1,41 +1,51 @@
-"""Numbers that enter a tree become Python's own, of the declared type, compiled or not."""
+"""Numbers that enter a tree become Python's own, of the declared type, compiled or not.
+
+They enter as a program's inputs, and as what its primitives return. Anything but a number passes
+unchanged: as Python, a program may be given a whole array, or a symbol.
+"""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.core import types
-from numba.core.imputils import impl_ret_borrowed
-from numba.extending import intrinsic
+from numba import types
 
-from gpsfs.compiler.semantics.fallback import emit_giving_up
+from gpsfs.jit.extensions.scalars import conversion_to
 
 _NUMBERS = (int, float, np.bool_, np.integer, np.floating)
-_SCALARS = (types.Boolean, types.Integer, types.Float)
 
 
-# Anything but a number passes: as Python, a program may be given a whole array, or a symbol.
+# Each first tests for the usual case, since it is called for every node that runs as Python.
 def as_bool(value: Any) -> Any:
-    return value if type(value) is bool or not isinstance(value, _NUMBERS) else bool(value)
+    """A number as a `bool`."""
+    if type(value) is bool:
+        return value
+    return bool(value) if isinstance(value, _NUMBERS) else value
 
 
 def as_int(value: Any) -> Any:
-    return value if type(value) is int or not isinstance(value, _NUMBERS) else int(value)
+    """A number as an `int`."""
+    if type(value) is int:
+        return value
+    return int(value) if isinstance(value, _NUMBERS) else value
 
 
 def as_float(value: Any) -> Any:
+    """A number as a `float`. A complex one, such as `(-8.0) ** 0.5`, becomes NaN."""
     if type(value) is float:
         return value
     if isinstance(value, _NUMBERS):
         return float(value)
-    return math.nan if isinstance(value, complex) else value  # such as (-8.0) ** 0.5
+    return math.nan if isinstance(value, complex) else value
 
 
 def as_is(value: Any) -> Any:
+    """The value itself, for a type that is no number."""
     return value
 
 
+# By NumPy's code for the declared type.
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "?": as_bool,
     "i8": as_int,
@@ -43,46 +53,10 @@ CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "O": as_is,
 }
 
-
-@intrinsic  # type: ignore[untyped-decorator]
-def widened(_: Any, value: Any) -> Any:
-    """A narrow number in 64 bits, and any other value as it is."""
-    kind = types.unliteral(value)
-    if isinstance(kind, types.Integer | types.Float) and kind.bitwidth < 64:
-        kind = types.int64 if isinstance(kind, types.Integer) else types.float64
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return impl_ret_borrowed(context, builder, kind, values[0])
-
-    return kind(kind), emit
-
-
-def _compiled(target: Any) -> Any:
-    def convert(_: Any, value: Any) -> Any:
-        source = types.unliteral(value.type if isinstance(value, types.Optional) else value)
-
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            number = values[0]
-            if isinstance(value, types.Optional):
-                optional = context.make_helper(builder, value, number)
-                emit_giving_up(context, builder, builder.not_(optional.valid))
-                number = optional.data
-            if target == types.int64 and source not in (types.int64, types.boolean):
-                real = context.cast(builder, number, source, types.float64)
-                size = context.get_function(abs, types.float64(types.float64))(builder, [real])
-                emit_giving_up(
-                    context, builder, builder.fcmp_unordered(">=", size, real.type(2.0**63))
-                )
-            return context.cast(builder, number, source, target)
-
-        return (target(value), emit) if isinstance(source, _SCALARS) else None
-
-    return intrinsic(convert)
-
-
-# What the generated module has under these names when it is compiled.
+# By the names that generated code calls. A task that needs `as_is` is never compiled.
+PYTHON_CONVERSIONS = {conversion.__name__: conversion for conversion in CONVERSIONS.values()}
 COMPILED_CONVERSIONS = {
-    "as_bool": _compiled(types.boolean),
-    "as_int": _compiled(types.int64),
-    "as_float": _compiled(types.float64),
+    "as_bool": conversion_to(types.boolean),
+    "as_int": conversion_to(types.int64),
+    "as_float": conversion_to(types.float64),
 }

@@ -1,0 +1,152 @@
+"""Calls a task's fitness, or its residuals, as Python on one individual.
+
+The call has one of three outcomes:
+
+- The function returns, and that is the result.
+- A number goes out of range, or calls nest too deep. The individual is invalid.
+- The function raises any other error. That is the user's mistake, and ends the run.
+"""
+
+import textwrap
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from gpsfs.compiler.diagnosis import place_of, users_traceback
+from gpsfs.compiler.interpreter.building import Builder
+from gpsfs.compiler.interpreter.machine import LIMIT, SIZE, STATUS, TOO_DEEP, Workspace
+from gpsfs.compiler.interpreter.nesting import (
+    MAX_NESTING,
+    SAFE_NESTING,
+    TooDeepError,
+    on_large_stack,
+)
+from gpsfs.compiler.interpreter.postfix import translate_from_python
+from gpsfs.compiler.interpreter.program import LoadedMachine, Program
+from gpsfs.compiler.seeding import individual_seed, reseed_from_python
+from gpsfs.config.errors import UserCodeError
+from gpsfs.gp.population import Population
+from gpsfs.gp.sexpr import show_individual
+from gpsfs.jit.policy import Array
+
+# All threads share Python's random generators, and a task's machine for Python.
+_ONE_CALL_AT_A_TIME = threading.RLock()
+
+# In the messages of errors that Python raises where floating point has NaN or infinity.
+_OUT_OF_RANGE_PHRASES = ("NaN to integer", "to a negative power", "'complex'", "not complex")
+_LONGEST_SHOWN_TREES = 300  # characters
+
+
+class PythonCall(NamedTuple):
+    """A call of `function(program, data, *further_arguments)` for one individual."""
+
+    function: Callable[..., Any]
+    convert: Callable[[Any], Any]  # checks and converts what the function returns
+    population: Population
+    individual: int
+    compiled_workspace: Workspace | None  # None if the program runs as Python too
+    further_arguments: tuple[Array, ...] = ()
+
+
+class PythonCaller:
+    """Makes such calls for one task, in a run with this `seed`."""
+
+    def __init__(self, builder: Builder, seed: int) -> None:
+        self._builder = builder
+        self._seed = seed
+        self._workspace: Workspace | None = None
+        self._capacity = 0  # the nodes that the workspace has room for
+
+    def result_of(self, call: PythonCall) -> Any:
+        """What the function returns, converted, or None if the individual is invalid."""
+        with _ONE_CALL_AT_A_TIME:
+            try:
+                return self._attempt(call, SAFE_NESTING)
+            except TooDeepError:
+                pass
+            try:
+                return on_large_stack(partial(self._attempt, call, MAX_NESTING))
+            except TooDeepError:
+                return None
+
+    def _attempt(self, call: PythonCall, nesting_limit: int) -> Any:
+        """The same, but it raises TooDeepError if calls nest beyond the limit."""
+        size = int(call.population.spans["size"][call.individual].sum())
+        workspace = self._python_workspace(size)
+        _reset_status(workspace, size, nesting_limit)
+        program = Program(
+            compiled=self._load_compiled(call, size, nesting_limit),
+            load_as_python=partial(self._load_as_python, call, workspace),
+            size=size,
+            show=partial(self._show, call),
+        )
+
+        self._reseed(call)
+        try:
+            return self._call_function(call, program)
+        finally:
+            # A bare `except` of the user's may have caught the error, so the status decides.
+            if workspace.machine[STATUS][TOO_DEEP]:
+                raise TooDeepError
+
+    def _call_function(self, call: PythonCall, program: Program) -> Any:
+        data = (self._builder.data,) if self._builder.takes_data else ()
+        try:
+            return call.convert(call.function(program, *data, *call.further_arguments))
+        except (Exception, SystemExit) as error:
+            if _is_out_of_range(error):
+                return None
+            trees = textwrap.shorten(self._show(call), _LONGEST_SHOWN_TREES, placeholder=" ...")
+            raise UserCodeError(
+                f"{place_of(call.function)}the problem failed on {trees}\n{users_traceback(error)}"
+            ) from None
+
+    def _python_workspace(self, size: int) -> Workspace:
+        """The workspace for Python. When an individual outgrows it, it is made twice as large."""
+        if self._workspace is None or size > self._capacity:
+            self._capacity = 2 * size
+            self._workspace = self._builder.workspace(self._capacity, is_compiled=False)
+        return self._workspace
+
+    def _load_compiled(
+        self, call: PythonCall, size: int, nesting_limit: int
+    ) -> LoadedMachine | None:
+        workspace = call.compiled_workspace
+        if workspace is None:
+            return None
+        _reset_status(workspace, size, nesting_limit)
+        translate_from_python(workspace.translator, call.population, call.individual)
+        return LoadedMachine(self._builder.compiled, workspace.machine)
+
+    def _load_as_python(self, call: PythonCall, workspace: Workspace) -> LoadedMachine:
+        length = translate_from_python(workspace.translator, call.population, call.individual)
+        # The machine starts with a list for each array of the code.
+        for index, array in enumerate(workspace.translator.code):
+            workspace.machine[index][:] = array[:length].tolist()
+        return LoadedMachine(self._builder.python, workspace.machine)
+
+    def _reseed(self, call: PythonCall) -> None:
+        seed = individual_seed(self._seed, call.population, call.individual)
+        reseed_from_python(seed, self._builder.dependencies.is_random, self._builder.draws_in_numba)
+
+    def _show(self, call: PythonCall) -> str:
+        language = self._builder.layout.language
+        return " ".join(show_individual(language, call.population, call.individual))
+
+
+def _reset_status(workspace: Workspace, size: int, nesting_limit: int) -> None:
+    """Prepare a machine for an individual of `size` nodes."""
+    status = workspace.machine[STATUS]
+    status[SIZE] = size
+    status[LIMIT] = nesting_limit
+    status[TOO_DEEP] = 0
+
+
+def _is_out_of_range(error: BaseException) -> bool:
+    """Evolution soon breeds numbers that are too large, which is no mistake in the problem."""
+    if isinstance(error, OverflowError):
+        return True
+    if isinstance(error, ValueError | ZeroDivisionError | TypeError):
+        return any(phrase in str(error) for phrase in _OUT_OF_RANGE_PHRASES)
+    return False
