@@ -32,6 +32,7 @@ PUBLIC = {
 
 # The variables in gpsfs/jit that always hold one of numba's or llvmlite's objects.
 OWNERS = {
+    "FunctionIdentity": "numba.core.bytecode:FunctionIdentity",
     "builder": "llvmlite.ir:IRBuilder",
     "call_conv": "numba.core.callconv:CPUCallConv",
     "callconv": "numba.core.callconv",

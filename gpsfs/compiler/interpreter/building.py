@@ -29,6 +29,7 @@ from gpsfs.compiler.user_code.dependencies import Reach
 from gpsfs.config.errors import InputError
 from gpsfs.jit.extensions.callables import compiled_program, compiled_thunk
 from gpsfs.jit.extensions.decorators import unchecked_helper, users_kernel
+from gpsfs.jit.extensions.symbols import use_unique_symbols
 from gpsfs.jit.policy import cache_root, unsigned
 
 OWN_GENERATOR_MESSAGE = (
@@ -128,6 +129,7 @@ class Builder:
     @functools.cached_property
     def compiled(self) -> Scope:
         """The module for numba. Nothing is compiled until one of its entry points is called."""
+        use_unique_symbols()
         source = self.source(is_compiled=True)
         if source not in _COMPILED_MODULES:
             names = self._copies_for_numba() | _NAMES_WHEN_COMPILED

@@ -9,5 +9,6 @@ These files are the means, and `gpsfs.compiler` decides how they are used.
 - `recursion.py`: a function that calls itself by address
 - `callables.py`: objects that compiled code can call
 - `records.py`: objects whose fields compiled code can assign
+- `symbols.py`: names that keep the machine code of different problems apart
 - `internals.py`: the private names of numba that all of them depend on
 """

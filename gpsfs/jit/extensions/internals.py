@@ -60,6 +60,10 @@ require_use("numba.core.typing.templates:AttributeTemplate._resolve", "generic_r
 require_use("numba.core.typing.context:BaseContext.insert_attributes", "key")
 require("numba.core.types:Record", "typeof")
 
+# For symbols.py: the serial numbers in the names of compiled functions.
+FunctionIdentity = require("numba.core.bytecode:FunctionIdentity", "_unique_ids")
+require_use("numba.core.bytecode:FunctionIdentity.from_function", "_unique_ids")
+
 # For rewriting.py: steps in the compiler, and the state that they are given.
 rewrites = require("numba.core.rewrites", "Rewrite register_rewrite")
 require_use("numba.core.rewrites.registry:RewriteRegistry.apply", "apply match")
