@@ -6,6 +6,7 @@ To write a kernel, start with `policy.py`. You may then want some of these:
 - `elementary.py`: sin, cos, exp, log and tanh on lanes
 - `hashing.py`: hashes, and a hash table
 - `memory.py`: block copies and prefetching
+- `scheduling.py`: letting another thread have the processor
 
 The rest is how those are made:
 

@@ -17,6 +17,7 @@ from tests.support import EIG10, ROOT
 
 JIT = ROOT / "gpsfs" / "jit"
 LISTS = [JIT / "internals.py", JIT / "extensions" / "internals.py"]
+IMMUTABLE_TYPE = 1 << 8  # a flag of classes
 
 # What the rest of the package may use, all of which numba documents.
 PUBLIC = {
@@ -32,6 +33,7 @@ PUBLIC = {
 
 # The variables in gpsfs/jit that always hold one of numba's or llvmlite's objects.
 OWNERS = {
+    "Dispatcher": "numba.core.dispatcher:Dispatcher",
     "FunctionIdentity": "numba.core.bytecode:FunctionIdentity",
     "builder": "llvmlite.ir:IRBuilder",
     "call_conv": "numba.core.callconv:CPUCallConv",
@@ -88,7 +90,8 @@ def remove_attribute(patch, owner, name):
     """It may be inherited, and from several classes."""
     classes = owner.__mro__ if isinstance(owner, type) else type(owner).__mro__
     for holder in (owner, *classes):
-        if holder is not object and name in vars(holder):
+        is_written_in_c = isinstance(holder, type) and holder.__flags__ & IMMUTABLE_TYPE
+        if name in vars(holder) and not is_written_in_c:
             patch.delattr(holder, name)
 
 

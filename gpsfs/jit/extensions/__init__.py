@@ -3,6 +3,7 @@
 These files are the means, and `gpsfs.compiler` decides how they are used.
 
 - `decorators.py`: how a user's functions, and the code around them, are compiled
+- `dispatchers.py`: compiling a function before its first call, and reading its options
 - `giving_up.py`: how compiled code hands an individual over to Python
 - `rewriting.py`: two steps in numba's compiler, which replace operations in a user's functions
 - `scalars.py`: operations on single numbers that numba lacks, such as a sum that notices overflow

@@ -60,6 +60,11 @@ require_use("numba.core.typing.templates:AttributeTemplate._resolve", "generic_r
 require_use("numba.core.typing.context:BaseContext.insert_attributes", "key")
 require("numba.core.types:Record", "typeof")
 
+# For dispatchers.py.
+Dispatcher = require("numba.core.dispatcher:Dispatcher", "compile")
+require_use("numba.core.dispatcher:Dispatcher.__init__", "targetoptions")
+require_use("numba.core.dispatcher:_DispatcherBase.__init__", "py_func")
+
 # For symbols.py: the serial numbers in the names of compiled functions.
 FunctionIdentity = require("numba.core.bytecode:FunctionIdentity", "_unique_ids")
 require_use("numba.core.bytecode:FunctionIdentity.from_function", "_unique_ids")
