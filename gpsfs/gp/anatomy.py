@@ -71,14 +71,14 @@ def find_ends(opcodes: Array, opcode_table: Array, ends: Array, stack: Array) ->
     takes its arguments off the stack, and ends where the last of them does. The stack needs one
     entry more than the tree has nodes.
     """
-    height = unsigned(0)
+    stacked = unsigned(0)
     for position in range(len(opcodes) - 1, -1, -1):
         node = unsigned(position)
         # A leaf takes nothing off the stack, and so finds this entry, which is its own end.
-        stack[height] = position + 1
-        height -= unsigned(opcode_table[opcodes[node]].arity)
-        ends[node] = stack[height]
-        height += unsigned(1)
+        stack[stacked] = position + 1
+        stacked -= unsigned(opcode_table[opcodes[node]].arity)
+        ends[node] = stack[stacked]
+        stacked += unsigned(1)
 
 
 @inlined

@@ -166,8 +166,8 @@ def _draw_opcode(
         height += 1
 
     # The choices that fit are the first so many, and of these the terminals come first.
-    fitting = counts[height]
+    candidates = counts[height]
     terminals = counts[0]
-    first = terminals if is_full and fitting > terminals else 0
-    position = first + below(rng, fitting - first)
+    first = terminals if is_full and candidates > terminals else 0
+    position = first + below(rng, candidates - first)
     return signed(grammar.choices[primitive_set, node_type, position])

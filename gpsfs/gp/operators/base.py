@@ -32,8 +32,11 @@ makes its children. Here is a whole mutation, which replaces a subtree by the lo
             return False
         return replace_subtree(context, buffers, site.slot, site.point, new)
 
-Put it in a file of this folder, add the class to the list in `table.py`, and a parameter file can
-say `operator: shrink, internal=1`. The class's docstring is its help in `gpsfs keys`; run
+The kernel is compiled by numba, so it keeps to loops, numbers, arrays and `@inlined` functions,
+and allocates nothing. `parents.py` has the functions that read a parent.
+
+Put it all in a file of this folder, add its class to the list in `table.py`, and a parameter file
+can say `operator: shrink, internal=1`. The class's docstring is its help in `gpsfs keys`; run
 `scripts/write_key_reference.py` to bring `docs/keys.md` up to date.
 
 `mutation.py` shows how options of an operator's own reach its kernel. `crossover.py` shows an

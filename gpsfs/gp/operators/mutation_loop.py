@@ -4,8 +4,9 @@ A mutation supplies only its *attempt*, an `@inlined` function
 
     attempt(context, buffers, site, settings) -> bool
 
-which either fills `site.slot` with a child that is changed at `site.point` and returns True, or
-writes nothing and returns False. `base.py` has a complete example.
+which either fills `site.slot`, usually with a child that is changed at `site.point`, and returns
+True, or writes nothing and returns False. With `keep_trying`, False leads to another attempt at a
+new point. `base.py` has a complete example.
 """
 
 from collections.abc import Callable
