@@ -1,4 +1,7 @@
-"""What the commands do, for Python programs. Bad input raises `InputError`."""
+"""What the commands do, for Python programs. Users call these as `gpsfs.run` and so on.
+
+Bad input raises `InputError`, and an exception in a user's problem raises `UserCodeError`.
+"""
 
 import os
 import signal
@@ -32,14 +35,19 @@ OnProgress: TypeAlias = Callable[[Progress], None] | None
 
 
 def load(*sources: Source) -> RunConfig:
-    """Merge and check files, dictionaries of keys and loaded configurations; the last wins."""
-    # A problem that was passed as an object may have been edited since it was loaded.
-    if (
-        len(sources) == 1
-        and isinstance(sources[0], RunConfig)
-        and not sources[0].has_problem_object
-    ):
-        return sources[0]
+    """Merge and check parameters, and return the configuration of a run.
+
+    Each source is the path of a parameter file, a dictionary of keys such as
+    `{"sfs.enabled": True}`, or what `load` has returned before. Where two set the same key, the
+    later one wins. One `InputError` names all the faults, and a key that has no effect gives a
+    warning.
+    """
+    if len(sources) == 1:
+        (source,) = sources
+        # A problem that was passed as an object may have been edited since it was loaded.
+        if isinstance(source, RunConfig) and not source.has_problem_object:
+            return source
+
     parameters = Parameters()
     _apply(sources, parameters)
     config = configure(parameters)
@@ -56,8 +64,18 @@ def run(
     existing: Existing = "refuse",
     on_progress: OnProgress = None,
 ) -> Result:
-    """One run. `existing` says what to do with a folder that already holds one."""
-    config = load(*sources, *([] if seed is None else [{"random_seed": seed}]))
+    """Make one run in a folder, and return its `Result`.
+
+    The `sources` are parameter files and dictionaries of keys, as for `load`, and `seed` overrides
+    their `random_seed`. The folder is `out`, or else `runs/<output.basename>/seed-<N>`. If it holds
+    a run already, `existing` decides: "refuse" raises an `InputError`, "continue" finishes that run
+    if its settings are the same, and "overwrite" replaces it.
+
+    `workers` is the number of cores, by default all, and does not change the result. `on_progress`
+    is called with a `Progress` after each generation. Ctrl-C lets the generation end and writes a
+    checkpoint, from which `resume` can go on, before it raises `KeyboardInterrupt`.
+    """
+    config = load(*_with_seed(sources, seed))
     job = plan_job(config, _path(out), _if_exists(existing))
     with _context(workers, on_progress) as context:
         return job.run(context)
@@ -69,8 +87,14 @@ def run_in_memory(
     workers: int | None = None,
     on_progress: OnProgress = None,
 ) -> InMemoryResult:
-    """One run that writes no folder and sets no signal handlers, with the result of `run`."""
-    config = load(*sources, *([] if seed is None else [{"random_seed": seed}]))
+    """Make the same run as `run` does, but without a folder, and return its result.
+
+    The arguments are those of `run`. The result has the fields of a `Result` other than `folder`,
+    and `statistics()`. Its `files` has the text of `stats.csv`, `front.csv` and the problem's own
+    files, by name. There are no checkpoints, so the run can't be resumed, and no signal handlers,
+    so Ctrl-C raises `KeyboardInterrupt` at once.
+    """
+    config = load(*_with_seed(sources, seed))
     context = Context(count_workers(workers), Requests(), _Callback(on_progress))
     return in_memory.run_in_memory(config, context)
 
@@ -83,11 +107,19 @@ def run_seeds(
     existing: Existing = "refuse",
     on_progress: OnProgress = None,
 ) -> list[Result]:
-    """A run for each seed. Failures are raised together, once the other runs are done."""
+    """Make a run for each seed, side by side, and return their results in the seeds' order.
+
+    `seeds` is some integers, or a text such as "1-30" or "1,4,9". Each run goes to `seed-<N>` under
+    `out`. The other arguments are those of `run`, but `on_progress` may be called from several
+    threads, and not for every generation. If runs fail, the others are finished first, and the
+    errors are then raised together as an `ExceptionGroup`.
+    """
     jobs = plan_batch(load(*sources), parse_seeds(seeds), _path(out), _if_exists(existing))
     with _context(workers, on_progress) as context:
         outcomes = list(run_jobs(jobs, context).values())
-    if failures := [outcome for outcome in outcomes if isinstance(outcome, Exception)]:
+
+    failures = [outcome for outcome in outcomes if isinstance(outcome, Exception)]
+    if failures:
         raise ExceptionGroup(f"{len(failures)} of {len(jobs)} runs failed", failures)
     return [outcome for outcome in outcomes if isinstance(outcome, Result)]
 
@@ -101,21 +133,45 @@ def resume(
     workers: int | None = None,
     on_progress: OnProgress = None,
 ) -> Result:
-    """Go on from a run folder or a checkpoint, with changed budgets if any."""
+    """Go on from a run folder or a checkpoint file, and return the run's `Result`.
+
+    The `changes` are sources as for `load`, such as `{"max_generations": 2000}`. They may change
+    only the budgets and when checkpoints are written, or say where an input file has moved. A
+    finished run that gets no larger budget is left as it is.
+
+    An edited problem or data file is refused, unless `accept_edits` has the population scored
+    again. `out` goes on in another folder. `overwrite` replaces what the run has written since the
+    checkpoint, or the run that `out` holds. `workers` and `on_progress` are as for `run`.
+
+    This loads the run's problem and so executes its code. Resume only runs that you trust.
+    """
+    options = resuming.ResumeOptions(partial(_apply, changes), accept_edits, overwrite, _path(out))
     with _context(workers, on_progress) as context:
-        amendment = resuming.Changes(partial(_apply, changes), accept_edits, overwrite)
-        return resuming.resume(Path(path), amendment, _path(out), context)
+        return resuming.resume(Path(path), options, context)
 
 
 def export(folder: FilePath, format: str, *changes: Source, size: int | None = None) -> str:
-    """A run's answer as text. No code of the run's problem runs, unless `changes` names it."""
+    """Return the answer of the run in `folder` as text. The run need not be finished.
+
+    `format` is "sexpr", "dot", "svg", "tree-dot", "tree-svg", or one of the problem's own; the
+    error for an unknown one lists them. With a `size`, the front's entry of that size is exported
+    in place of the answer.
+
+    No code that the run names is executed. For the formats of a user's problem, name it yourself in
+    the `changes`, as in `{"problem": "mine.py"}`. They can also say where an input file has moved.
+    """
     return SavedRun(Path(folder), partial(_apply, changes)).export(format.lower(), size)
 
 
 def predict(
     folder: FilePath, data: Any, size: int | None = None, decimal: str | None = None
 ) -> Array:
-    """A run's answer on a CSV file, or on a dictionary of columns or a data frame."""
+    """Apply the answer of the run in `folder` to new rows, and return an array of their values.
+
+    `data` is the path of a CSV file, a dictionary of columns by name, or a data frame. With a
+    `size`, the front's entry of that size is applied in place of the answer. `decimal` is the
+    file's decimal mark, "point" or "comma", and is needed only if the file leaves it in doubt.
+    """
     model = SavedRun(Path(folder)).model(size)
     if isinstance(data, str | os.PathLike):
         return model.predict_file(Path(data), decimal).values
@@ -133,7 +189,16 @@ def run_study(
     overwrite: bool = False,
     on_progress: OnProgress = None,
 ) -> list[dict[str, Any]]:
-    """Finish a study, and return the rows of its `results.csv`, those of failed runs included."""
+    """Make the runs that a study still lacks, and return the rows of its `results.csv`.
+
+    Each row is a dictionary by column name, and failed runs have rows too. `file` is the study
+    file. The `changes` are sources as for `load`, and apply to every run. `seeds` takes the place
+    of the file's, and `out` that of the folder `studies/<name>`.
+
+    `scheduler` is the address of a Dask cluster to run on. A `shard` such as "2/5" does only the
+    second of five shares of the runs. `overwrite` replaces the runs whose settings have changed.
+    `workers` and `on_progress` are as for `run_seeds`.
+    """
     from gpsfs.study.planning import Shard
     from gpsfs.study.report.tables import results_sheet
     from gpsfs.study.running import Study
@@ -153,15 +218,21 @@ def report(
     generation: int | None = None,
     evaluations: int | None = None,
 ) -> Path:
-    """Write `report.html` and `results.csv` for any tree of runs, and return the page's path."""
+    """Write `report.html` and `results.csv` into a folder of runs, and return the page's path.
+
+    `folder` is a study, or any folder with runs under it. `compare` names the factor whose levels
+    are compared. The runs are compared as they stood at a `generation`, or after so many
+    `evaluations`, if one of those is given.
+    """
     from gpsfs.study.collection import collect
     from gpsfs.study.report.writing import write_report
 
     collection = collect(Path(folder)).comparing(compare, generation, evaluations)
-    return write_report(collection, _Callback(None)).path
+    return write_report(collection, _Callback(on_progress=None)).path
 
 
 def read_result(folder: FilePath) -> Result:
+    """Return the `Result` that a finished or interrupted run has left in its folder."""
     return results.read_result(Path(folder))
 
 
@@ -172,13 +243,29 @@ def evaluate(
     part_tolerance: str | float | None = None,
     samples: int = 1000,
 ) -> dict[str, Any]:
-    """Score an individual, given as an s-expression for each tree, or a `design.json`."""
+    """Score one individual or design on the problem that the `sources` set up, as for `load`.
+
+    `trees` is an s-expression for each of the individual's trees, such as `result.best.trees`.
+    `design` is instead the path of a design that a run has saved. For that, a `part_tolerance` such
+    as "5%" also gives the yield of so many `samples` with inexact parts.
+
+    The dictionary has the "raw", "standardized" and "adjusted" fitness, "hits", "solved", and the
+    problem's own details.
+    """
+    config = load(*sources)
     if design is not None:
-        return score_design(load(*sources), Path(design), part_tolerance, samples)
-    return score_trees(load(*sources), [trees] if isinstance(trees, str) else trees)
+        return score_design(config, Path(design), part_tolerance, samples)
+    return score_trees(config, [trees] if isinstance(trees, str) else trees)
+
+
+def _with_seed(sources: Sequence[Source], seed: int | None) -> Sequence[Source]:
+    if seed is None:
+        return sources
+    return [*sources, {"random_seed": seed}]
 
 
 def _apply(sources: Iterable[Source], parameters: Parameters) -> None:
+    """Lay each source over `parameters`, in their order."""
     for source in sources:
         if isinstance(source, RunConfig):
             parameters.files |= source.parameters.files
@@ -190,7 +277,8 @@ def _apply(sources: Iterable[Source], parameters: Parameters) -> None:
 
 
 def _if_exists(name: str) -> IfExists:
-    if name not in (choices := [choice.value for choice in IfExists]):
+    choices = [choice.value for choice in IfExists]
+    if name not in choices:
         raise InputError(f"existing: expected one of {', '.join(choices)}, not {name!r}")
     return IfExists(name)
 
@@ -200,6 +288,8 @@ def _path(path: FilePath | None) -> Path | None:
 
 
 class _Callback(Observer):
+    """Prints notices, and passes progress on to the user's function, if there is one."""
+
     def __init__(self, on_progress: OnProgress) -> None:
         self._on_progress = on_progress
 
@@ -213,7 +303,7 @@ class _Callback(Observer):
 
 @contextmanager
 def _context(workers: int | None, on_progress: OnProgress) -> Iterator[Context]:
-    """A signal waits for a checkpoint, and then reaches the program as it would have."""
+    """Yield a context in which a signal waits for a checkpoint, and only then takes its effect."""
     with listening() as requests:
         yield Context(count_workers(workers), requests, _Callback(on_progress))
     if requests.stop_signal:

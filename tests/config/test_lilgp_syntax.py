@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gpsfs.config.entries import format_key
 from gpsfs.config.lilgp_syntax import read_lilgp
-from gpsfs.runs.configuration.config import known_keys
+from gpsfs.runs.configuration.reference import known_keys
 from tests.support import cli, refusal, write
 
 BASE = "problem = regression\npop_size = 10\nmax_generations = 1\n"

@@ -68,8 +68,8 @@ def run(
 
     options = RunOptions(workers, require_solution, quiet)
     if checkpoint is not None:
-        changes = resuming.Changes(given.apply, overwrite=overwrite)
-        _run_one(partial(resuming.resume, checkpoint, changes, out), options)
+        resume_options = resuming.ResumeOptions(given.apply, overwrite=overwrite, out=out)
+        _run_one(partial(resuming.resume, checkpoint, resume_options), options)
     elif seeds is None:
         job = plan_job(given.configure(), out, if_exists)
         _run_one(job.run, options)
@@ -108,9 +108,9 @@ def resume(
     """
     from gpsfs.runs.execution import resuming
 
-    changes = resuming.Changes(given.apply, accept_edits, overwrite)
+    resume_options = resuming.ResumeOptions(given.apply, accept_edits, overwrite, out)
     options = RunOptions(workers, require_solution, quiet)
-    _run_one(partial(resuming.resume, path, changes, out), options)
+    _run_one(partial(resuming.resume, path, resume_options), options)
 
 
 @click.command("compile", cls=ParameterCommand)

@@ -1,80 +1,95 @@
 """Keys that stand for other keys, or that switch them off, settled before validation."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from gpsfs.config.entries import Entry, item, parse_key
 from gpsfs.config.errors import Fault, Origin
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.reference import KeyHelp
 from gpsfs.runs.configuration.lilgp_keys import settle_lilgp_keys
 from gpsfs.runs.configuration.settings import check_file_name
 
-POPSIZE = KeyHelp(
-    "popsize",
-    "integer",
-    "none",
-    "Instead of pop_size: the total, divided evenly among the subpopulations.",
-)
-
 
 def settle_aliases(parameters: Parameters) -> list[Fault]:
-    _default_basename(parameters)
-    own_counts = [
+    """Rewrite `parameters` into the keys that the settings declare, and return any faults."""
+    _name_output_after_main_file(parameters)
+
+    # A subpopulation with more phases of its own may use more of the shared `breed` items.
+    phases_of_subpops = [
         parameters.whole(f"subpop[{number}].breed_phases") or 0
         for number in parameters.numbers("subpop")
     ]
-    _drop_unused(parameters, "breed", "breed_phases", max(own_counts, default=0))
-    _drop_unused(parameters, "exch", "multiple.exchanges", 0)
+    most_phases = max(phases_of_subpops, default=0)
+    _drop_uncounted_items(parameters, "breed", "breed_phases", used_elsewhere=most_phases)
+    _drop_uncounted_items(parameters, "exch", "multiple.exchanges", used_elsewhere=0)
+
     settle_lilgp_keys(parameters)
-    return [*_divide_popsize(parameters), *_missing_exchanges(parameters)]
+    return _divide_popsize(parameters) + _missing_exchanges(parameters)
 
 
-def _missing_exchanges(parameters: Parameters) -> Iterator[Fault]:
-    count = parameters.whole("multiple.exchanges") or 0
-    given = len(parameters.numbers("exch"))
-    if count > given:
-        cause = f"{count} are declared, but {given} set; each exch[N] needs from, to and count"
-        yield Fault(cause, "multiple.exchanges")
+def _name_output_after_main_file(parameters: Parameters) -> None:
+    """Make the parameter file's name the default of `output.basename`, if it can be one."""
+    if not parameters.main_file or parameters.get("output.basename") is not None:
+        return
+    try:
+        name = check_file_name(Path(parameters.main_file).stem)
+    except ValueError:
+        return
+    parameters.apply([Entry(("output", "basename"), name, Origin(parameters.main_file))])
 
 
-def _default_basename(parameters: Parameters) -> None:
-    if parameters.main_file and parameters.get("output.basename") is None:
-        with suppress(ValueError):
-            name = check_file_name(Path(parameters.main_file).stem)
-            parameters.apply([Entry(("output", "basename"), name, Origin(parameters.main_file))])
+def _drop_uncounted_items(
+    parameters: Parameters, list_key: str, count_key: str, used_elsewhere: int
+) -> None:
+    """Ignore the items past a list's count, as lil-gp does. A later list counts for itself."""
+    count = parameters.whole(count_key)
+    layer_of_count = parameters.layer(count_key)
+    is_whole_list = isinstance(parameters.get(list_key), list)
+    if is_whole_list and parameters.layer(list_key) > layer_of_count:
+        parameters.remove(parse_key(count_key))
+        return
+    if count is None or count < 0:
+        return
+
+    for number in parameters.numbers(list_key):
+        if number <= max(count, used_elsewhere):
+            continue
+        item_key = f"{list_key}[{number}]"
+        # To lower the count later is the way to leave items out, and needs no warning.
+        if parameters.layer(item_key) >= layer_of_count:
+            parameters.warn(item_key, f"ignored, since {count_key} is {count}")
+        parameters.remove((list_key, item(number)))
 
 
-def _drop_unused(parameters: Parameters, name: str, counter: str, also_used: int) -> None:
-    """Items past the count are ignored, as in lil-gp, but a later list counts for itself."""
-    count = parameters.whole(counter)
-    counted_in = parameters.layer(counter)
-    if isinstance(parameters.get(name), list) and parameters.layer(name) > counted_in:
-        parameters.remove(parse_key(counter))
-    elif count is not None and count >= 0:
-        for number in parameters.numbers(name):
-            if number <= max(count, also_used):
-                continue
-            # To lower the count later is the way to leave items out, and needs no warning.
-            if parameters.layer(f"{name}[{number}]") >= counted_in:
-                parameters.warn(f"{name}[{number}]", f"ignored, since {counter} is {count}")
-            parameters.remove((name, item(number)))
-
-
-def _divide_popsize(parameters: Parameters) -> Iterator[Fault]:
-    written, layer = parameters.get("popsize"), parameters.layer("popsize")
+def _divide_popsize(parameters: Parameters) -> list[Fault]:
+    """Replace `popsize`, the total, by `pop_size`, the size of each subpopulation."""
+    written = parameters.get("popsize")
     total = parameters.whole("popsize")
+    layer = parameters.layer("popsize")
     parameters.remove(("popsize",))
     if written is None or layer < parameters.layer("pop_size"):
-        return
+        return []
+
+    # Even a bad total gives a valid size, so that its fault is not followed by one of `pop_size`.
     subpops = max(parameters.whole("multiple.subpops") or 1, 1)
     size = max((total or 1) // subpops, 1)
+
+    cause = None
     if total is None or total < 1:
-        yield Fault(f"expected a whole number of at least 1, not {written!r}", "popsize")
-    elif total % subpops:
-        yield Fault(f"{total} can't be divided evenly among {subpops} subpopulations", "popsize")
+        cause = f"expected a whole number of at least 1, not {written!r}"
+    elif total % subpops != 0:
+        cause = f"{total} can't be divided evenly among {subpops} subpopulations"
     elif layer == parameters.layer("pop_size") and parameters.whole("pop_size") != size:
-        yield Fault(f"means a pop_size of {size}, but this file sets another", "popsize")
+        cause = f"means a pop_size of {size}, but this file sets another"
+
     origin = parameters.origin(("popsize",)) or Origin("popsize")
     parameters.apply([Entry(("pop_size",), str(size), origin)])
+    return [Fault(cause, "popsize")] if cause else []
+
+
+def _missing_exchanges(parameters: Parameters) -> list[Fault]:
+    declared = parameters.whole("multiple.exchanges") or 0
+    given = len(parameters.numbers("exch"))
+    if declared <= given:
+        return []
+    cause = f"{declared} are declared, but {given} set; each exch[N] needs from, to and count"
+    return [Fault(cause, "multiple.exchanges")]

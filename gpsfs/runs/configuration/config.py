@@ -1,45 +1,68 @@
-"""One frozen, validated description of a run."""
+"""One frozen, validated description of a run, and how parameters become one."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
-from gpsfs.config.entries import Entry, Marker, entries_of, format_key
-from gpsfs.config.errors import Fault, InputError, Origin
+from gpsfs.config.entries import KeyPath
+from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.reference import KeyHelp, keys_of
 from gpsfs.config.settings import Settings
 from gpsfs.config.sources import file_hash
-from gpsfs.config.validation import is_foreign, validate
+from gpsfs.config.validation import validate
 from gpsfs.gp.problem import Problem, ProblemKind
-from gpsfs.problems import find_problem, is_built_in
-from gpsfs.runs.configuration.aliases import POPSIZE, settle_aliases
+from gpsfs.problems import FoundProblem, find_problem, is_built_in
+from gpsfs.runs.configuration.aliases import settle_aliases
+from gpsfs.runs.configuration.inputs import (
+    PROBLEM_DATA_KEY,
+    PROBLEM_KEY,
+    HashedInput,
+    Inputs,
+    hash_input_files,
+)
 from gpsfs.runs.configuration.lilgp_keys import without_absent_trees
+from gpsfs.runs.configuration.reference import known_keys
+from gpsfs.runs.configuration.resolved import plain_values
 from gpsfs.runs.configuration.settings import RunSettings
+from gpsfs.runs.configuration.unused_keys import (
+    foreign_entries,
+    foreign_key_warnings,
+    no_effect_warnings,
+)
 
-_DATA, _WATCHED_SEED = "problem/data", 1
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+# A problem's data is hashed under one fixed seed, since all runs of a batch have the same inputs.
+_SEED_OF_HASHED_DATA = 1
+_MOST_WARNINGS_IN_ERROR = 10
+_YAML_WIDTH = 1000  # so that a long value stays on its line
 
 
 @dataclass(frozen=True)
 class RunConfig:
+    """The checked parameters of a run. `gpsfs.load` makes one, and `gpsfs.run` takes it."""
+
     problem_kind: ProblemKind  # first, since another process needs it loaded to unpickle `app`
-    settings: RunSettings
-    app: Settings
-    inputs: dict[str, tuple[str, str]]  # key: the path and SHA-256 of a file that the run reads
-    parameters: Parameters
+    settings: RunSettings  # the general keys
+    app: Settings  # the problem's own keys
+    inputs: Inputs  # the files and data that the run reads
+    parameters: Parameters  # the keys as they were written, with their files and lines
     warnings: tuple[str, ...]
 
     def make_problem(self) -> Problem:
-        """Late in a batch, the data may no longer be what was checked."""
+        """Return a new instance of the problem, or raise an `InputError` if its files changed.
+
+        Late in a batch, they may no longer be those that were checked.
+        """
         problem = self.problem_kind(self.app, self.settings.random_seed)
         for key, (file, digest) in self.inputs.items():
             if key.startswith("app.") and file_hash(Path(file)) != digest:
                 raise InputError(Fault(f"{file} has changed since the command started", key))
-        return problem.for_tuning() if self.settings.tune.enabled else problem
+        if self.settings.tune.enabled:
+            return problem.for_tuning()
+        return problem
 
     @property
     def has_problem_object(self) -> bool:
@@ -47,178 +70,138 @@ class RunConfig:
         return self.settings.problem.startswith("python:")
 
     def input_files(self) -> list[str]:
-        """Those inputs that are files."""
-        others = (_DATA, "problem") if self.has_problem_object else (_DATA,)
-        return [file for key, (file, _) in self.inputs.items() if key not in others]
+        """Return the paths of those inputs that are files."""
+        not_files = {PROBLEM_DATA_KEY}
+        if self.has_problem_object:
+            not_files.add(PROBLEM_KEY)
+        return [each.name for key, each in self.inputs.items() if key not in not_files]
 
     def as_values(self) -> dict[str, Any]:
-        """The resolved settings, with the problem itself if it was passed from Python."""
-        return self.resolved() | ({"problem": self.problem_kind} if self.has_problem_object else {})
+        """Return the resolved settings, with the problem itself if it was passed from Python."""
+        values = self.resolved()
+        if self.has_problem_object:
+            values["problem"] = self.problem_kind
+        return values
 
     def with_seed(self, seed: int) -> "RunConfig":
+        """Return a copy that has another random seed."""
         return replace(self, settings=self.settings.model_copy(update={"random_seed": seed}))
 
     def resolved(self) -> dict[str, Any]:
-        """Every setting, defaults included, so that a change of default can't change a run."""
-        general, app = (
-            _tidy(model.model_dump(mode="json", by_alias=True, exclude_none=True))
-            for model in (self.settings, self.app)
-        )
-        return {"problem": general.pop("problem"), **({"app": app} if app else {}), **general}
+        """Return every setting, defaults included, so that a new default can't change a run."""
+        general = plain_values(self.settings)
+        app = plain_values(self.app)
+
+        # The problem and its keys come first, where a reader looks for them.
+        values = {"problem": general.pop("problem")}
+        if app:
+            values["app"] = app
+        return values | general
 
     def to_yaml(self) -> str:
-        return yaml.safe_dump(self.resolved(), sort_keys=False, allow_unicode=True, width=1000)
-
-
-def differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
-    """The keys that differ between two resolved settings, with their old values."""
-    before, after = (
-        {format_key(path): value for path, value, *_ in entries_of(values, Origin(""))}
-        for values in (old, new)
-    )
-    changed = (key for key in before | after if before.get(key) != after.get(key))
-    return {
-        key: value if isinstance(value := before.get(key), str) else "not set" for key in changed
-    }
-
-
-def known_keys(problem_kind: ProblemKind | None) -> list[KeyHelp]:
-    general = list(keys_of(RunSettings))
-    general.insert([known.key for known in general].index("pop_size") + 1, POPSIZE)
-    return general + list(keys_of(problem_kind.settings_model, "app.") if problem_kind else ())
+        """Return the resolved settings as the text of a parameter file."""
+        return yaml.safe_dump(
+            self.resolved(), sort_keys=False, allow_unicode=True, width=_YAML_WIDTH
+        )
 
 
 def configure(given: Parameters) -> RunConfig:
-    """Check everything that can be checked without running, and report all faults at once."""
+    """Check all that can be checked without running. An `InputError` has all faults at once."""
     config = resolve(given)
-    data = _data_as_input(config)
+    problem_data = _hash_problem_data(config)
     try:
         problem = config.make_problem()
-        if reduced := without_absent_trees(given, len(problem.language.trees)):
+        reduced = without_absent_trees(given, trees=len(problem.language.trees))
+        if reduced is not None:
             config = resolve(reduced)
         faults = list(config.settings.search_faults(problem))
     except InputError as error:
         faults = error.faults
     if faults:
         raise config.parameters.locate(faults)
-    config.inputs.update(data)
+
+    if problem_data is not None:
+        config.inputs[PROBLEM_DATA_KEY] = problem_data
     return config
 
 
-def _data_as_input(config: RunConfig) -> dict[str, tuple[str, str]]:
-    """A user's problem may read files that no key names, so its data counts as an input.
-
-    That is the data under one fixed seed, since all runs of a batch have the same inputs.
-    """
+def _hash_problem_data(config: RunConfig) -> HashedInput | None:
+    """A user's problem may read files that no key names, so its data counts as an input."""
     if is_built_in(config.settings.problem):
-        return {}
+        return None
     from gpsfs.compiler.user_code.fingerprint import data_fingerprint
 
     try:
-        digest = data_fingerprint(config.with_seed(_WATCHED_SEED).make_problem())
+        digest = data_fingerprint(config.with_seed(_SEED_OF_HASHED_DATA).make_problem())
     except InputError:  # if it fails for the run's own seed too, that is reported
-        return {}
-    return {_DATA: (f"the data of {config.settings.problem}", digest)} if digest else {}
+        return None
+    if not digest:
+        return None
+    return HashedInput(f"the data of {config.settings.problem}", digest)
 
 
 def resolve(given: Parameters) -> RunConfig:
-    """Check each key, without making the problem."""
+    """The first half of `configure`: check each key, without making the problem."""
     if given.get("factors") and given.get("seeds"):
         raise given.locate([Fault("this is a study; run it with `gpsfs study`", "factors")])
+
     faults: list[Fault] = []
-    name, problem_kind, sources = given.get("problem"), None, tuple[Path, ...]()
-    try:
-        if name is not None:
-            name, problem_kind, sources = find_problem(name)
-    except ValueError as error:
-        faults.append(Fault(str(error), "problem"))
-    known = [each.key for each in known_keys(problem_kind)]
-    foreign = {entry: None for entry in given.entries() if _is_foreign(entry, known, problem_kind)}
-    parameters = given.without(foreign.keys())
+    problem = _find_given_problem(given, faults)
+    known = [each.key for each in known_keys(problem.kind if problem else None)]
+    foreign = foreign_entries(given, known, is_problem_known=problem is not None)
+    parameters = given.without(set(foreign))
     faults += settle_aliases(parameters)
 
-    values = parameters.get() | ({"problem": str(name)} if name else {})
+    values = dict(parameters.get())
+    problem_name = problem.name if problem else given.get("problem")
+    if problem_name:
+        values["problem"] = str(problem_name)
     app_values = values.pop("app", {})
-    settings = _collect(faults, RunSettings, values, known, ())
-    app: Any = problem_kind and _collect(
-        faults, problem_kind.settings_model, app_values, known, ("app",)
-    )
-    if faults or not problem_kind:
-        refusal = parameters.locate(faults)
-        for warning in islice(_ignored(foreign), 10):
-            refusal.add_note(f"warning: {warning}")
-        raise refusal
+    settings = _validated(RunSettings, values, known, faults)
+    app = None
+    if problem is not None:
+        app = _validated(problem.kind.settings_model, app_values, known, faults, under=("app",))
 
-    warnings = (*_ignored(foreign), *_without_effect(parameters, settings))
-    config = RunConfig(
-        problem_kind, settings, app, dict(_inputs(sources, app)), parameters, warnings
-    )
+    warnings = foreign_key_warnings(foreign)
+    if faults or problem is None or settings is None or app is None:
+        error = parameters.locate(faults)
+        for warning in warnings[:_MOST_WARNINGS_IN_ERROR]:
+            error.add_note(f"warning: {warning}")
+        raise error
+    warnings += map(str, parameters.warnings)
+    warnings += no_effect_warnings(parameters, settings)
+
+    inputs = hash_input_files(app, problem.sources)
+    config = RunConfig(problem.kind, settings, app, inputs, parameters, tuple(warnings))
     if config.has_problem_object:
         from gpsfs.compiler.user_code.fingerprint import fingerprint
 
-        config.inputs["problem"] = (settings.problem, fingerprint(problem_kind))
+        config.inputs[PROBLEM_KEY] = HashedInput(settings.problem, fingerprint(problem.kind))
     return config
 
 
-def _is_foreign(entry: Entry, known: list[str], problem_kind: ProblemKind | None) -> bool:
-    key = format_key(entry.path)
-    if not entry.may_be_foreign or key.startswith(tuple(f"{name}." for name in known)):
-        return False
-    return (entry.path[0] != "app" or problem_kind is not None) and is_foreign(key, known)
-
-
-def _collect(faults: list[Fault], model: Any, *arguments: Any) -> Any:
+def _find_given_problem(given: Parameters, faults: list[Fault]) -> FoundProblem | None:
+    """Return the problem that is named, if any. One that can't be found adds to `faults`."""
+    name = given.get("problem")
+    if name is None:
+        return None
     try:
-        return validate(model, *arguments)
-    except InputError as error:
-        faults += error.faults
+        return find_problem(name)
+    except ValueError as error:
+        faults.append(Fault(str(error), "problem"))
         return None
 
 
-def _ignored(foreign: Iterable[Entry]) -> Iterator[str]:
-    for entry in foreign:
-        if entry.value is not Marker.DEFAULT:
-            yield str(Fault("unknown key, ignored", format_key(entry.path), entry.origin))
-
-
-def _without_effect(parameters: Parameters, settings: RunSettings) -> Iterator[str]:
-    yield from map(str, parameters.warnings)
-    if settings.checkpoint.compress:
-        yield "checkpoint.compress is a shell command, which gpsfs never runs"
-    if settings.migration.topology and settings.multiple.subpops == 1:
-        yield "migration has no effect with one subpopulation; set multiple.subpops"
-    for name in ("sfs", "tune"):
-        given = (parameters.get(name) or {}).keys() - {"labels"}
-        if given and "enabled" not in given:
-            yield f"{name}.{min(given)} has no effect without {name}.enabled"
-    for name in parameters.get("search") or {}:
-        if parameters.layer(f"tune.{name}") > parameters.layer(f"search.{name}"):
-            yield f"tune.{name} has no effect, since search.{name} is set"
-
-
-def _inputs(sources: tuple[Path, ...], app: Settings) -> Iterator[tuple[str, tuple[str, str]]]:
-    fields = type(app).model_fields
-    paths = {
-        f"app.{fields[name].alias or name}": value for name, value in app if isinstance(value, Path)
-    }
-    paths |= {
-        f"problem/{number}" if number else "problem": path for number, path in enumerate(sources)
-    }
-    for key, path in paths.items():
-        yield key, (str(path), file_hash(path))
-
-
-def _tidy(value: Any) -> Any:
-    """Leave out empty groups, and join `tree` and `[0]` into one key."""
-    if isinstance(value, list):
-        return [_tidy(inner) for inner in value]
-    if not isinstance(value, dict):
-        return value
-    tidy: dict[str, Any] = {}
-    for name, inner in value.items():
-        inner = _tidy(inner)
-        if isinstance(inner, dict) and all(step.startswith("[") for step in inner):
-            tidy |= {name + step: numbered for step, numbered in inner.items()}
-        else:
-            tidy[name] = inner
-    return tidy
+def _validated(
+    model: type[AnySettings],
+    values: Any,
+    known: list[str],
+    faults: list[Fault],
+    under: KeyPath = (),
+) -> AnySettings | None:
+    """Return the settings as `validate` does, or add what is wrong to `faults` and return None."""
+    try:
+        return validate(model, values, known, under)
+    except InputError as error:
+        faults.extend(error.faults)
+        return None

@@ -21,25 +21,35 @@ from gpsfs.config.values import (
 from gpsfs.engine.settings import SearchSettings
 
 # What a resume may change: none of it alters the generations that a run goes through.
-ADJUSTABLE = (
-    *("max_generations", "max_evaluations", "max_seconds", "max_memory", "stop_on_solution"),
-    *("checkpoint.interval", "checkpoint.keep", "checkpoint.seconds"),
-)
-NUMBER_FORMAT = re.compile(r"%0?[0-9]?d")
+ADJUSTABLE_KEYS = [
+    "max_generations",
+    "max_evaluations",
+    "max_seconds",
+    "max_memory",
+    "stop_on_solution",
+    "checkpoint.interval",
+    "checkpoint.keep",
+    "checkpoint.seconds",
+]
+
+# The place of the generation in `checkpoint.filename`, such as %06d.
+GENERATION_PLACEHOLDER = re.compile(r"%0?[0-9]?d")
+
+_FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')  # by Windows, which is the strictest
+_MAX_NAME_BYTES = 200  # file systems allow 255, and suffixes are added
 
 
 def check_file_name(name: str) -> str:
-    if (
-        re.search(r'[\x00-\x1f/\\:*?"<>|]', name)
-        or not name.strip(".")
-        or len(name.encode(errors="replace")) > 200
-    ):
+    """Return the name if every system allows it for a file, or else raise a `ValueError`."""
+    is_only_dots = not name.strip(".")
+    is_too_long = len(name.encode(errors="replace")) > _MAX_NAME_BYTES
+    if _FORBIDDEN_IN_NAMES.search(name) or is_only_dots or is_too_long:
         raise ValueError(f"{quoted(name)} can't be a file name; leave out / \\ : * ? \" < > |")
     return name
 
 
 def _check_pattern(name: str) -> str:
-    if name.count("%") != 1 or not NUMBER_FORMAT.search(name):
+    if name.count("%") != 1 or not GENERATION_PLACEHOLDER.search(name):
         raise ValueError(f"{quoted(name)} needs one place for the generation, such as %06d")
     return check_file_name(name)
 
@@ -47,7 +57,8 @@ def _check_pattern(name: str) -> str:
 def _parse_keep(value: object) -> int | str:
     if str(value).lower() == "all":
         return "all"
-    if (count := parse_whole(value)) < 1:
+    count = parse_whole(value)
+    if count < 1:
         raise ValueError(f"must be at least 1, or all, not {quoted(value)}")
     return count
 
@@ -57,12 +68,17 @@ def _zero_if_negative(value: Any) -> Any:
     return 0 if is_negative(value) else value
 
 
+_CountOrAll = Annotated[int | Literal["all"], PlainValidator(_parse_keep), Shown("integer, or all")]
+
+
 class CheckpointSettings(Settings):
+    """The keys `checkpoint.*`."""
+
     interval: Annotated[Count, BeforeValidator(_zero_if_negative)] = key(
         1, "The generations between checkpoints; 0: only at the end."
     )
-    keep: Annotated[int | Literal["all"], PlainValidator(_parse_keep), Shown("integer, or all")] = (
-        key(2, "How many are kept; all, as in lil-gp, if the interval is given and this is not.")
+    keep: _CountOrAll = key(
+        2, "How many are kept; all, as in lil-gp, if the interval is given and this is not."
     )
     seconds: Weight = key(0.0, "The least time between two checkpoints.")
     filename: Annotated[Text, AfterValidator(_check_pattern)] = key("gp%06d.ckp", "Their names.")
@@ -72,13 +88,15 @@ class CheckpointSettings(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _keep_all_if_spaced(cls, given: Any) -> Any:
-        return (
-            {"keep": "all", **given} if isinstance(given, dict) and "interval" in given else given
-        )
+    def _keep_all_if_interval_is_given(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "interval" in given:
+            return {"keep": "all", **given}
+        return given
 
 
 class OutputSettings(Settings):
+    """The keys `output.*`."""
+
     basename: Annotated[Text, AfterValidator(check_file_name)] = key(
         "run", "The name under runs/, and of lil-gp's files; the parameter file's, if there is one."
     )
@@ -89,7 +107,9 @@ class OutputSettings(Settings):
     digits: Count = key(4, "The decimals of fitness in lil-gp's files.", le=50)
 
 
-class _Goal(Settings):
+class _ProblemAndBudgets(Settings):
+    """These are a base class of their own so that they come first wherever keys are listed."""
+
     problem: Text = required("A built-in problem's name, or the path of a .py file.")
     max_generations: Count = required("The last generation; the first is 0.")
     max_evaluations: OrNone[Positive] = key(None, "Stop after the generation that reaches so many.")
@@ -97,6 +117,8 @@ class _Goal(Settings):
     stop_on_solution: Flag = key(True, "Stop when the problem counts as solved.")
 
 
-class RunSettings(SearchSettings, _Goal):
+class RunSettings(SearchSettings, _ProblemAndBudgets):
+    """All the keys of a run but the problem's own, which are under `app`."""
+
     checkpoint: CheckpointSettings = group(CheckpointSettings)
     output: OutputSettings = group(OutputSettings)

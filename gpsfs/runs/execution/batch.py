@@ -1,4 +1,4 @@
-"""One configuration under one seed or many."""
+"""Planning the jobs that run one configuration under one seed or many."""
 
 import os
 import re
@@ -13,11 +13,14 @@ from gpsfs.runs.execution.in_folder import start
 from gpsfs.runs.execution.pool import Job
 from gpsfs.runs.execution.resuming import continue_run
 from gpsfs.runs.storage.folder import RunFolder, default_folder, seed_folder
-from gpsfs.runs.storage.protection import check_new_run
+from gpsfs.runs.storage.refusals import check_new_run
 from gpsfs.runs.storage.sameness import check_unchanged
 
 MAX_SEEDS = 100_000
 MAX_WORKERS = 1024
+
+# Such as `4` or `1-30`. Eighteen digits always fit into 64 bits.
+_SEED_RANGE = re.compile(r"\s*(?P<first>[0-9]{1,18})\s*(?:-\s*(?P<last>[0-9]{1,18})\s*)?")
 _NEW_OR_EXTEND = "use --out or --overwrite for a new run, or `gpsfs resume -p` to extend one"
 
 
@@ -30,24 +33,33 @@ class IfExists(Enum):
 
 
 def parse_seeds(seeds: str | int | Iterable[int]) -> list[int]:
-    """Seeds such as `1-30` or `1,4,9`, each once."""
+    """Return the seeds in a text such as `1-30` or `1,4,9`, or in a list: in order, each once."""
     text = str(seeds) if isinstance(seeds, str | int) else ",".join(map(str, seeds))
     found: list[int] = []
     for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?", part)
-        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-        if not span:
+        seed_range = _parse_seed_range(part)
+        if not seed_range:
             raise InputError(Fault(f"expected such as 1-30 or 1,4,9, not {quoted(text)}", "seeds"))
-        if len(found) + len(span) > MAX_SEEDS:
+        if len(found) + len(seed_range) > MAX_SEEDS:
             raise InputError(Fault(f"there can be at most {MAX_SEEDS:,}", "seeds"))
-        found += span
+        found += seed_range
     return list(dict.fromkeys(found))
 
 
-def count_workers(asked: int | None) -> int:
-    """By default the cores that this process may use, and that SLURM has granted.
+def _parse_seed_range(text: str) -> range:
+    """Return the seeds of `4` or `1-30`. Any other text, and `30-1`, give an empty range."""
+    match = _SEED_RANGE.fullmatch(text)
+    if match is None:
+        return range(0)
+    first = int(match["first"])
+    last = int(match["last"]) if match["last"] else first
+    return range(first, last + 1)
 
-    More than it may use would only get in each other's way.
+
+def count_workers(asked: int | None) -> int:
+    """Return how many cores to use: those `asked` for, or by default all that SLURM has granted.
+
+    It is never more than this process may use, since they would only get in each other's way.
     """
     from loky import cpu_count
 
@@ -60,26 +72,34 @@ def count_workers(asked: int | None) -> int:
 
 
 def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> Job:
-    """Refuses now a folder that the job would refuse."""
-    folder = folder or seed_folder(default_folder(config), config.settings.random_seed)
+    """Return the job of one run, or refuse at once a folder that the job would refuse."""
+    if folder is None:
+        folder = seed_folder(default_folder(config), config.settings.random_seed)
+
     if if_exists is IfExists.CONTINUE:
         try:
             check_unchanged(config, folder)
         except InputError as error:
             raise InputError(*error.faults, _NEW_OR_EXTEND) from None
         return Job(folder, partial(continue_run, config, folder))
-    check_new_run(RunFolder(folder), config, if_exists is IfExists.OVERWRITE)
-    return Job(folder, partial(start, config, folder, if_exists is IfExists.OVERWRITE))
+
+    overwrite = if_exists is IfExists.OVERWRITE
+    check_new_run(RunFolder(folder), config, overwrite)
+    return Job(folder, partial(start, config, folder, overwrite=overwrite))
 
 
 def plan_batch(
     config: RunConfig, seeds: list[int], parent: Path | None, if_exists: IfExists
 ) -> list[Job]:
-    jobs, faults = [], []
+    """Return a job for each seed, in a folder under `parent`, or refuse with all their faults."""
+    if parent is None:
+        parent = default_folder(config)
+
+    jobs = []
+    faults = []
     for seed in seeds:
         try:
-            folder = seed_folder(parent or default_folder(config), seed)
-            jobs.append(plan_job(config.with_seed(seed), folder, if_exists))
+            jobs.append(plan_job(config.with_seed(seed), seed_folder(parent, seed), if_exists))
         except InputError as error:
             faults += error.faults
     refuse(faults)

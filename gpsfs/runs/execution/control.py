@@ -10,20 +10,22 @@ from typing import NamedTuple
 from gpsfs.runs.storage.result import Result
 
 # Windows has neither.
-_CHECKPOINT_SIGNAL, _HANG_UP = getattr(signal, "SIGUSR1", None), getattr(signal, "SIGHUP", None)
+_CHECKPOINT_SIGNAL = getattr(signal, "SIGUSR1", None)
+_HANG_UP_SIGNAL = getattr(signal, "SIGHUP", None)
 
 
 class Requests:
-    """What signals have asked for. A run looks after each generation."""
+    """What signals have asked for. A run looks at this after each generation."""
 
     def __init__(self) -> None:
-        self.stop_signal = 0
-        self.checkpoints = 0
+        self.stop_signal = 0  # the number of the signal that asked to stop, or 0 if none has
+        self.checkpoints = 0  # how many have been asked for so far
 
-    def receive(self, number: int, _: object = None) -> None:
+    def receive(self, number: int, _frame: object = None) -> None:
+        """Note a signal. This is the handler that `listening` sets."""
         if number == _CHECKPOINT_SIGNAL:
             self.checkpoints += 1
-        elif number == self.stop_signal == signal.SIGINT:
+        elif number == signal.SIGINT and self.stop_signal == signal.SIGINT:
             raise KeyboardInterrupt  # the second Ctrl-C does not wait for the generation
         else:
             self.stop_signal = number
@@ -31,57 +33,68 @@ class Requests:
 
 @contextmanager
 def listening() -> Iterator[Requests]:
-    """Take over the signals, where this thread is allowed to."""
+    """Turn signals into the `Requests` that this yields, and restore the handlers afterwards.
+
+    Only the main thread may set handlers, so in any other no request ever comes.
+    """
     requests = Requests()
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = _signals() if is_main else []
-    before = {number: signal.signal(number, requests.receive) for number in numbers}
+    earlier_handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in _signals_to_handle():
+            earlier_handlers[number] = signal.signal(number, requests.receive)
     try:
         yield requests
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler or signal.SIG_DFL)
+        for number, handler in earlier_handlers.items():
+            # None stands for a handler that was not set from Python.
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
-def _signals() -> list[int]:
+def _signals_to_handle() -> list[int]:
     numbers: list[int] = [signal.SIGINT, signal.SIGTERM]
     if _CHECKPOINT_SIGNAL:
         numbers.append(_CHECKPOINT_SIGNAL)
-    if _HANG_UP and signal.getsignal(_HANG_UP) != signal.SIG_IGN:  # as it is under nohup
-        numbers.append(_HANG_UP)
+    # Under nohup a hang-up is ignored, and must stay so.
+    if _HANG_UP_SIGNAL and signal.getsignal(_HANG_UP_SIGNAL) != signal.SIG_IGN:
+        numbers.append(_HANG_UP_SIGNAL)
     return numbers
 
 
 class Progress(NamedTuple):
+    """How far a run has come. An `on_progress` function gets one after a generation."""
+
     folder: Path | None  # None for a run in memory
     generation: int
     max_generations: int
-    evaluations: int
-    best: float
-    hits: int
-    mean_nodes: float
-    structures: int
+    evaluations: int  # so far
+    best: float  # the standardized fitness of the run's best individual
+    hits: int  # of that individual
+    mean_nodes: float  # in this generation
+    structures: int  # the distinct labels in this generation
 
 
 class Observer:
-    """Ignores everything. In a batch the methods are called from several threads."""
+    """Receives what runs have to tell the user. This base class ignores it all.
+
+    In a batch the methods are called from several threads.
+    """
 
     def notice(self, text: str) -> None:
-        """Something that the user should know, even in a quiet run."""
+        """Called with something that the user should know, even in a quiet run."""
 
     def planned(self, root: Path, runs: int) -> None:
-        """So many runs are to be done, in folders under `root`."""
+        """Called before a batch: so many runs are to be done, in folders under `root`."""
 
     def progress(self, progress: Progress) -> None:
-        """A generation is done."""
+        """Called when a generation is done."""
 
     def finished(self, folder: Path, outcome: Result | Exception) -> None:
-        """A run of a batch has ended."""
+        """Called when a run of a batch has ended or failed."""
 
 
 class Context(NamedTuple):
-    """What a run is given besides its settings."""
+    """What a run is given besides its settings. None of it changes the generations."""
 
-    workers: int
+    workers: int  # the cores that it may use
     requests: Requests
     observer: Observer

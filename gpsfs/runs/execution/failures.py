@@ -5,25 +5,37 @@ import traceback
 
 from gpsfs.config.errors import InputError, UserCodeError
 
-FAILED, BAD_INPUT, UNSOLVED, SIGNALLED = 1, 2, 3, 128
+# Exit statuses
+FAILED = 1
+BAD_INPUT = 2
+UNSOLVED = 3  # under --require-solution
+SIGNALLED = 128  # plus the signal's number, as in a shell
 
 
 def failure_text(error: BaseException) -> str:
-    """Only a fault in gpsfs itself shows a traceback."""
+    """Return what the user is told of an error. Only a fault in gpsfs itself shows a traceback."""
     match error:
         case InputError() | UserCodeError():
             return str(error)
         case MemoryError():
             return "out of memory; lower pop_size, max_nodes or max_depth"
         case OSError():
-            return f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}"
+            cause = error.strerror or str(error)
+            return f"{error.filename}: {cause}" if error.filename else cause
     return "".join(traceback.format_exception(error)).rstrip()
 
 
 def explain(error: BaseException) -> tuple[int, str]:
+    """Return the exit status and the whole message with which a command ends after an error."""
     if isinstance(error, KeyboardInterrupt):
         return SIGNALLED + signal.SIGINT, "interrupted"
-    is_input = isinstance(error, InputError)
-    lines = error.lines() if isinstance(error, InputError) else [failure_text(error)]
-    message = "\n".join([*(f"error: {line}" for line in lines), *getattr(error, "__notes__", ())])
-    return BAD_INPUT if is_input else FAILED, message
+
+    if isinstance(error, InputError):
+        status = BAD_INPUT
+        causes = error.lines()
+    else:
+        status = FAILED
+        causes = [failure_text(error)]
+    lines = [f"error: {cause}" for cause in causes]
+    lines += getattr(error, "__notes__", [])
+    return status, "\n".join(lines)

@@ -1,20 +1,23 @@
-"""A run that is recorded in a folder, from which it can be resumed."""
+"""A run that is recorded in a folder, from its start or from a checkpoint."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from gpsfs.config.errors import InputError
 from gpsfs.engine.generation import Generation
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.control import Context
 from gpsfs.runs.execution.observers import ProgressSender
 from gpsfs.runs.execution.recorder import Recorder
 from gpsfs.runs.execution.session import Session, open_session
-from gpsfs.runs.storage.checkpoint import Checkpoint
-from gpsfs.runs.storage.folder import RunFolder, parameters_file
-from gpsfs.runs.storage.protection import SafeWriter, check_new_run, clear
-from gpsfs.runs.storage.result import Result
+from gpsfs.runs.storage.checkpoint import Checkpoint, primitive_signatures
+from gpsfs.runs.storage.folder import RESULT, RunFolder, file_names, parameters_file
+from gpsfs.runs.storage.protection import SafeWriter, adopt_older_parameters, clear
+from gpsfs.runs.storage.refusals import check_can_start_again, check_new_run
+from gpsfs.runs.storage.result import Result, StopReason, saved_result
 
 
-def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> Result:
+def start(config: RunConfig, path: Path, context: Context, overwrite: bool = False) -> Result:
     """Make a new run in a folder. Nothing is written until generation 0 has been scored."""
     folder = RunFolder(path)
     check_new_run(folder, config, overwrite)
@@ -24,18 +27,64 @@ def start(config: RunConfig, path: Path, overwrite: bool, context: Context) -> R
             check_new_run(folder, config, overwrite)  # another process may have come first
             clear(folder)
             SafeWriter(path, context.observer.notice).write(parameters_file(config))
-            return search_in_folder(session, folder, first)
+            return _search_and_record(session, folder, first, resumed=None, least_generation=0)
 
 
-def search_in_folder(
-    session: Session, folder: RunFolder, origin: Generation | Checkpoint, least_generation: int = 0
+def go_on(
+    session: Session,
+    folder: RunFolder,
+    checkpoint: Checkpoint | None,
+    least_generation: int,
+    accept_edits: bool = False,
 ) -> Result:
-    """Search and record to the end in a locked folder, from generation 0 or from a checkpoint.
+    """Take the run in a locked folder to its end, from a checkpoint or else from generation 0.
 
-    No budget ends the run before `least_generation`.
+    No budget ends it before `least_generation`. With `accept_edits`, the checkpoint's individuals
+    are first scored again.
     """
-    resumed = origin if isinstance(origin, Checkpoint) else None
-    generation = origin.generation if isinstance(origin, Checkpoint) else origin
+    notice = session.context.observer.notice
+    writer = SafeWriter(folder.path, notice)
+    adopt_older_parameters(folder, writer)
+
+    if checkpoint is None:
+        check_can_start_again(folder, session.config)
+        notice(f"{folder.path} has no checkpoint, so the run starts again")
+        first = session.evolution.first()
+        writer.write(parameters_file(session.config))
+        return _search_and_record(session, folder, first, None, least_generation)
+
+    check_same_primitives(session, checkpoint)
+    generation = checkpoint.generation
+    notice(f"resuming {folder.path} after generation {generation.number}")
+    scores_may_differ = accept_edits or checkpoint.has_older_format
+    if scores_may_differ:
+        generation = session.evolution.rescored(generation)
+    writer.write(parameters_file(session.config))
+
+    earlier = saved_result(folder.path)
+    if earlier:
+        if scores_may_differ or earlier.generations > generation.number:
+            # What follows need not improve on that result, so its files are to be kept.
+            writer.disown(file_names(session.config))
+        unfinished = replace(earlier, stop_reason=StopReason.INTERRUPTED)
+        writer.write({RESULT: unfinished.to_json().encode()})
+    return _search_and_record(session, folder, generation, checkpoint, least_generation)
+
+
+def check_same_primitives(session: Session, checkpoint: Checkpoint) -> None:
+    """Refuse a checkpoint whose opcodes would mean other primitives in the session's problem."""
+    if primitive_signatures(session.problem) != checkpoint.provenance.primitives:
+        raise InputError("the problem's primitives have changed since the checkpoint was written")
+
+
+def _search_and_record(
+    session: Session,
+    folder: RunFolder,
+    generation: Generation,
+    resumed: Checkpoint | None,
+    least_generation: int,
+) -> Result:
+    """Search from `generation`, which is generation 0 or that of the checkpoint `resumed`."""
     earlier_seconds = resumed.seconds if resumed else 0.0
     max_generations = session.config.settings.max_generations
     progress = ProgressSender(session.context.observer, folder.path, max_generations)

@@ -8,30 +8,25 @@ from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Champion
 from gpsfs.engine.generation import Generation
-from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import listing_of, show_individual
 from gpsfs.presentation.markup import command_line
 from gpsfs.problems import is_built_in
 from gpsfs.runs.execution.conclusion import Conclusion, conclude
 from gpsfs.runs.execution.observers import GenerationObserver
 from gpsfs.runs.execution.session import Ending, Session
-from gpsfs.runs.storage.checkpoint import Checkpoint, Provenance, Texts
+from gpsfs.runs.storage.checkpoint import Checkpoint, Provenance, TreeTexts, primitive_signatures
 from gpsfs.runs.storage.checkpoint_rotation import CheckpointRotation
-from gpsfs.runs.storage.files import Mark
 from gpsfs.runs.storage.folder import RESULT, STATS, RunFolder, file_name
-from gpsfs.runs.storage.lilgp_files import LOGS, LilgpText
-from gpsfs.runs.storage.protection import Log, SafeWriter
+from gpsfs.runs.storage.lilgp_files import BEST_SUFFIX, LOG_SUFFIXES, NOTES_SUFFIX, LilgpText
+from gpsfs.runs.storage.log import Log
+from gpsfs.runs.storage.log_position import LogPosition
+from gpsfs.runs.storage.protection import SafeWriter
 from gpsfs.runs.storage.result import Result, StopReason, saved_result
 from gpsfs.runs.storage.stats_csv import HEADER, stats_lines
 from gpsfs.version import __version__
 
 # How a `.sys` file starts if gpsfs wrote it.
 _FIRST_NOTE = re.compile(rb"[0-9-]{10} [0-9:]{8} gpsfs ")
-
-
-def primitive_names(problem: Problem) -> list[str]:
-    """Each primitive's name and arity, by which a checkpoint's opcodes are known to still fit."""
-    return [f"{each.name}/{len(each.arguments)}" for each in problem.language.primitives]
 
 
 class Recorder(GenerationObserver):
@@ -45,7 +40,7 @@ class Recorder(GenerationObserver):
         self._basename = settings.output.basename
         self._writer = SafeWriter(folder.path, session.context.observer.notice)
         self._lilgp = LilgpText(settings, session.problem) if settings.output.lilgp_files else None
-        self._logs = self._open_logs(resumed.marks if resumed else {})
+        self._logs = self._open_logs(resumed.log_positions if resumed else {})
         self._last_logged = resumed.generation.number if resumed else -1
         self._answered_requests = 0  # for checkpoints, by signal
         self._checkpoints = CheckpointRotation(
@@ -57,7 +52,7 @@ class Recorder(GenerationObserver):
             settings=config.resolved(),
             inputs=config.inputs,
             parameter_files=parameter_files,
-            primitives=primitive_names(session.problem),
+            primitives=primitive_signatures(session.problem),
             folder=str(folder.path.absolute()),
         )
         event = f"resumed after generation {resumed.generation.number}" if resumed else "started"
@@ -118,31 +113,31 @@ class Recorder(GenerationObserver):
             answer = conclusion.answer
             others = [each for each in champions if each.identity() != answer.identity()]
             listed = [answer, *others][: len(champions)]
-            texts[".bst"] = self._lilgp.best(listed, conclusion.answer_tables)
+            texts[BEST_SUFFIX] = self._lilgp.best(listed, conclusion.answer_tables)
         texts[RESULT] = result.to_json()
         contents = {file_name(self._basename, name): text.encode() for name, text in texts.items()}
         self._writer.write(contents)
 
-    def _open_logs(self, marks: dict[str, Mark]) -> dict[str, Log]:
-        """Each log by its name or suffix, ready to go on from its mark."""
-        names = [STATS, *LOGS] if self._lilgp else [STATS]
+    def _open_logs(self, positions: dict[str, LogPosition]) -> dict[str, Log]:
+        """Each log by its name or suffix, ready to go on from its position."""
+        names = [STATS, *LOG_SUFFIXES] if self._lilgp else [STATS]
         logs = {}
         for name in names:
             path = self._folder.path / file_name(self._basename, name)
-            logs[name] = Log(path, marks.get(name, Mark()), self._writer)
-        if logs[STATS].mark.length == 0:
+            logs[name] = Log(path, positions.get(name, LogPosition()), self._writer)
+        if logs[STATS].position.length == 0:
             logs[STATS].append(HEADER)
         return logs
 
     def _save_checkpoint(self, generation: Generation, seconds: float, sync: bool) -> None:
         for log in self._logs.values():
             log.flush()
-        marks = {name: log.mark for name, log in self._logs.items()}
-        texts = self._texts(generation)
-        checkpoint = Checkpoint(generation, seconds, marks, self._provenance, texts)
+        positions = {name: log.position for name, log in self._logs.items()}
+        texts = self._tree_texts(generation)
+        checkpoint = Checkpoint(generation, seconds, positions, self._provenance, texts)
         self._checkpoints.save(checkpoint, sync)
 
-    def _texts(self, generation: Generation) -> Texts | None:
+    def _tree_texts(self, generation: Generation) -> TreeTexts | None:
         """The best trees of a user's problem, so that they can be read without running its code."""
         if is_built_in(self._session.config.settings.problem):
             return None
@@ -152,17 +147,18 @@ class Recorder(GenerationObserver):
             (entry.size, show_individual(problem.language, entry.individual))
             for entry in front_of(generation)
         ]
-        return Texts(answer.names, answer.trees, front)
+        return TreeTexts(answer.names, answer.trees, front)
 
     def _note(self, text: str) -> None:
         """Add a dated entry to lil-gp's `.sys` file."""
         if self._lilgp:
             entry = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text}"
-            self._writer.append(file_name(self._basename, ".sys"), entry, own_start=_FIRST_NOTE)
+            name = file_name(self._basename, NOTES_SUFFIX)
+            self._writer.append(name, entry, own_start=_FIRST_NOTE)
 
     def _sync_logs(self) -> None:
         for log in self._logs.values():
-            if log.mark.length > 0:
+            if log.position.length > 0:
                 log.sync()
 
     def __enter__(self) -> Self:

@@ -1,210 +1,214 @@
-"""Going on with a run: which checkpoint, in which folder."""
+"""Going on with a run: from which checkpoint, under which settings, and in which folder.
+
+`resume` takes the settings from the run, and lets the user change its budgets. `continue_run` is
+given the settings, and requires that they are the run's.
+"""
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.sources import add_values
 from gpsfs.runs.configuration.config import RunConfig, configure
-from gpsfs.runs.execution.control import Context, Observer
-from gpsfs.runs.execution.in_folder import search_in_folder, start
-from gpsfs.runs.execution.recorder import primitive_names
-from gpsfs.runs.execution.session import Session, open_session
-from gpsfs.runs.execution.stopping import spent_budget
-from gpsfs.runs.storage import protection
-from gpsfs.runs.storage.checkpoint import FORMAT, Checkpoint
+from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.in_folder import check_same_primitives, go_on, start
+from gpsfs.runs.execution.session import open_session
+from gpsfs.runs.execution.stopping import has_stopped_at_solution, is_final
+from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import (
     CHECKPOINTS,
     PARAMS,
-    RESULT,
     RunFolder,
     default_folder,
-    file_names,
     parameters_file,
     seed_folder,
 )
-from gpsfs.runs.storage.protection import SafeWriter
+from gpsfs.runs.storage.input_changes import follow_moved_inputs
+from gpsfs.runs.storage.protection import SafeWriter, clear, rewind
 from gpsfs.runs.storage.recovery import choose_checkpoint, log_path, named_checkpoint
-from gpsfs.runs.storage.result import Result, StopReason, finished_result, saved_result
+from gpsfs.runs.storage.refusals import check_new_run, check_not_earlier, generation_reached
+from gpsfs.runs.storage.result import Result, finished_result
 from gpsfs.runs.storage.sameness import (
+    check_same_run,
     check_unchanged,
+    checkpoint_parameters,
     has_other_settings,
-    moved_inputs,
-    require_same_run,
     saved_parameters,
 )
 
-# Lays the user's options over the run's own parameters.
+# A function that lays the user's options, such as those of -p, over the parameters it is given.
 Amend: TypeAlias = Callable[[Parameters], None]
 
 
-class Changes(NamedTuple):
+class ResumeOptions(NamedTuple):
+    """What the user asks of a resume."""
+
     amend: Amend
-    accept_edits: bool = False  # go on although an input file has changed
+    accept_edits: bool = False  # go on although an input has changed
     overwrite: bool = False  # replace the results that are in the way
+    out: Path | None = None  # go on in this folder, and leave the run's own as it is
 
 
-def resume(path: Path, changes: Changes, out: Path | None, context: Context) -> Result:
-    """Go on from a run folder or a checkpoint file: in that folder, or in `out`."""
+def resume(path: Path, options: ResumeOptions, context: Context) -> Result:
+    """Go on from `path`, which is a run folder or a checkpoint file, and return the result.
+
+    That happens in the run's own folder, unless another is asked for or the checkpoint has been
+    taken out of its folder.
+    """
     if not path.exists():
         raise InputError(f"there is no run folder or checkpoint {path}")
-    home = RunFolder(path if path.is_dir() else Path(os.path.normpath(path / ".." / "..")))
-    is_in_folder = home.has_parameters() and (
-        path.is_dir() or path.absolute().parent.name == CHECKPOINTS
-    )
-    if path.is_dir() and not home.holds_run():
-        hint = "; resume one of its seed folders, or repeat `gpsfs run` with --continue"
-        raise InputError(f"{path} holds no run{hint if any(path.glob('seed-*')) else ''}")
-    if path.is_dir() and not (is_in_folder or out):
-        raise InputError(f"{path} has no {PARAMS} as gpsfs wrote it; go on elsewhere with --out")
-    if is_in_folder and (out is None or out.resolve() == home.path.resolve()):
-        with home.locked():
-            return _resume_in_place(home, path, changes, context)
-    return _resume_elsewhere(home, path, changes, out, context)
+
+    if path.is_dir():
+        source = RunFolder(path)
+        _check_can_resume_folder(source, options)
+        has_own_folder = source.has_parameters()
+    else:
+        source = RunFolder(Path(os.path.normpath(path / ".." / "..")))
+        has_own_folder = source.has_parameters() and path.absolute().parent.name == CHECKPOINTS
+
+    wants_own_folder = options.out is None or options.out.resolve() == source.path.resolve()
+    if has_own_folder and wants_own_folder:
+        with source.locked():
+            return _resume_in_place(path, source, options, context)
+    return _resume_elsewhere(path, source, options, context)
 
 
 def continue_run(config: RunConfig, path: Path, context: Context, may_skip: bool = True) -> Result:
-    """Start, resume or skip, as the folder requires."""
+    """Start, resume or skip the run in the folder `path`, as that requires, and return its result.
+
+    Without `may_skip`, even a finished run is taken up again from its last checkpoint.
+    """
     folder = RunFolder(path)
     if not folder.holds_run():
-        return start(config, path, False, context)
+        return start(config, path, context)
+
     with folder.locked():
         check_unchanged(config, path)
-        if may_skip and (result := _final_result(folder, config)):
+        result = finished_result(path) if may_skip else None
+        if result and is_final(result, config.settings):
             return result
-        checkpoint = choose_checkpoint(folder, context.observer)
+
+        checkpoint = choose_checkpoint(folder, context.observer.notice)
         if checkpoint:
-            require_same_run(config, folder, checkpoint)
-        reached = protection.generation_reached(folder, checkpoint, config.settings.max_generations)
+            check_same_run(config, folder, checkpoint)
+        reached = generation_reached(folder, checkpoint, planned=config.settings.max_generations)
         with open_session(config, context) as session:
-            return _go_on(session, folder, checkpoint, reached, context.observer)
+            return go_on(session, folder, checkpoint, least_generation=reached)
 
 
-def _resume_in_place(folder: RunFolder, path: Path, changes: Changes, context: Context) -> Result:
-    checkpoint = _starting_point(path, folder, context.observer)
-    if checkpoint and not path.is_dir() and not changes.overwrite:
-        protection.check_not_earlier(folder, checkpoint)
-    config = _reconfigure(saved_parameters(folder), folder, checkpoint, changes)
-    if changes.overwrite:
-        reached = checkpoint.generation.number if checkpoint else 0
-    else:
-        reached = protection.generation_reached(folder, checkpoint, _planned_generations(folder))
+def _check_can_resume_folder(folder: RunFolder, options: ResumeOptions) -> None:
+    if not folder.holds_run():
+        cause = f"{folder.path} holds no run"
+        if folder.has_seed_folders():
+            cause += "; resume one of its seed folders, or repeat `gpsfs run` with --continue"
+        raise InputError(cause)
+    if not folder.has_parameters() and options.out is None:
+        raise InputError(
+            f"{folder.path} has no {PARAMS} as gpsfs wrote it; go on elsewhere with --out"
+        )
+
+
+def _resume_in_place(
+    path: Path, folder: RunFolder, options: ResumeOptions, context: Context
+) -> Result:
+    """Go on in the run's own folder, which is locked."""
+    checkpoint = _starting_checkpoint(path, folder, context)
+    if checkpoint and not path.is_dir() and not options.overwrite:
+        check_not_earlier(folder, checkpoint)
+    config = _resumed_config(saved_parameters(folder), folder, checkpoint, options)
+
+    reached = _least_generation(folder, checkpoint, options)
     if config.settings.max_generations < reached:
         cause = f"the run has already reached generation {reached}"
         raise config.parameters.locate([Fault(cause, "max_generations")])
-    # An older run may not be finished under today's rules, if its user wants more of it.
-    is_outdated = checkpoint and checkpoint.format < FORMAT and has_other_settings(config, folder)
-    may_skip = not (changes.overwrite or changes.accept_edits or is_outdated)
-    if may_skip and (result := _final_result(folder, config)) and result.generations == reached:
-        remedy = "set stop_on_solution=off" if _has_met_goal(result) else "raise a budget"
+
+    result = (
+        finished_result(folder.path) if _may_skip(config, folder, checkpoint, options) else None
+    )
+    if result and is_final(result, config.settings) and result.generations == reached:
+        remedy = "set stop_on_solution=off" if has_stopped_at_solution(result) else "raise a budget"
         context.observer.notice(f"{folder.path} is finished; to extend it, {remedy} with -p")
         return result
+
     with open_session(config, context) as session:
-        if changes.overwrite and checkpoint:
-            _require_same_primitives(session, checkpoint)
-            protection.rewind(folder, config, checkpoint)
-        elif changes.overwrite:
-            protection.clear(folder)
-        return _go_on(session, folder, checkpoint, reached, context.observer, changes.accept_edits)
+        if options.overwrite and checkpoint:
+            check_same_primitives(session, checkpoint)  # before anything is removed
+            rewind(folder, config, checkpoint)
+        elif options.overwrite:
+            clear(folder)
+        return go_on(session, folder, checkpoint, reached, options.accept_edits)
+
+
+def _least_generation(
+    folder: RunFolder, checkpoint: Checkpoint | None, options: ResumeOptions
+) -> int:
+    """Return the generation that the resumed run must reach, so that no result is lost."""
+    if options.overwrite:
+        return checkpoint.generation.number if checkpoint else 0
+    planned = saved_parameters(folder).whole("max_generations") or 0
+    return generation_reached(folder, checkpoint, planned)
+
+
+def _may_skip(
+    config: RunConfig, folder: RunFolder, checkpoint: Checkpoint | None, options: ResumeOptions
+) -> bool:
+    """Tell whether a finished result can stand as it is, without a look at the checkpoint."""
+    if options.overwrite or options.accept_edits:
+        return False
+    if checkpoint and checkpoint.has_older_format:
+        # Under the present rules it may not be finished, which matters if its user wants more.
+        return not has_other_settings(config, folder)
+    return True
 
 
 def _resume_elsewhere(
-    home: RunFolder, path: Path, changes: Changes, out: Path | None, context: Context
+    path: Path, source: RunFolder, options: ResumeOptions, context: Context
 ) -> Result:
-    checkpoint = _starting_point(path, home, context.observer)
+    """Go on in a new folder, which starts with as much of the logs as `source` has."""
+    checkpoint = _starting_checkpoint(path, source, context)
     if checkpoint is None:
         raise InputError(f"{path} has no checkpoint to go on from")
-    parameters = Parameters()
-    add_values(parameters, checkpoint.provenance.settings, "the checkpoint")
-    config = _reconfigure(parameters, home, checkpoint, changes)
-    folder = RunFolder(out or seed_folder(default_folder(config), config.settings.random_seed))
-    protection.check_new_run(folder, config, changes.overwrite)
+    config = _resumed_config(checkpoint_parameters(checkpoint), source, checkpoint, options)
+
+    default_path = seed_folder(default_folder(config), config.settings.random_seed)
+    folder = RunFolder(options.out or default_path)
+    check_new_run(folder, config, options.overwrite)
     with open_session(config, context) as session, folder.locked():
-        _require_same_primitives(session, checkpoint)
-        protection.check_new_run(folder, config, changes.overwrite)
-        files = parameters_file(config)
-        for name, mark in checkpoint.marks.items():
-            if mark.length and mark.begins(log := log_path(home, checkpoint, name)):
-                files[log.name] = log.read_bytes()[: mark.length]
-        protection.clear(folder)
+        check_same_primitives(session, checkpoint)  # before anything is removed
+        check_new_run(folder, config, options.overwrite)  # another process may have come first
+        files = parameters_file(config) | _logs_up_to(checkpoint, source)
+        clear(folder)
         SafeWriter(folder.path, context.observer.notice).write(files)
-        return _go_on(session, folder, checkpoint, 0, context.observer, changes.accept_edits)
+        return go_on(
+            session, folder, checkpoint, least_generation=0, accept_edits=options.accept_edits
+        )
 
 
-def _starting_point(path: Path, home: RunFolder, observer: Observer) -> Checkpoint | None:
-    """`path` is a run folder or one checkpoint."""
-    return choose_checkpoint(home, observer) if path.is_dir() else named_checkpoint(path, home)
+def _logs_up_to(checkpoint: Checkpoint, folder: RunFolder) -> dict[str, bytes]:
+    """Return the content that each intact log had at the checkpoint, by its file's name."""
+    logs = {}
+    for name, position in checkpoint.log_positions.items():
+        path = log_path(folder, checkpoint, name)
+        if position.length > 0 and position.is_intact_in(path):
+            logs[path.name] = path.read_bytes()[: position.length]
+    return logs
 
 
-def _reconfigure(
-    parameters: Parameters, home: RunFolder, checkpoint: Checkpoint | None, changes: Changes
+def _starting_checkpoint(path: Path, folder: RunFolder, context: Context) -> Checkpoint | None:
+    if path.is_dir():
+        return choose_checkpoint(folder, context.observer.notice)
+    return named_checkpoint(path, folder)
+
+
+def _resumed_config(
+    parameters: Parameters, folder: RunFolder, checkpoint: Checkpoint | None, options: ResumeOptions
 ) -> RunConfig:
+    """Lay the user's options over the run's `parameters`, and check that it is still that run."""
     if checkpoint:
-        moved = dict(moved_inputs(checkpoint.provenance, home.path))
-        add_values(parameters, moved, "the checkpoint")
-    changes.amend(parameters)
+        follow_moved_inputs(parameters, checkpoint.provenance, folder)
+    options.amend(parameters)
     config = configure(parameters)
-    require_same_run(config, home, checkpoint, changes.accept_edits)
+    check_same_run(config, folder, checkpoint, options.accept_edits)
     return config
-
-
-def _planned_generations(folder: RunFolder) -> int:
-    written = str(saved_parameters(folder).get("max_generations"))
-    return int(written) if written.isdecimal() else 0
-
-
-def _final_result(folder: RunFolder, config: RunConfig) -> Result | None:
-    """The folder's result, if the settings leave the run nothing to add to it."""
-    result, settings = finished_result(folder.path), config.settings
-    if result is None:
-        return None
-    if _has_met_goal(result) and settings.stop_on_solution:
-        return result
-    is_spent = spent_budget(settings, result.generations, result.evaluations, result.seconds)
-    return result if is_spent else None
-
-
-def _has_met_goal(result: Result) -> bool:
-    return result.stop_reason in (StopReason.SOLVED, StopReason.CHANCE_FIT)
-
-
-def _go_on(
-    session: Session,
-    folder: RunFolder,
-    checkpoint: Checkpoint | None,
-    reached: int,
-    observer: Observer,
-    is_edited: bool = False,
-) -> Result:
-    """In a locked folder, at least as far as the generation that it has `reached`."""
-    config, writer = session.config, SafeWriter(folder.path, observer.notice)
-    protection.adopt_older_parameters(folder, writer)
-    if checkpoint is None:
-        protection.check_restart(folder, config)
-        observer.notice(f"{folder.path} has no checkpoint, so the run starts again")
-        first = session.evolution.first()
-        writer.write(parameters_file(config))
-        return search_in_folder(session, folder, first, reached)
-
-    _require_same_primitives(session, checkpoint)
-    observer.notice(f"resuming {folder.path} after generation {checkpoint.generation.number}")
-    scores_may_differ = is_edited or checkpoint.format < FORMAT
-    if scores_may_differ:
-        generation = session.evolution.rescored(checkpoint.generation)
-        checkpoint = checkpoint._replace(generation=generation)
-    writer.write(parameters_file(config))
-    if result := saved_result(folder.path):
-        if scores_may_differ or result.generations > checkpoint.generation.number:
-            writer.disown(file_names(config))  # what follows need not improve on that result
-        unfinished = replace(result, stop_reason=StopReason.INTERRUPTED)
-        writer.write({RESULT: unfinished.to_json().encode()})
-    return search_in_folder(session, folder, checkpoint, reached)
-
-
-def _require_same_primitives(session: Session, checkpoint: Checkpoint) -> None:
-    if primitive_names(session.problem) != checkpoint.provenance.primitives:
-        raise InputError("the problem's primitives have changed since the checkpoint was written")

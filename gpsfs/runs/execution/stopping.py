@@ -2,7 +2,7 @@
 
 from gpsfs.engine.generation import Generation
 from gpsfs.runs.configuration.settings import RunSettings
-from gpsfs.runs.storage.result import StopReason
+from gpsfs.runs.storage.result import Result, StopReason
 
 
 def stop_reason(settings: RunSettings, generation: Generation, seconds: float) -> StopReason | None:
@@ -27,3 +27,16 @@ def spent_budget(
     if settings.max_seconds is not None and seconds >= settings.max_seconds:
         return StopReason.MAX_SECONDS
     return None
+
+
+def is_final(result: Result, settings: RunSettings) -> bool:
+    """Tell whether these settings leave a finished run nothing to add to its result."""
+    if has_stopped_at_solution(result) and settings.stop_on_solution:
+        return True
+    spent = spent_budget(settings, result.generations, result.evaluations, result.seconds)
+    return spent is not None
+
+
+def has_stopped_at_solution(result: Result) -> bool:
+    """Tell whether a solution ended the run, even one that it did not take as its answer."""
+    return result.stop_reason in (StopReason.SOLVED, StopReason.CHANCE_FIT)

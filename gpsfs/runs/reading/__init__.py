@@ -1,1 +1,5 @@
-"""Using a run that has been saved: its exports, predictions and scores."""
+"""Using what a run has found.
+
+- `saved_run.py` exports a run's answer, and gives the model that predicts with it.
+- `scoring.py` scores one individual or design that the user gives.
+"""

@@ -1,13 +1,18 @@
-"""A run's answer in other formats. Reading a run executes no code that the run names."""
+"""A run's answer in other formats. Reading a run executes no code that the run names.
+
+An export comes from the first of these that can give it, since each needs more than the last:
+
+1. the text of the trees, which `result.json`, `front.csv` and some checkpoints have;
+2. the model that a finished run has saved, which needs none of the run's data;
+3. the problem itself, with its input files, if it is built in or the reader names it.
+"""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from gpsfs.config.errors import InputError, refuse
 from gpsfs.config.parameters import Parameters
-from gpsfs.config.sources import add_values
 from gpsfs.engine.answer import answer_of
 from gpsfs.gp.model import Model
 from gpsfs.gp.population import Population
@@ -20,128 +25,182 @@ from gpsfs.runs.execution.resuming import Amend
 from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import FRONT, RESULT, RunFolder
 from gpsfs.runs.storage.front_csv import read_front
+from gpsfs.runs.storage.input_changes import edits_since_parameters, follow_moved_inputs
 from gpsfs.runs.storage.recovery import newest_checkpoint
-from gpsfs.runs.storage.result import StopReason, read_result
-from gpsfs.runs.storage.sameness import edited_inputs, moved_inputs, saved_parameters
+from gpsfs.runs.storage.result import Result, StopReason, read_result
+from gpsfs.runs.storage.sameness import saved_parameters
 
 Item = TypeVar("Item")
 
-# These need only the text of the trees. A problem may have its own `dot` and `svg`.
-TREE_FORMATS: dict[str, Callable[[Listing], str]] = {
-    "sexpr": lambda listing: "\n".join([*listing.trees, ""]),
-    "tree-dot": lambda listing: to_dot(diagram_of(listing)),
-    "tree-svg": lambda listing: to_svg(diagram_of(listing)),
-    "dot": lambda listing: to_dot(diagram_of(listing)),
-    "svg": lambda listing: to_svg(diagram_of(listing)),
+
+def _as_sexpr(listing: Listing) -> str:
+    return "".join(f"{tree}\n" for tree in listing.trees)
+
+
+def _as_dot(listing: Listing) -> str:
+    return to_dot(diagram_of(listing))
+
+
+def _as_svg(listing: Listing) -> str:
+    return to_svg(diagram_of(listing))
+
+
+# The formats that need only the text of the trees.
+_TREE_FORMATS: dict[str, Callable[[Listing], str]] = {
+    "sexpr": _as_sexpr,
+    "tree-dot": _as_dot,
+    "tree-svg": _as_svg,
+    "dot": _as_dot,
+    "svg": _as_svg,
 }
+# These always show the trees. For `dot` and `svg`, a problem may have drawings of its own.
+_ALWAYS_TREES = ["sexpr", "tree-dot", "tree-svg"]
 
 
 class SavedRun:
-    """A run as its folder has it, whether it is finished, stopped or under way."""
+    """A run as its folder has it, whether it is finished, stopped or under way.
+
+    It is read from either its result or its newest checkpoint, whichever has come further. Where a
+    method takes a `size`, None means the run's answer, and a number the front's entry of that size.
+    """
 
     def __init__(self, path: Path, amend: Amend | None = None) -> None:
-        """`amend` lays the reader's own settings over the run's."""
-        self._path, self._folder, self._amend = path, RunFolder(path), amend
-        self._result = read_result(path) if (path / RESULT).exists() else None
-        self._checkpoint: Checkpoint | None = None  # if it is newer than the result
-        if self._result is None:
-            self._require_run_folder()
-            self._checkpoint = newest_checkpoint(self._folder)
-        elif self._result.stop_reason == StopReason.INTERRUPTED:
-            with suppress(InputError):
-                newest = newest_checkpoint(self._folder)
-                if newest and newest.generation.number > self._result.generations:
-                    self._result, self._checkpoint = None, newest
-        if not (self._result or self._checkpoint):
-            raise InputError(f"{path} has no result and no checkpoint yet")
-
-    def _require_run_folder(self) -> None:
-        if not self._folder.has_parameters():
-            hint = "; name one of its seed folders" if any(self._path.glob("seed-*")) else ""
-            raise InputError(f"{self._path} is no run folder{hint}")
+        """Open the run folder `path`. `amend` lays the reader's own settings over the run's."""
+        self._path = path
+        self._folder = RunFolder(path)
+        self._amend = amend
+        self._latest = self._read_latest()
 
     def export(self, name: str, size: int | None = None) -> str:
-        """The answer, or the front's entry of a size."""
-        if name in TREE_FORMATS and name not in ("dot", "svg") and self._has_text():
-            return TREE_FORMATS[name](self._listing(size))
+        """Return the text of an individual in the format `name`."""
+        if name in _ALWAYS_TREES and self._has_text():
+            return _TREE_FORMATS[name](self._listing(size))
+
         model = self._saved_model(size)
         if model and name in model.exports():
             return model.exports()[name]()
-        if problem := self.problem():
+
+        problem = self.problem()
+        if problem:
             return self.export_with(problem, name, size)
-        if name in TREE_FORMATS and self._has_text():
-            return TREE_FORMATS[name](self._listing(size))
+
+        if name in _TREE_FORMATS and self._has_text():
+            return _TREE_FORMATS[name](self._listing(size))
         cause = f"to give {name!r}, the problem's code would have to run"
         if self._has_text():
-            cause = f"this run's formats are {', '.join(sorted(TREE_FORMATS))}; {cause}"
+            cause = f"this run's formats are {', '.join(sorted(_TREE_FORMATS))}; {cause}"
         raise InputError(f"{cause}. If you trust it, name it yourself, as with -p problem=FILE")
 
     def export_with(self, problem: Problem, name: str, size: int | None = None) -> str:
-        own = problem.exports()
-        if name not in own | TREE_FORMATS:
-            known = ", ".join(sorted(own | TREE_FORMATS))
-            raise InputError(f"this run's formats are {known}; not {name!r}")
-        individual = self.individual(problem, size)
-        if name in own:
-            return own[name](individual)
-        return TREE_FORMATS[name](listing_of(problem.language, individual))
+        """Do as `export` does, with the run's problem already made."""
+        own_formats = problem.exports()
+        formats = sorted({*own_formats, *_TREE_FORMATS})
+        if name not in formats:
+            raise InputError(f"this run's formats are {', '.join(formats)}; not {name!r}")
+
+        individual = self._individual(problem, size)
+        if name in own_formats:
+            return own_formats[name](individual)
+        return _TREE_FORMATS[name](listing_of(problem.language, individual))
 
     def problem(self) -> Problem | None:
-        """None if it is code that only the run names. Its input files may have moved."""
-        self._require_run_folder()
-        parameters, own = saved_parameters(self._folder), Parameters()
-        with suppress(InputError):
-            if checkpoint := self._checkpoint or newest_checkpoint(self._folder):
-                moved = dict(moved_inputs(checkpoint.provenance, self._path))
-                add_values(parameters, moved, "the checkpoint")
+        """Make the run's problem, or return None if it is code that only the run names.
+
+        An input that has been edited is refused, unless the reader's own settings name it.
+        """
+        self._check_is_run_folder()
+        parameters = saved_parameters(self._folder)
+        checkpoint = (
+            self._latest if isinstance(self._latest, Checkpoint) else self._any_checkpoint()
+        )
+        if checkpoint:
+            follow_moved_inputs(parameters, checkpoint.provenance, self._folder)
+
+        from_reader = Parameters()
         if self._amend:
             self._amend(parameters)
-            self._amend(own)
-        if own.get("problem") is None and not is_built_in(parameters.get("problem")):
+            self._amend(from_reader)
+        if from_reader.get("problem") is None and not is_built_in(parameters.get("problem")):
             return None
+
         config = configure(parameters)
-        edits = edited_inputs(config, self._path)
-        refuse(edit for edit in edits if own.get(edit.key or "") is None)
+        edits = edits_since_parameters(config, self._folder)
+        refuse(edit for edit in edits if from_reader.get(edit.key or "") is None)
         return config.make_problem()
 
-    def individual(self, problem: Problem, size: int | None = None) -> Population:
-        if self._checkpoint is None:
-            return read_individual(problem.language, self._listing(size).trees)
-        generation = self._checkpoint.generation
-        if size is None:
-            return answer_of(generation, problem).individual
-        return _entry(generation.archive.front, size).individual
-
     def model(self, size: int | None = None) -> Model:
-        """The answer, or the front's entry of a size, in the form that predicts new rows."""
+        """Return an individual in the form that predicts new rows."""
         model = self._saved_model(size)
-        if model is None and (problem := self.problem()):
-            model = problem.model(self.individual(problem, size))
         if model is None:
-            raise InputError(f"the problem of {self._path} gives no formula to predict with")
+            problem = self.problem()
+            if problem:
+                model = problem.model(self._individual(problem, size))
+        if model is None:
+            raise InputError(f"the problem of {self._path} gives no model to predict with")
         return model
 
+    def _read_latest(self) -> Result | Checkpoint:
+        if not (self._path / RESULT).exists():
+            self._check_is_run_folder()
+            checkpoint = newest_checkpoint(self._folder)
+            if checkpoint is None:
+                raise InputError(f"{self._path} has no result and no checkpoint yet")
+            return checkpoint
+
+        result = read_result(self._path)
+        if result.stop_reason == StopReason.INTERRUPTED:  # it may have been resumed since
+            checkpoint = self._any_checkpoint()
+            if checkpoint and checkpoint.generation.number > result.generations:
+                return checkpoint
+        return result
+
+    def _any_checkpoint(self) -> Checkpoint | None:
+        """Return the newest sound checkpoint, where the reader can do without one."""
+        try:
+            return newest_checkpoint(self._folder)
+        except InputError:
+            return None
+
+    def _check_is_run_folder(self) -> None:
+        if not self._folder.has_parameters():
+            hint = "; name one of its seed folders" if self._folder.has_seed_folders() else ""
+            raise InputError(f"{self._path} is no run folder{hint}")
+
+    def _individual(self, problem: Problem, size: int | None) -> Population:
+        if isinstance(self._latest, Result):
+            return read_individual(problem.language, self._listing(size).trees)
+        generation = self._latest.generation
+        if size is None:
+            return answer_of(generation, problem).individual
+        return _front_entry(generation.archive.front, size).individual
+
     def _saved_model(self, size: int | None) -> Model | None:
-        """A finished run's, which needs none of the data that it was found on."""
-        saved = saved_models(self._result.problem, self._path) if self._result else None
+        if not isinstance(self._latest, Result):
+            return None
+        saved = saved_models(self._latest.problem, self._path)
         if saved is None:
             return None
-        return saved.answer if size is None else _entry(saved.front, size)
+        return saved.answer if size is None else _front_entry(saved.front, size)
 
     def _has_text(self) -> bool:
-        return self._checkpoint is None or self._checkpoint.texts is not None
+        return isinstance(self._latest, Result) or self._latest.texts is not None
 
     def _listing(self, size: int | None) -> Listing:
-        if self._checkpoint and self._checkpoint.texts:
-            names, answer, front = self._checkpoint.texts
-            return Listing(names, answer if size is None else _entry(dict(front), size))
-        assert self._result
+        """Return the names and the text of an individual's trees, for a run that `_has_text`."""
+        if isinstance(self._latest, Result):
+            result = self._latest
+            if size is None:
+                return Listing(result.tree_names, result.best.trees)
+            return Listing(result.tree_names, _front_entry(read_front(self._path / FRONT), size))
+
+        texts = self._latest.texts
+        assert texts is not None
         if size is None:
-            return Listing(self._result.tree_names, self._result.best.trees)
-        return Listing(self._result.tree_names, _entry(read_front(self._path / FRONT), size))
+            return Listing(texts.tree_names, texts.answer)
+        return Listing(texts.tree_names, _front_entry(dict(texts.front), size))
 
 
-def _entry(front: Mapping[int, Item], size: int) -> Item:
+def _front_entry(front: Mapping[int, Item], size: int) -> Item:
     if size not in front:
         sizes = f"its sizes are {', '.join(map(str, front))}" if front else "this run keeps none"
         raise InputError(f"the front has no entry of size {size}; {sizes}")

@@ -1,4 +1,35 @@
-"""The checkpoint file: a signature line, a line of JSON, raw arrays, and a checksum of all that."""
+"""The checkpoint file, which holds all that a run needs to go on. It has four parts:
+
+1. The line `gpsfs checkpoint`.
+2. The header, which is one line of JSON.
+3. The raw bytes of the arrays that the header lists, with nothing between them.
+4. The 16 bytes of an XXH3 checksum of all the above.
+
+The header's keys are:
+
+    format       the number of this layout
+    generation   the generation's number
+    seconds      the time that the run has taken
+    marks        the `LogPosition` of each log, by its name or suffix
+    provenance   a `Provenance`, as an object
+    texts        a `TreeTexts` or null
+    champions    [standardized, hits, generation, subpop] of each champion, and then of each entry
+                 of the front
+    front        the sizes of those entries
+    tuning       the last `Gain`
+    solved_at    a `Moment` or null
+    arrays       [name, dtype, shape] of each array, in their order
+
+The arrays are:
+
+    population.opcodes, .constants, .spans   the generation's individuals, packed
+    champions.opcodes, .constants, .spans    the individuals of the header's `champions`
+    standardized, hits, labels               one value for each individual of the generation
+    memory                                   the generation's `fit_counts`
+    and the fields of `Census` and of `Statistics`, each under its own name
+
+Opcodes take one byte each where they all fit, and two otherwise.
+"""
 
 import functools
 import json
@@ -17,154 +48,225 @@ from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import Gain, Generation
 from gpsfs.engine.statistics import Statistics
 from gpsfs.gp.population import Genes, Population
-from gpsfs.gp.problem import Scores
+from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.policy import Array
-from gpsfs.runs.storage.files import Mark
+from gpsfs.runs.configuration.inputs import HashedInput, Inputs
+from gpsfs.runs.storage.log_position import LogPosition
 from gpsfs.sfs.table import Census
 
 SIGNATURE = b"gpsfs checkpoint\n"
 FORMAT = 2  # format 1 has no texts, and its scores follow other rules, so a resume repeats them
 _CHECKSUM_BYTES = 16
-_layout = functools.cache(dtype_to_descr)
+_LARGEST_BYTE = 255
+
+# Every checkpoint describes the same few dtypes, and NumPy is slow at that.
+_describe_dtype = functools.cache(dtype_to_descr)
 
 
 class DamagedCheckpointError(Exception):
-    pass
+    """A file can't be used as a checkpoint. The message says why, without naming the file."""
 
 
 class Provenance(NamedTuple):
     """What a run was made from, and where."""
 
-    settings: dict[str, Any]
-    inputs: dict[str, tuple[str, str]]
-    parameter_files: dict[str, str]
-    primitives: list[str]
-    folder: str
+    settings: dict[str, Any]  # resolved
+    inputs: Inputs
+    parameter_files: dict[str, str]  # the path of each, with its SHA-256
+    primitives: list[str]  # see `primitive_signatures`
+    folder: str  # an absolute path, from which inputs that moved along with it can be found
 
 
-class Texts(NamedTuple):
+class TreeTexts(NamedTuple):
     """The answer and the front as s-expressions, for readers that must not load the problem."""
 
     tree_names: list[str]
-    answer: list[str]
-    front: list[tuple[int, list[str]]]  # by size
+    answer: list[str]  # one text for each tree
+    front: list[tuple[int, list[str]]]  # each entry's size and trees
 
 
 class Checkpoint(NamedTuple):
+    """The content of a checkpoint file."""
+
     generation: Generation
-    seconds: float
-    marks: dict[str, Mark]
+    seconds: float  # that the run has taken, over all its resumes
+    log_positions: dict[str, LogPosition]  # by each log's name or suffix
     provenance: Provenance
-    texts: Texts | None  # only of users' problems
+    texts: TreeTexts | None  # only of users' problems
     format: int = FORMAT
 
+    @property
+    def has_older_format(self) -> bool:
+        """Whether its scores follow the rules of an earlier version."""
+        return self.format < FORMAT
 
-def encode(checkpoint: Checkpoint) -> Iterator[Any]:
-    number, cohort, census, fit_counts, statistics, archive, last_gain = checkpoint.generation
+
+def primitive_signatures(problem: Problem) -> list[str]:
+    """Return `name/arity` for each opcode. While these stay, a checkpoint's trees mean the same."""
+    return [f"{each.name}/{len(each.arguments)}" for each in problem.language.primitives]
+
+
+# Writing
+
+
+def encode_checkpoint(checkpoint: Checkpoint) -> Iterator[Any]:
+    """Yield the file's content in parts, each bytes or an array of bytes."""
+    archive = checkpoint.generation.archive
     champions = [*archive.champions, *archive.front.values()]
-    arrays = {
-        **_population_arrays(
-            "population", cohort.population.extract(np.arange(len(cohort.labels)))
-        ),
-        **_population_arrays(
-            "champions", Population.joined([each.individual for each in champions])
-        ),
-        "standardized": cohort.scores.standardized,
-        "hits": cohort.scores.hits,
-        "labels": cohort.labels,
-        "memory": fit_counts,
-        **census._asdict(),
-        **statistics._asdict(),
-    }
-    header = {
-        "format": FORMAT,
-        "generation": number,
-        "seconds": checkpoint.seconds,
-        "marks": checkpoint.marks,
-        "provenance": checkpoint.provenance._asdict(),
-        "texts": checkpoint.texts,
-        "champions": [champion[:-1] for champion in champions],
-        "front": list(archive.front),
-        "tuning": last_gain,
-        "solved_at": archive.solved_at,
-        "arrays": [(name, _layout(array.dtype), array.shape) for name, array in arrays.items()],
-    }
+    arrays = _arrays_of(checkpoint.generation, champions)
+    header = _header_of(checkpoint, champions, arrays)
+
+    parts: list[Any] = [SIGNATURE + json.dumps(header).encode() + b"\n"]
+    for array in arrays.values():
+        parts.append(array.reshape(-1).view(np.uint8))
+
     checksum = xxhash.xxh3_128()
-    contents = (array.reshape(-1).view(np.uint8) for array in arrays.values())
-    for part in (SIGNATURE + json.dumps(header).encode() + b"\n", *contents):
+    for part in parts:
         checksum.update(part)
         yield part
     yield checksum.digest()
 
 
-def _population_arrays(name: str, population: Population) -> dict[str, Array]:
-    opcodes, constants = population.genes
-    narrow = opcodes.astype(np.uint8) if opcodes.max() < 256 else opcodes
+def _arrays_of(generation: Generation, champions: list[Champion]) -> dict[str, Array]:
+    cohort = generation.cohort
+    all_slots = np.arange(len(cohort.labels))
+    packed_population = cohort.population.extract(all_slots)
+    packed_champions = Population.joined([each.individual for each in champions])
     return {
-        f"{name}.opcodes": narrow,
-        f"{name}.constants": constants,
+        **_population_arrays("population", packed_population),
+        **_population_arrays("champions", packed_champions),
+        "standardized": cohort.scores.standardized,
+        "hits": cohort.scores.hits,
+        "labels": cohort.labels,
+        "memory": generation.fit_counts,
+        **generation.census._asdict(),
+        **generation.statistics._asdict(),
+    }
+
+
+def _population_arrays(name: str, population: Population) -> dict[str, Array]:
+    opcodes = population.genes.opcodes
+    if opcodes.max() <= _LARGEST_BYTE:
+        opcodes = opcodes.astype(np.uint8)
+    return {
+        f"{name}.opcodes": opcodes,
+        f"{name}.constants": population.genes.constants,
         f"{name}.spans": population.spans,
     }
 
 
+def _header_of(
+    checkpoint: Checkpoint, champions: list[Champion], arrays: dict[str, Array]
+) -> dict[str, Any]:
+    generation = checkpoint.generation
+    return {
+        "format": FORMAT,
+        "generation": generation.number,
+        "seconds": checkpoint.seconds,
+        "marks": checkpoint.log_positions,
+        "provenance": checkpoint.provenance._asdict(),
+        "texts": checkpoint.texts,
+        "champions": [
+            (each.standardized, each.hits, each.generation, each.subpop) for each in champions
+        ],
+        "front": list(generation.archive.front),
+        "tuning": generation.last_gain,
+        "solved_at": generation.archive.solved_at,
+        "arrays": [
+            (name, _describe_dtype(array.dtype), array.shape) for name, array in arrays.items()
+        ],
+    }
+
+
+# Reading
+
+
 def read_checkpoint(path: Path) -> Checkpoint:
+    """Read a file. Raise `DamagedCheckpointError`, or an `InputError` if its format is newer."""
     with path.open("rb") as file:
         if file.read(len(SIGNATURE)) != SIGNATURE:
             raise DamagedCheckpointError("it is not a gpsfs checkpoint")
         content = file.read()
-    body, checksum = memoryview(content)[:-_CHECKSUM_BYTES], xxhash.xxh3_128(SIGNATURE)
-    checksum.update(body)
+
+    header_and_arrays = memoryview(content)[:-_CHECKSUM_BYTES]
+    checksum = xxhash.xxh3_128(SIGNATURE)
+    checksum.update(header_and_arrays)
     if checksum.digest() != content[-_CHECKSUM_BYTES:]:
         raise DamagedCheckpointError("it is cut short or altered")
+
     try:
-        start = content.index(b"\n") + 1
-        header = json.loads(content[:start])
+        header_length = content.index(b"\n") + 1
+        header = json.loads(content[:header_length])
         if header["format"] > FORMAT:
             raise InputError(f"{path} has format {header['format']}, and needs a newer gpsfs")
-        return _decode(header, body, start)
+        arrays = _decode_arrays(header["arrays"], header_and_arrays[header_length:])
+        return _decode_checkpoint(header, arrays)
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError, SyntaxError):
         raise DamagedCheckpointError("its header does not describe its content") from None
 
 
-def _decode(header: dict[str, Any], body: memoryview, start: int) -> Checkpoint:
+def _decode_arrays(listing: list[Any], content: memoryview) -> dict[str, Array]:
     arrays = {}
-    for name, layout, shape in header["arrays"]:
-        fields: Any = layout if isinstance(layout, str) else list(map(tuple, layout))
-        kind = descr_to_dtype(fields)
-        arrays[name] = np.frombuffer(body, kind, math.prod(shape), start).reshape(shape).copy()
-        start += arrays[name].nbytes
-    marks = {name: Mark(*mark) for name, mark in header["marks"].items()}
-    generation, provenance = _generation(header, arrays), Provenance(**header["provenance"])
-    texts = Texts(*header["texts"]) if header.get("texts") else None
-    return Checkpoint(generation, header["seconds"], marks, provenance, texts, header["format"])
+    offset = 0
+    for name, description, shape in listing:
+        if not isinstance(description, str):  # a record's fields, which JSON has turned into lists
+            description = [tuple(field) for field in description]
+        flat = np.frombuffer(content, descr_to_dtype(description), math.prod(shape), offset)
+        arrays[name] = flat.reshape(shape).copy()
+        offset += flat.nbytes
+    return arrays
 
 
-def _generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
-    def population(name: str) -> Population:
-        genes = Genes(arrays[f"{name}.opcodes"].astype(np.uint16), arrays[f"{name}.constants"])
-        spans = arrays[f"{name}.spans"]
-        counts = spans["size"], spans["constants"]
-        if [each.sum() for each in counts] != list(map(len, genes)) or min(map(np.min, counts)) < 0:
-            raise ValueError(name)
-        return Population.packed(genes, spans)
+def _decode_checkpoint(header: dict[str, Any], arrays: dict[str, Array]) -> Checkpoint:
+    provenance = Provenance(**header["provenance"])
+    inputs = {key: HashedInput(*pair) for key, pair in dict(provenance.inputs).items()}
+    return Checkpoint(
+        generation=_decode_generation(header, arrays),
+        seconds=header["seconds"],
+        log_positions={name: LogPosition(*pair) for name, pair in header["marks"].items()},
+        provenance=provenance._replace(inputs=inputs),
+        texts=TreeTexts(*header["texts"]) if header.get("texts") else None,
+        format=header["format"],
+    )
 
-    census, statistics = ([arrays[name] for name in kind._fields] for kind in (Census, Statistics))
-    scores = Scores(arrays["standardized"], arrays["hits"], np.zeros((len(arrays["hits"]), 0)))
-    best = population("champions")
-    champions = [
-        Champion._make([*facts, best.extract(np.array([rank]))])
-        for rank, facts in enumerate(header["champions"])
-    ]
-    cohort = Cohort(population("population"), scores, arrays["labels"])
-    count = len(champions) - len(header["front"])
-    front = dict(zip(header["front"], champions[count:], strict=True))
-    solved_at = Moment(*header["solved_at"]) if header["solved_at"] else None
+
+def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
+    no_case_errors = np.zeros((len(arrays["hits"]), 0))  # they are not saved
+    scores = Scores(arrays["standardized"], arrays["hits"], no_case_errors)
     return Generation(
         number=header["generation"],
-        cohort=cohort,
-        census=Census(*census),
+        cohort=Cohort(_decode_population("population", arrays), scores, arrays["labels"]),
+        census=Census._make(arrays[name] for name in Census._fields),
         fit_counts=arrays["memory"],
-        statistics=Statistics(*statistics),
-        archive=Archive(champions[:count], front, solved_at),
+        statistics=Statistics._make(arrays[name] for name in Statistics._fields),
+        archive=_decode_archive(header, arrays),
         last_gain=Gain(*header["tuning"]),
     )
+
+
+def _decode_archive(header: dict[str, Any], arrays: dict[str, Array]) -> Archive:
+    individuals = _decode_population("champions", arrays)
+    entries = []
+    for slot, (standardized, hits, generation, subpop) in enumerate(header["champions"]):
+        individual = individuals.extract(np.array([slot]))
+        entries.append(Champion(standardized, hits, generation, subpop, individual))
+
+    front_sizes = header["front"]
+    champion_count = len(entries) - len(front_sizes)
+    return Archive(
+        champions=entries[:champion_count],
+        front=dict(zip(front_sizes, entries[champion_count:], strict=True)),
+        solved_at=Moment(*header["solved_at"]) if header["solved_at"] else None,
+    )
+
+
+def _decode_population(name: str, arrays: dict[str, Array]) -> Population:
+    opcodes = arrays[f"{name}.opcodes"].astype(np.uint16)
+    constants = arrays[f"{name}.constants"]
+    spans = arrays[f"{name}.spans"]
+
+    # Kernels check no bounds, so the trees must take up exactly the genes that there are.
+    for counts, genes in ((spans["size"], opcodes), (spans["constants"], constants)):
+        if counts.sum() != len(genes) or counts.min() < 0:
+            raise ValueError(name)
+    return Population.packed(Genes(opcodes, constants), spans)

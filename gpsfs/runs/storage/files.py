@@ -1,27 +1,38 @@
-"""Writing files so that a kill or a power cut leaves them usable."""
+"""Writing files so that a kill or a power cut leaves them usable.
+
+A file is written under a temporary name, and renamed when it is complete.
+"""
 
 import os
 import sys
 import time
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-PARTIAL = ".gpsfs-partial"
+PARTIAL = ".gpsfs-partial"  # how a temporary name ends, and the whole name of a recycled file
+
 # Windows refuses to rename or delete a file while any program has it open.
 _READERS_BLOCK = sys.platform == "win32"
-_RENAME_TRIES, _RENAME_PAUSE = 100, 0.05
+_RENAME_TRIES = 100
+_RENAME_PAUSE_SECONDS = 0.05
 
 
 def write_atomically(
     path: Path, parts: Iterable[Any], sync: bool = True, recycles: bool = False
 ) -> None:
-    """The file is either as it was, or complete."""
-    partial = path.with_name(PARTIAL if recycles else f".{path.name}{PARTIAL}")
-    if not recycles:
+    """Write `parts`, each bytes or an array, so that the file is either as it was or complete.
+
+    With `sync` it is on the disk when this returns. With `recycles` it is written over the file
+    that `recycle` has left in its folder, if there is one.
+    """
+    if recycles:
+        partial = path.with_name(PARTIAL)
+    else:
+        partial = path.with_name(f".{path.name}{PARTIAL}")
         partial.unlink(missing_ok=True)  # it could be a link to some other file
+
     try:
         with partial.open("r+b" if partial.exists() else "wb") as file:
             file.writelines(parts)
@@ -32,16 +43,23 @@ def write_atomically(
         rename(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
     if sync:
-        with suppress(OSError):  # not every system can open or sync a folder
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                sync_to_disk(folder)
-            finally:
-                os.close(folder)
+        _sync_folder(path.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename in the folder outlive a power cut."""
+    with suppress(OSError):  # not every system can open or sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            sync_to_disk(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def sync_to_disk(descriptor: int) -> None:
+    """Wait until all that was written to an open file is on the disk."""
     if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
         import fcntl
 
@@ -52,45 +70,30 @@ def sync_to_disk(descriptor: int) -> None:
 
 
 def rename(source: Path, target: Path) -> None:
-    """Replaces the target. Where readers block that, it waits some seconds for them."""
-    for _ in range(_RENAME_TRIES if _READERS_BLOCK else 0):
-        with suppress(PermissionError):
-            source.replace(target)
-            return
-        time.sleep(_RENAME_PAUSE)
+    """Rename a file, replacing the target. Where readers block that, wait some seconds for them."""
+    if _READERS_BLOCK:
+        for _ in range(_RENAME_TRIES):
+            try:
+                source.replace(target)
+                return
+            except PermissionError:
+                time.sleep(_RENAME_PAUSE_SECONDS)
     source.replace(target)
 
 
 def recycle(path: Path) -> bool:
-    """Remove a file, but let the next one that `recycles` be written over it, which is faster.
+    """Remove a file, but let the next write that `recycles` go over it, which is faster.
 
-    Returns False if it has to stay for now, as while a reader has it open.
+    Return False if it has to stay for now, as while a reader has it open.
     """
     try:
-        if path.lstat().st_nlink == 1 and not path.is_symlink():
-            path.replace(path.with_name(PARTIAL))
+        has_other_name = path.lstat().st_nlink != 1 or path.is_symlink()
+        if has_other_name:
+            path.unlink()  # to write over it would change the file of that name too
         else:
-            path.unlink()
+            path.replace(path.with_name(PARTIAL))
     except FileNotFoundError:
         pass
     except PermissionError:
         return False
     return True
-
-
-class Mark(NamedTuple):
-    """How far a log had come."""
-
-    length: int = 0
-    crc: int = 0
-
-    def after(self, content: bytes) -> "Mark":
-        return Mark(self.length + len(content), zlib.crc32(content, self.crc))
-
-    def begins(self, path: Path) -> bool:
-        """Whether the file still starts with what had been written."""
-        crc, left = 0, self.length
-        with suppress(FileNotFoundError), path.open("rb") as file:
-            while left and (block := file.read(min(left, 1 << 20))):
-                crc, left = zlib.crc32(block, crc), left - len(block)
-        return (left, crc) == (0, self.crc)

@@ -8,10 +8,13 @@ from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import show_individual, split_trees
 from gpsfs.presentation.markup import from_cell, to_csv
 
+_COLUMNS = ["size", "standardized", "hits", "solved", "generation", "trees"]
+_TREES_COLUMN = _COLUMNS.index("trees")
+
 
 def front_csv(problem: Problem, front: Front) -> str:
-    """The text of the file."""
-    rows: list[list[object]] = [["size", "standardized", "hits", "solved", "generation", "trees"]]
+    """Return the text of the file."""
+    rows: list[list[object]] = [list(_COLUMNS)]
     for size, entry in front.items():
         is_solved = bool(problem.solved(entry.standardized, entry.hits))
         trees = " ".join(show_individual(problem.language, entry.individual))
@@ -20,11 +23,16 @@ def front_csv(problem: Problem, front: Front) -> str:
 
 
 def read_front(path: Path) -> dict[int, list[str]]:
-    """Each size's trees. They are cut off by hand, since Python's reader limits a cell's length."""
+    """Return the s-expressions of each entry's trees by its size; none if there is no file."""
     if not path.exists():
         return {}
+    trees_by_size = {}
     try:
-        rows = [line.split(",", 5) for line in path.read_text("utf-8").splitlines()[1:]]
-        return {int(row[0]): split_trees(from_cell(row[5])) for row in rows}
+        for line in path.read_text("utf-8").splitlines()[1:]:
+            # Python's CSV reader limits a cell's length. Only the last cell can hold commas.
+            cells = line.split(",", maxsplit=_TREES_COLUMN)
+            size = int(cells[0])
+            trees_by_size[size] = split_trees(from_cell(cells[_TREES_COLUMN]))
     except (ValueError, IndexError):
         raise InputError(f"{path} is damaged; `gpsfs resume --overwrite` writes it anew") from None
+    return trees_by_size

@@ -10,8 +10,9 @@ import filelock
 
 from gpsfs.config.errors import InputError
 
-_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
-_POLL_SECONDS, _QUIET_SECONDS = 0.05, 10.0
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # from a file system that has none
+_POLL_SECONDS = 0.05
+_QUIET_SECONDS = 10.0  # a shorter wait is not worth telling the user of
 
 
 class BusyError(InputError):
@@ -24,24 +25,28 @@ def locked(
 ) -> Iterator[None]:
     """Create the folder, and keep out other processes that come for the same purpose.
 
-    With `on_wait` it waits for its turn, and passes on the cause if that takes long.
+    If one is there already, this raises `BusyError`. With `on_wait` it waits for its turn instead,
+    and tells `on_wait` why if that takes long.
     """
-    speak_at = time.monotonic() + _QUIET_SECONDS
-    while True:
-        try:
-            lock = _acquire(folder / f".gpsfs-{purpose}")
-            break
-        except BusyError as error:
-            if on_wait is None:
-                raise
-            if time.monotonic() >= speak_at:
-                on_wait(f"waiting, since {error}")
-                speak_at = float("inf")
-        time.sleep(_POLL_SECONDS)
+    path = folder / f".gpsfs-{purpose}"
+    lock = _acquire(path) if on_wait is None else _wait_and_acquire(path, on_wait)
     try:
         yield
     finally:
         lock.release()
+
+
+def _wait_and_acquire(path: Path, on_wait: Callable[[str], None]) -> filelock.BaseFileLock:
+    started = time.monotonic()
+    has_told = False
+    while True:
+        try:
+            return _acquire(path)
+        except BusyError as error:
+            if not has_told and time.monotonic() - started >= _QUIET_SECONDS:
+                on_wait(f"waiting, since {error}")
+                has_told = True
+        time.sleep(_POLL_SECONDS)
 
 
 def _acquire(path: Path) -> filelock.BaseFileLock:

@@ -3,7 +3,6 @@
 import json
 import math
 import platform
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
@@ -24,6 +23,8 @@ FORMAT = 1
 
 
 class StopReason(StrEnum):
+    """Why a run ended."""
+
     SOLVED = "solved"
     # A solution was found, but the problem does not take it as its answer.
     CHANCE_FIT = "chance_fit"
@@ -35,14 +36,29 @@ class StopReason(StrEnum):
 
 @dataclass(frozen=True)
 class Best:
-    standardized: float
-    adjusted: float
-    raw: float
+    """The scores and trees of a run's answer."""
+
+    standardized: float  # 0 is perfect, and infinity is invalid
+    adjusted: float  # 1 / (1 + standardized)
+    raw: float  # in the problem's own terms
     hits: int
-    generation: int
-    nodes: int
-    depth: int
-    trees: list[str]
+    generation: int  # in which it was found
+    nodes: int  # of all its trees
+    depth: int  # of its deepest tree
+    trees: list[str]  # an s-expression for each
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "gpsfs": __version__,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "numba": numba.__version__,
+    }
+
+
+def _processor_name() -> str:
+    return f"{platform.machine()} {processor()}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,13 +68,13 @@ class Outcome:
     problem: str
     seed: int
     solved: bool
-    stop_reason: str
+    stop_reason: str  # the value of a `StopReason`
     individuals: int  # in a generation
     generations: int  # the last one's number
     evaluations: int
     solved_generation: int | None  # when the best was first a solution
     solved_evaluations: int | None
-    seconds: float
+    seconds: float  # over all resumes, and without compiling
     best: Best  # the run's answer
     details: dict[str, Any]  # the problem's own, on the answer
     inputs: dict[str, str]  # each file read, with its SHA-256
@@ -67,15 +83,8 @@ class Outcome:
     advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
     tables_show_answer: bool = field(default=False, repr=False)  # so the trees need no printing
     measure: str = field(default=Problem.measure, repr=False)  # of the standardized fitness
-    versions: dict[str, str] = field(
-        default_factory=lambda: {
-            "gpsfs": __version__,
-            "python": platform.python_version(),
-            "numpy": np.__version__,
-            "numba": numba.__version__,
-        }
-    )
-    processor: str = field(default_factory=lambda: f"{platform.machine()} {processor()}")
+    versions: dict[str, str] = field(default_factory=_versions)
+    processor: str = field(default_factory=_processor_name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +94,7 @@ class Result(Outcome):
     folder: Path
 
     def statistics(self) -> dict[str, Array]:
-        """The columns of `stats.csv`, by name."""
+        """Return the columns of `stats.csv`, by name."""
         return read_stats(self.folder / STATS)
 
     def __fspath__(self) -> str:
@@ -93,41 +102,52 @@ class Result(Outcome):
         return str(self.folder)
 
     def to_json(self) -> str:
+        """Return the text of `result.json`. It leaves the folder out, which may be moved."""
         document = {"format": FORMAT, **asdict(self)}
         del document["folder"]
         return to_json(document)
 
 
 def read_result(folder: Path) -> Result:
+    """Read a folder's `result.json`. If it is missing or damaged, raise an `InputError`."""
+    path = folder / RESULT
     try:
-        document = json.loads((folder / RESULT).read_bytes())
-        best: Any = {
-            name: math.inf if value is None else value for name, value in document["best"].items()
-        }
-        tables = [Table(*table) for table in document["tables"]]
-        numbered = [f"tree {number}" for number in range(len(best["trees"]))]
-        older_files_lack = {
-            "advice": [],
-            "tables_show_answer": False,
-            "measure": Problem.measure,
-            "tree_names": numbered,
-        }
-        document = older_files_lack | document
-        document |= {"best": Best(**best), "folder": folder, "tables": tables}
-        return Result(**{each.name: document[each.name] for each in fields(Result)})
+        return _from_document(json.loads(path.read_bytes()), folder)
     except OSError as error:
-        raise InputError(f"can't read {folder / RESULT}: {error.strerror}") from None
+        raise InputError(f"can't read {path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise InputError(f"{folder / RESULT} is damaged; `gpsfs resume` writes it anew") from None
+        raise InputError(f"{path} is damaged; `gpsfs resume` writes it anew") from None
+
+
+def _from_document(document: dict[str, Any], folder: Path) -> Result:
+    best: dict[str, Any] = {}
+    for name, value in document["best"].items():
+        best[name] = math.inf if value is None else value  # JSON has no infinity
+
+    older_files_lack = {
+        "advice": [],
+        "tables_show_answer": False,
+        "measure": Problem.measure,
+        "tree_names": [f"tree {number}" for number in range(len(best["trees"]))],
+    }
+    values: dict[str, Any] = older_files_lack | document
+    values["best"] = Best(**best)
+    values["tables"] = [Table(*table) for table in document["tables"]]
+    values["folder"] = folder
+    return Result(**{each.name: values[each.name] for each in fields(Result)})
 
 
 def saved_result(folder: Path) -> Result | None:
-    """None also for a damaged one, which going on from the checkpoint writes anew."""
-    with suppress(InputError):
+    """Return a folder's result, or None if it is missing or damaged. A resume writes it anew."""
+    try:
         return read_result(folder)
-    return None
+    except InputError:
+        return None
 
 
 def finished_result(folder: Path) -> Result | None:
+    """Return a folder's result, but only if its run was not interrupted."""
     result = saved_result(folder)
-    return result if result and result.stop_reason != StopReason.INTERRUPTED else None
+    if result is None or result.stop_reason == StopReason.INTERRUPTED:
+        return None
+    return result

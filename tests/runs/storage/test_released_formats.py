@@ -59,7 +59,9 @@ def test_a_study_is_reported_and_finished():
     assert "1 finished, 1 unfinished, 2 waiting" in cli("report", "study").output
     finished = Path("study/sfs.enabled=on/seed-1/result.json").read_bytes()
     output = cli("study", "study.yaml", "--out", "study").output
-    assert "starts again" not in output and "[3/3" in output and "4 runs: 4 finished" in output
+    assert "starts again" not in output
+    assert "[3/3" in output
+    assert "4 runs: 4 finished" in output
     assert Path("study/sfs.enabled=on/seed-1/result.json").read_bytes() == finished
 
 
@@ -83,7 +85,7 @@ def test_a_header_that_belies_its_arrays_is_damage_even_under_a_sound_checksum()
         assert "its header does not describe" in cli("resume", "run").output
 
 
-def test_older_runs_are_judged_again_before_newer_ones_join_their_study():
+def test_older_runs_are_scored_again_before_newer_ones_join_their_study():
     shutil.copytree("run", "mixed/seed-1")
     text = Path("run/params.yaml").read_text().replace("random_seed: 1\n", "")
     Path("base.yaml").write_text(text)

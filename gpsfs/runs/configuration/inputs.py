@@ -1,0 +1,57 @@
+"""What a run reads besides its parameters, with the hashes by which an edit is noticed.
+
+Each input has a key, and they come in this order:
+
+    app.data, ...      each file that one of the problem's keys names
+    problem            the user's .py file, or the problem that was passed from Python
+    problem/1, ...     each of the user's modules that this file imports
+    problem/data       the data that the user's problem has read by itself
+
+The first two kinds are *named* inputs: their keys are parameters, with which the user can say where
+a file has moved. The others are *indirect*. Checkpoints hold these keys, and params.yaml holds the
+hashes in this order, so neither may change.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from gpsfs.config.settings import Settings
+from gpsfs.config.sources import file_hash
+
+PROBLEM_KEY = "problem"
+_INDIRECT_PREFIX = "problem/"  # no parameter has a slash in its name
+PROBLEM_DATA_KEY = f"{_INDIRECT_PREFIX}data"
+
+
+class HashedInput(NamedTuple):
+    """One thing that a run reads."""
+
+    name: str  # a file's path, or else words for the user
+    digest: str  # its SHA-256
+
+
+Inputs: TypeAlias = dict[str, HashedInput]  # by key
+
+
+def named_inputs(inputs: Inputs) -> Inputs:
+    """Return those inputs that a parameter names, in their order."""
+    return {key: each for key, each in inputs.items() if not key.startswith(_INDIRECT_PREFIX)}
+
+
+def indirect_inputs(inputs: Inputs) -> Inputs:
+    """Return the modules and data that a user's problem reads by itself, in their order."""
+    return {key: each for key, each in inputs.items() if key.startswith(_INDIRECT_PREFIX)}
+
+
+def hash_input_files(app: Settings, problem_sources: Sequence[Path]) -> Inputs:
+    """Hash the files that the `app.*` keys name, then the problem's own file and its modules."""
+    paths = {}
+    for name, value in app:
+        if isinstance(value, Path):
+            written_name = type(app).model_fields[name].alias or name
+            paths[f"app.{written_name}"] = value
+    for number, path in enumerate(problem_sources):
+        key = PROBLEM_KEY if number == 0 else f"{_INDIRECT_PREFIX}{number}"
+        paths[key] = path
+    return {key: HashedInput(str(path), file_hash(path)) for key, path in paths.items()}

@@ -1,0 +1,54 @@
+"""Keys that a run does not use, and the warnings that say so."""
+
+from collections.abc import Iterable, Iterator
+
+from gpsfs.config.entries import Entry, Marker, format_key
+from gpsfs.config.errors import Fault
+from gpsfs.config.parameters import Parameters
+from gpsfs.config.validation import is_foreign
+from gpsfs.runs.configuration.settings import RunSettings
+
+
+def foreign_entries(given: Parameters, known: list[str], is_problem_known: bool) -> list[Entry]:
+    """Return the entries in lil-gp's syntax that are unlike any of the `known` keys, each once.
+
+    Such files often hold keys of their authors' own code, so these are ignored and not refused.
+    """
+    known_prefixes = tuple(f"{key}." for key in known)
+    foreign = []
+    for entry in given.entries():
+        key = format_key(entry.path)
+        if not entry.may_be_foreign or key.startswith(known_prefixes):
+            continue
+        if entry.path[0] == "app" and not is_problem_known:
+            continue
+        if is_foreign(key, known):
+            foreign.append(entry)
+    return list(dict.fromkeys(foreign))
+
+
+def foreign_key_warnings(foreign: Iterable[Entry]) -> list[str]:
+    """Return a warning for each foreign entry that sets a value."""
+    return [
+        str(Fault("unknown key, ignored", format_key(entry.path), entry.origin))
+        for entry in foreign
+        if entry.value is not Marker.DEFAULT
+    ]
+
+
+def no_effect_warnings(parameters: Parameters, settings: RunSettings) -> Iterator[str]:
+    """Yield a warning for each valid key that does nothing in this run."""
+    if settings.checkpoint.compress:
+        yield "checkpoint.compress is a shell command, which gpsfs never runs"
+    if settings.migration.topology and settings.multiple.subpops == 1:
+        yield "migration has no effect with one subpopulation; set multiple.subpops"
+
+    for group in ("sfs", "tune"):
+        given = set(parameters.get(group) or {})
+        given.discard("labels")  # the statistics count structures even without sharing
+        if given and "enabled" not in given:
+            yield f"{group}.{min(given)} has no effect without {group}.enabled"
+
+    for name in parameters.get("search") or {}:
+        if parameters.layer(f"tune.{name}") > parameters.layer(f"search.{name}"):
+            yield f"tune.{name} has no effect, since search.{name} is set"
