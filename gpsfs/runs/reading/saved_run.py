@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from gpsfs.config.errors import InputError, refuse
+from gpsfs.config.errors import Fault, InputError, refuse
 from gpsfs.config.parameters import Parameters
 from gpsfs.engine.answer import answer_of
 from gpsfs.gp.model import Model
@@ -80,7 +80,13 @@ class SavedRun:
         if model and name in model.exports():
             return model.exports()[name]()
 
-        problem = self.problem()
+        try:
+            problem = self.problem()
+        except InputError as error:
+            if model:
+                formats = ", ".join(sorted({*_ALWAYS_TREES, *model.exports()}))
+                error.faults.append(Fault(f"this run can still give {formats}; not {name!r}"))
+            raise
         if problem:
             return self.export_with(problem, name, size)
 

@@ -1,5 +1,6 @@
 """Reading a run executes none of its code, and needs as little of its inputs as it can."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,7 +8,7 @@ import pytest
 
 import gpsfs
 from tests.runs.helpers import SUMS_KEYS, SUMS_PROBLEM
-from tests.support import cli, write
+from tests.support import ROOT, cli, write
 
 
 @pytest.mark.parametrize("is_finished", [True, False])
@@ -38,3 +39,18 @@ def test_a_folder_that_someone_sent_runs_nothing(is_finished):
 
     assert cli("export", "sent", "--format", "svg", "-p", "problem=sent.py").exit_code == 0
     assert Path("ran").exists()
+
+
+def test_a_run_whose_data_is_gone_says_which_formats_it_can_still_give():
+    rows = "".join(f"{x},{x * x}\n" for x in range(30))
+    keys = {"app.data": write("d.csv", "x,y\n" + rows), "app.target": "y", "max_generations": 1}
+    gpsfs.run(ROOT / "params/formula.yaml", keys, out="out")
+    Path("d.csv").unlink()
+
+    refused = cli("export", "out", "--format", "nonsense")
+    assert refused.exit_code == 2
+    assert "d.csv" in refused.stderr
+    formats = re.search("can still give (.*); not 'nonsense'", refused.stderr)[1].split(", ")
+    assert {"sexpr", "latex"} <= set(formats)
+    for name in formats:
+        assert gpsfs.export("out", name)
