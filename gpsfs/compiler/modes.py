@@ -16,12 +16,14 @@ import numpy as np
 import xxhash
 
 from gpsfs.compiler.diagnosis import compile_obstacle
-from gpsfs.compiler.interpreter.building import Builder, Workspace
-from gpsfs.compiler.interpreter.layout import ValueType
+from gpsfs.compiler.interpreter.building import Builder
+from gpsfs.compiler.interpreter.machine import Workspace
+from gpsfs.compiler.interpreter.value_types import ValueType
 from gpsfs.compiler.user_code.dependencies import Reach
 from gpsfs.compiler.user_code.writes import find_writes
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.problem import Scores
+from gpsfs.jit.extensions.dispatchers import compile_for, source_file
 from gpsfs.jit.policy import cache_folder
 
 _OBJECT_CODE = "O"  # NumPy's code for a type that is no number
@@ -140,7 +142,7 @@ def _try_to_compile(
             # It is empty while another process is writing it.
             return failure_file.read_text(encoding="utf-8") or "it can't be compiled"
         with warnings.catch_warnings(action="ignore"):
-            entry.compile(signature)
+            compile_for(entry, signature)
     except Exception as error:
         if must_compile:
             raise
@@ -154,7 +156,7 @@ def _try_to_compile(
 
 def _failure_file(name: str, entry: Any, signature: tuple[Any, ...]) -> Path | None:
     """Where an entry's failure to compile is kept, or None if there is no cache."""
-    folder = cache_folder(Path(entry.py_func.__code__.co_filename))
+    folder = cache_folder(source_file(entry))
     if folder is None:
         return None
     signature_digest = xxhash.xxh3_64_hexdigest(str(signature).encode())

@@ -30,6 +30,7 @@ from gpsfs.compiler.user_code.origin import (
 )
 from gpsfs.compiler.user_code.recorded_names import recorded_name
 from gpsfs.compiler.user_code.value_walk import ValueWalk
+from gpsfs.jit.extensions.dispatchers import result_options
 
 CELL_KEY = "cell_contents"  # the key of a closure cell's one binding
 
@@ -151,8 +152,7 @@ class CodeWalk(ValueWalk):
 
     def _open_compiled(self, dispatcher: Any) -> None:
         """Open a function that is decorated for numba, with the options that change its results."""
-        options = getattr(dispatcher, "targetoptions", {})
-        self._visit((options.get("fastmath"), options.get("error_model")))
+        self._visit(result_options(dispatcher))
         if isinstance(dispatcher.__wrapped__, FunctionType):
             self._open_own_function(dispatcher.__wrapped__)
 
