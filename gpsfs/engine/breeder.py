@@ -43,12 +43,15 @@ class _OperatorWork(NamedTuple):
     jobs: BreedingJobs
 
 
-class Breeder:
-    """Makes each generation from the last.
+class _Room(NamedTuple):
+    """The lengths of the arrays that children are written into."""
 
-    Two sets of genes serve a whole run, because children are written over the generation before
-    their parents. So a population that `breed` returns stays intact during the next call only.
-    """
+    opcodes: int
+    constants: int
+
+
+class Breeder:
+    """Makes each generation's children from their parents, in arrays of their own."""
 
     def __init__(self, settings: SearchSettings, language: Language, team: Team) -> None:
         self._settings = settings
@@ -59,8 +62,7 @@ class Breeder:
             BreedingBuffers.empty(language.grammar, self._limits, settings.individuals)
             for _ in range(team.size)
         ]
-        self._genes_in_use = Genes.empty(0, 0)
-        self._spare_genes = Genes.empty(0, 0)
+        self._room = _Room(opcodes=0, constants=0)
 
         self._groups = []
         for scheme, subpops in settings.subpops_by_scheme(settings.multiple.subpops).items():
@@ -80,7 +82,8 @@ class Breeder:
         lineage = Lineage(parents=np.empty(slots, np.int64), changes=np.empty(slots, np.uint8))
 
         while True:
-            children = Population(self._spare_genes, np.empty(parents.spans.shape, SPAN))
+            genes = Genes.empty(self._room.opcodes, self._room.constants)
+            children = Population(genes, np.empty(parents.spans.shape, SPAN))
             context = BreedingContext(
                 grammar=self._language.grammar,
                 limits=self._limits,
@@ -93,12 +96,9 @@ class Breeder:
             )
             shares = self._team.run("breed", partial(self._breed_share, context, work))
             if not any(self._thread_buffers[share.number].ran_out_of_room() for share in shares):
-                break
+                return children, lineage
             self._settings.require_memory(children.gene_bytes())
-            self._spare_genes = self._enlarged_genes(shares)
-
-        self._spare_genes, self._genes_in_use = self._genes_in_use, self._spare_genes
-        return children, lineage
+            self._room = self._room_needed(genes, shares)
 
     def _choose_parents(self, pool: Pool, stream: Stream) -> list[_OperatorWork]:
         """Give each phase its slots, and let its operator choose the parents for them."""
@@ -137,18 +137,17 @@ class Breeder:
             own_jobs = BreedingJobs(share.block(jobs.slots), share.block(jobs.parents))
             kernel(context, buffers, own_jobs)
 
-    def _enlarged_genes(self, shares: list[Share]) -> Genes:
-        """New genes, in which each thread's share has room for what it has just tried to write."""
+    def _room_needed(self, old: Genes, shares: list[Share]) -> _Room:
+        """Enough for each thread's share to hold what it has just tried to write into `old`."""
         opcodes = 0.0
         constants = 0.0
         for share in shares:
             cursor = self._thread_buffers[share.number].cursor[0]
-            old = self._spare_genes
             opcodes = max(opcodes, _length_needed(share, old.opcodes, cursor["next_opcode"]))
             constants = max(
                 constants, _length_needed(share, old.constants, cursor["next_constant"])
             )
-        return Genes.empty(int(_HEADROOM * opcodes), int(_HEADROOM * constants))
+        return _Room(int(_HEADROOM * opcodes), int(_HEADROOM * constants))
 
 
 def _length_needed(share: Share, array: Array, reached: int) -> float:
