@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 import gpsfs
-from tests.circuits.helpers import LOWPASS, QUICK, needs_ngspice, part, simulate
+from gpsfs.circuits.bondgraph.graph import BondGraph, Node
+from gpsfs.circuits.bondgraph.network import Kind
+from tests.circuits.helpers import LOWPASS, QUICK, design_file, needs_ngspice, part, simulate
 from tests.oracles.circuits import response
-from tests.support import cli, write
+from tests.support import cli
 
 
 @pytest.fixture(scope="module")
@@ -40,31 +42,21 @@ def test_ngspice_agrees_that_the_mask_is_met(lowpass):
 
 def trap_design(capacitance):
     """A series resonator across the load, which shorts it in a very narrow range of frequencies."""
-    nodes = {
-        "in": ("Se", 0),
-        "a": ("1", 0),
-        "b": ("0", 0),
-        "c": ("1", 0),
-        "Rs": ("R", 1e3),
-        "RL": ("R", 1e3),
-    }
-    nodes |= {
-        "R1": ("R", 500),
-        "C1": ("C", capacitance),
-        "I1": ("I", 1 / capacitance / 1234.567**2),
-    }
-    bonds = [
-        ["in", "a"],
-        ["a", "Rs"],
-        ["a", "b"],
-        ["b", "RL"],
-        ["b", "c"],
-        ["c", "R1"],
-        ["c", "C1"],
-        ["c", "I1"],
+    inductance = 1 / capacitance / 1234.567**2  # no sweep would sample that frequency by chance
+    nodes = [
+        Node("in", Kind.SE),
+        Node("a", Kind.J1),
+        Node("b", Kind.J0),
+        Node("c", Kind.J1),
+        Node("Rs", Kind.R, 1e3),
+        Node("RL", Kind.R, 1e3),
+        Node("R1", Kind.R, 500),
+        Node("C1", Kind.C, capacitance),
+        Node("I1", Kind.I, inductance),
     ]
-    listed = [{"id": name, "kind": kind, "value": value} for name, (kind, value) in nodes.items()]
-    return write("design.json", json.dumps({"nodes": listed, "bonds": bonds, "output": "RL"}))
+    embryo_bonds = [("in", "a"), ("a", "Rs"), ("a", "b"), ("b", "RL")]
+    trap_bonds = [("b", "c"), ("c", "R1"), ("c", "C1"), ("c", "I1")]
+    return design_file(BondGraph.connect(nodes, embryo_bonds + trap_bonds, output="RL"))
 
 
 @pytest.mark.parametrize("capacitance", [1e-7, 1e-10, 1e-13])

@@ -2,7 +2,7 @@
 
 Parts in series, or in parallel, merge into one term with the impedance, or admittance,
 
-    W(s) = stiffness / s + damping + inertia * s + sum(child.gain / child.W(s))
+    W(s) = stiffness / s + damping + inertia * s + sum(child.coupling / child.W(s))
 
 where series and parallel terms alternate down the tree. No causality is assigned, so dependent
 storage needs no special care. The characteristic polynomial is the product of all the W, times s
@@ -27,7 +27,7 @@ TERM = np.dtype(
         ("stiffness", "f8"),
         ("damping", "f8"),
         ("inertia", "f8"),
-        ("gain", "f8"),
+        ("coupling", "f8"),  # to its parent; it is 1 unless two-ports lie between them
         ("parent", "u4"),  # which comes before it
         ("stiffness_parts", "i4"),  # how many parts make up the stiffness
         ("power", "i4"),  # of W, in the product that `sensitivity.py` differentiates
@@ -89,8 +89,8 @@ def acts_as_inertia(storage_kind: int, is_series: bool) -> bool:
 def _collect_terms(network: Array, fraction: ContinuedFraction) -> int:
     """Fill the terms and ports in one pass from the source outward; returns the number of terms."""
     terms, ports = fraction
-    _start_term(terms, ROOT_TERM, parent=ROOT_TERM, gain=1.0)
-    _start_term(terms, SOURCE_TERM, parent=ROOT_TERM, gain=1.0)
+    _start_term(terms, ROOT_TERM, parent=ROOT_TERM, coupling=1.0)
+    _start_term(terms, SOURCE_TERM, parent=ROOT_TERM, coupling=1.0)
     term_count = 2
 
     # At zero, a source of effort is a short that closes a series loop, and one of flow is open.
@@ -112,7 +112,7 @@ def _collect_terms(network: Array, fraction: ContinuedFraction) -> int:
             if node.kind == Kind.GY:  # it turns an impedance into an admittance
                 is_series = not is_series
         elif not merges_with(node.kind, junction_kind(is_series)):
-            _start_term(terms, term_count, parent=term, gain=weight)
+            _start_term(terms, term_count, parent=term, coupling=weight)
             term = term_count
             weight = 1.0
             is_series = not is_series
@@ -124,13 +124,13 @@ def _collect_terms(network: Array, fraction: ContinuedFraction) -> int:
 
 
 @inlined
-def _start_term(terms: Array, index: int, parent: int, gain: float) -> None:
+def _start_term(terms: Array, index: int, parent: int, coupling: float) -> None:
     """Make the term at `index` one without parts."""
     term = terms[index]
     term.stiffness = 0.0
     term.damping = 0.0
     term.inertia = 0.0
-    term.gain = gain
+    term.coupling = coupling
     term.parent = parent
     term.stiffness_parts = 0
     term.power = 1
@@ -192,7 +192,7 @@ def _take_out(terms: Array, index: int) -> None:
     stiffness_parts = term.stiffness_parts  # each keeps its charge, and has an eigenvalue at 0
     is_blocked = term.is_blocked
 
-    _start_term(terms, index, parent=ROOT_TERM, gain=1.0)
+    _start_term(terms, index, parent=ROOT_TERM, coupling=1.0)
     term.damping = 1.0
     term.high_has_constant = True
     term.low_has_constant = True
@@ -244,7 +244,7 @@ def fraction_digest(terms: Array, shape: FractionShape) -> int:
     for index in range(shape.term_count):
         term = terms[index]
         first_pair = absorb(bits(term.stiffness), bits(term.damping))
-        second_pair = absorb(bits(term.gain), bits(term.inertia))
+        second_pair = absorb(bits(term.coupling), bits(term.inertia))
         values = first_pair + 3 * second_pair  # the factor tells the two pairs apart
         place = index * 2**32 + term.parent  # a parent has 32 bits
         digest ^= absorb(values, place)

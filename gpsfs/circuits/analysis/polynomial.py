@@ -2,7 +2,7 @@
 
 Each term's W is a ratio N / D of polynomials. From the leaves up, a child n / d enters it as
 
-    N / D + gain * d / n = (N * n + D * gain * d) / (D * n)
+    N / D + coupling * d / n = (N * n + D * coupling * d) / (D * n)
 
 So the denominator of the root term ends as the product of its subcircuits' numerators, which is
 the characteristic polynomial. Coefficients are listed with the lowest power first.
@@ -64,7 +64,7 @@ def expand_polynomial(terms: Array, term_count: int, polynomials: TermPolynomial
     for index in range(term_count):
         degrees[index] = _set_own_ratio(terms, index, ratios[index])
     for index in range(term_count - 1, 0, -1):
-        _add_child(polynomials, terms[index].parent, index, terms[index].gain)
+        _add_child(polynomials, terms[index].parent, index, terms[index].coupling)
 
     product = ratios[ROOT_TERM, _DENOMINATOR]
     length = 0
@@ -97,8 +97,8 @@ def _set_own_ratio(terms: Array, index: int, ratio: Array) -> int:
 
 
 @inlined
-def _add_child(polynomials: TermPolynomials, parent: int, child: int, gain: float) -> None:
-    """Add gain / W of the child to the parent's ratio, in place from the highest power down."""
+def _add_child(polynomials: TermPolynomials, parent: int, child: int, coupling: float) -> None:
+    """Add coupling / W of the child to the parent's ratio, in place from the highest power down."""
     ratios, degrees, _ = polynomials
     parent_ratio = ratios[parent]
     child_ratio = ratios[child]
@@ -111,7 +111,7 @@ def _add_child(polynomials: TermPolynomials, parent: int, child: int, gain: floa
             parent_d = parent_ratio[_DENOMINATOR, parent_power]
             child_n = child_ratio[_NUMERATOR, power - parent_power]
             child_d = child_ratio[_DENOMINATOR, power - parent_power]
-            numerator += parent_n * child_n + parent_d * (gain * child_d)
+            numerator += parent_n * child_n + parent_d * (coupling * child_d)
             denominator += parent_d * child_n
         parent_ratio[_NUMERATOR, power] = numerator
         parent_ratio[_DENOMINATOR, power] = denominator

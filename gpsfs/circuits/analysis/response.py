@@ -3,7 +3,7 @@
 The parts of a series term have a flow in common, and those of a parallel term an effort. Each term
 on the way to the output gets its own from that of the term before, so that
 
-    |output / source|^2 = weight * |Z|^2 * product(term.gain / |term.W|^2)
+    |output / source|^2 = weight * |Z|^2 * product(term.coupling / |term.W|^2)
 
 The weight is that of the two-ports within the last term. Z is the output's impedance if that term
 is a series one, and else 1.
@@ -111,7 +111,7 @@ def gain(transfer: TransferFunction, omega: Lanes) -> Lanes:
     for index in range(1, transfer.shape.term_count):
         term = terms[index]
         if term.power != 0:
-            passed = 0.0 if term.is_blocked else term.gain
+            passed = 0.0 if term.is_blocked else term.coupling
             squared = squared * passed / norm(value_of(transfer.term_values, index))
 
     capped = where(squared < _MOST_SQUARED_GAIN, squared, _MOST_SQUARED_GAIN)

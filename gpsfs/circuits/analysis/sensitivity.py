@@ -63,16 +63,16 @@ def slope_in_lane(sensitivities: Sensitivities, node: int, lane: int) -> complex
 
 @inlined
 def _find_adjoints(terms: Array, shape: FractionShape, term_values: Array, adjoints: Array) -> None:
-    """Fill in each term's dF/dW. It enters F by its own logarithm, and its parent as gain / W:
+    """Fill in each term's dF/dW. It enters F by its own logarithm, and its parent as coupling / W:
 
-    dF/dW = (power - parent's adjoint * gain / W) / W
+    dF/dW = (power - parent's adjoint * coupling / W) / W
     """
     zero = Complex(spread(0.0), spread(0.0))
     store_complex(adjoints[ROOT_TERM], 0, zero)
     for index in range(1, shape.term_count):
         term = terms[index]
         over_value = reciprocal(value_of(term_values, index))
-        through_parent = scaled(load_complex(adjoints[term.parent], 0) * over_value, term.gain)
+        through_parent = scaled(load_complex(adjoints[term.parent], 0) * over_value, term.coupling)
         adjoint = Complex(term.power - through_parent.re, 0.0 - through_parent.im) * over_value
         store_complex(adjoints[index], 0, zero if term.is_blocked else adjoint)
 

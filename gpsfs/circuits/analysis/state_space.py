@@ -5,7 +5,7 @@ common, and one equation:
 
     inertia * v' + damping * v + stiffness * integral(v) + sum(link * child.v) = link * parent.v
 
-A link is the square root of the lower term's gain, and the input u takes the place of the first
+A link is the square root of the lower term's coupling, and the input u takes the place of the first
 term's parent. These equations are solved for the derivatives. Dependent storage makes them
 singular, and rounding would blur which are; so that is done in exact arithmetic.
 """
@@ -73,7 +73,7 @@ def state_space(graph: BondGraph) -> StateSpace:
 
 @kernel
 def _reduce_to_fraction(network: Array, fraction: ContinuedFraction) -> FractionShape:
-    """Lets Python call `reduce_to_fraction`."""
+    """Fill the fraction from a graph, and return its shape. Python can call this one."""
     return reduce_to_fraction(network, fraction)
 
 
@@ -106,7 +106,7 @@ def _term_equations(terms: Array) -> list[_Sum]:
 
         parent = int(term["parent"])
         if parent != ROOT_TERM:
-            link = Fraction(math.sqrt(term["gain"]))
+            link = Fraction(math.sqrt(term["coupling"]))
             balances[index][_Variable(_common(parent))] = -link
             balances[parent][common] = link
         elif index == SOURCE_TERM and not term["is_blocked"]:

@@ -1,6 +1,6 @@
 """The values of a continued fraction's terms at a block of complex frequencies z.
 
-Each term starts with the W of its own parts, and from the leaves up each adds gain / W to its
+Each term starts with the W of its own parts, and from the leaves up each adds coupling / W to its
 parent. The characteristic polynomial p is the product of the W, times z to some power, so
 
     p'(z) / p(z) = power / z + sum(W'(z) / W(z))
@@ -78,11 +78,11 @@ def evaluate_terms(
         worst_noise = where(relative_noise > worst_noise, relative_noise, worst_noise)
 
         parent = term_values[terms[index].parent]
-        gain = terms[index].gain
-        branch = scaled(over_value, gain)
+        coupling = terms[index].coupling
+        branch = scaled(over_value, coupling)
         store_complex(parent, _VALUE, load_complex(parent, _VALUE) + branch)
         store_complex(parent, _SLOPE, load_complex(parent, _SLOPE) - branch * relative_slope)
-        branch_noise = gain**2 * inverse_norm * (1.0 + relative_noise)
+        branch_noise = coupling**2 * inverse_norm * (1.0 + relative_noise)
         store(parent, _NOISE, load(parent, _NOISE) + branch_noise)
     return log_derivative, worst_noise > _ROUNDING**-2
 

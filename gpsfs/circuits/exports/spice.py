@@ -20,7 +20,7 @@ _WIDEST_LINEAR_SWEEP = 3  # the ratio of its highest frequency to its lowest
 _Card: TypeAlias = list[str]  # its words
 
 
-class _Branch(NamedTuple):
+class _PlacedBranch(NamedTuple):
     """A graph node with all that lies beyond it, and the two nets between which that goes."""
 
     node: int
@@ -60,7 +60,7 @@ def _cards(graph: BondGraph) -> tuple[list[_Card], str]:
 
     cards = [_source_card(graph.nodes[0])]
     output_net = _INPUT_NET
-    waiting = [_Branch(children[0][0], _INPUT_NET, _GROUND)]
+    waiting = [_PlacedBranch(children[0][0], _INPUT_NET, _GROUND)]
     while waiting:
         branch = waiting.pop()
         node = graph.nodes[branch.node]
@@ -72,7 +72,7 @@ def _cards(graph: BondGraph) -> tuple[list[_Card], str]:
         if is_element(node.kind):
             cards.append([name, branch.high, branch.low, repr(node.value)])
         elif node.kind == Kind.J0:
-            waiting += [_Branch(child, branch.high, branch.low) for child in reversed(inner)]
+            waiting += [_PlacedBranch(child, branch.high, branch.low) for child in reversed(inner)]
         elif node.kind == Kind.J1 and inner:
             waiting += reversed(_chain(inner, branch, new_nets))
         elif node.kind == Kind.J1:  # without branches it is a short, which is a source of 0 V
@@ -80,7 +80,7 @@ def _cards(graph: BondGraph) -> tuple[list[_Card], str]:
         else:
             far_net = next(new_nets)
             cards += _two_port_cards(node, name, branch, far_net, inner_net=next(new_nets))
-            waiting.append(_Branch(inner[0], far_net, _GROUND))
+            waiting.append(_PlacedBranch(inner[0], far_net, _GROUND))
     return cards, output_net
 
 
@@ -90,15 +90,15 @@ def _source_card(source: Node) -> _Card:
     return ["Iin", _GROUND, _INPUT_NET, "DC 0 AC 1"]
 
 
-def _chain(nodes: list[int], whole: _Branch, new_nets: Iterator[str]) -> list[_Branch]:
+def _chain(nodes: list[int], whole: _PlacedBranch, new_nets: Iterator[str]) -> list[_PlacedBranch]:
     """The nodes in series between the two nets of `whole`, with a new net at each joint."""
     joints = [next(new_nets) for _ in nodes[1:]]
     nets = [whole.high, *joints, whole.low]
-    return [_Branch(node, nets[place], nets[place + 1]) for place, node in enumerate(nodes)]
+    return [_PlacedBranch(node, nets[place], nets[place + 1]) for place, node in enumerate(nodes)]
 
 
 def _two_port_cards(
-    node: Node, name: str, near: _Branch, far_net: str, inner_net: str
+    node: Node, name: str, near: _PlacedBranch, far_net: str, inner_net: str
 ) -> list[_Card]:
     """A TF or a GY as controlled sources, with its far side against ground."""
     assert node.value is not None

@@ -37,13 +37,14 @@ class EigenvalueFitting(CircuitFitting):
         self._goal = goal
         self._points = ComparisonPoints.of(targets)
         self.residuals = 2 * most_points(targets)
-        self.keeps_zeros = 0 in targets
+        self.keeps_zeros = 0 in targets  # or else merging rids a circuit of an unwanted eigenvalue
 
         is_hardly_damped = any(0 < -each.real < _HARDLY_DAMPED * abs(each) for each in targets)
         if goal.tolerance > _NEARLY_EXACT or is_hardly_damped:
             self.final_stage = POLYNOMIAL_STAGES
 
     def unknowns(self, population: Population) -> Unknowns:
+        """As for any circuit, but this also makes the working memory of the last stage."""
         unknowns = super().unknowns(population)
         graph_size = len(self.buffers.graph.network)
         self._scorer = EigenvalueScorer.of(self._goal, is_relative=True, graph_size=graph_size)
@@ -51,6 +52,7 @@ class EigenvalueFitting(CircuitFitting):
         return unknowns
 
     def evaluate(self, trial: Trial) -> None:
+        """Fill in the residuals and Jacobians of the stage that the active fits are in."""
         first_fit = trial.active[0]
         if trial.stages[first_fit] == self.final_stage:  # all fits enter it together
             fill_miss_residuals(self._scorer, self._root_slopes, trial, self.buffers)

@@ -72,7 +72,7 @@ class _PolarBlock(NamedTuple):
 class ComparisonPoints(NamedTuple):
     """Where p and q are compared, for each order that a graph may have, not counting zeros."""
 
-    points: Array  # [order, stage, one of the four rows above, point]
+    points: Array  # [order, stage, _Z_REAL to _Q_PHASE, point]
     counts: Array  # [order]: how many points there are
     zeros: int  # how many targets are 0
     polar: _PolarBlock  # working memory
@@ -134,7 +134,8 @@ def fill_polynomial_residuals(
 ) -> None:
     """Fill the residuals and Jacobians of the active fits, each for the stage that it is in.
 
-    A graph is declined if it has no eigenvalue to move, or more than the targets at or off 0.
+    A graph is declined if all its eigenvalues are 0, or if it has more of them than there are
+    targets, either at 0 or elsewhere.
     """
     fraction = buffers.fraction
     graph = buffers.graph
@@ -208,7 +209,7 @@ def _multiply_terms(
 def _phase_difference(
     polar: _PolarBlock, lane: int, s_power: int, point: Array, stage: int
 ) -> float:
-    """The phase of p, from a lane of `polar`, less that of q. `point` has the four rows' values."""
+    """The phase of p, from a lane of `polar`, less that of q. `point` is a column of points."""
     phase = math.atan2(polar.direction_imaginary[lane], polar.direction_real[lane])
     difference = float(phase - point[_Q_PHASE])
     if s_power != 0:

@@ -64,7 +64,7 @@ def penalty(targets: tuple[complex, ...]) -> float:
 
 @kernel
 def score_network(network: Array, scorer: EigenvalueScorer) -> tuple[float, int]:
-    """Lets Python call `error_and_hits`."""
+    """A graph's error and hits, for callers in Python."""
     return error_and_hits(network, scorer)
 
 

@@ -57,7 +57,10 @@ def _check_network(
     bands: Array,
     violations: Array,
 ) -> tuple[float, int]:
-    """Lets Python call `check_mask` on the gain to the node at index `output`."""
+    """Fill `violations` for the gain to the node at index `output`; returns the worst and the hits.
+
+    `fraction` and `term_values` are working memory.
+    """
     transfer = transfer_function(network, output, fraction, term_values)
     return check_mask(transfer, bands, violations)
 
