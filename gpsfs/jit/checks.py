@@ -13,8 +13,8 @@ import llvmlite
 import numba
 
 # The first and last minor versions that pyproject.toml admits.
-TESTED_NUMBA = "0.61 to 0.68"
-TESTED_LLVMLITE = "0.44 to 0.50"
+TESTED_NUMBA = "0.62 to 0.68"
+TESTED_LLVMLITE = "0.45 to 0.50"
 
 
 class UnsupportedNumbaError(RuntimeError):

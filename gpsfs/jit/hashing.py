@@ -54,7 +54,7 @@ def hash_table(most_keys: int) -> Array:
 def find_slot(table: Array, key: int) -> int:
     """The index of the entry that holds the key, or of the free one where it belongs."""
     index_mask = len(table) - 1  # the length is a power of two, so `& index_mask` wraps around
-    hashed = (np.uint64(key) * GAMMA) >> np.uint64(32)  # a product's high bits are the well mixed
+    hashed = (np.uint64(key) * GAMMA) >> np.uint64(32)  # a product's high bits mix best
 
     slot = np.int64(hashed) & index_mask
     while table[slot].value >= 0 and table[slot].key != key:

@@ -4,8 +4,6 @@ The other files of `jit/` import them from here. Each is checked as this module 
 numba that lacks one is refused at once. To use another such name, list it here first.
 """
 
-import numba
-
 from gpsfs.jit.checks import require, require_use
 
 # For policy.py: the option that turns reference counting off, and the start of its runtime.
@@ -16,10 +14,7 @@ rtsys = require("numba.core.runtime:rtsys", "initialize")
 FunctionCache = require("numba.core.caching:FunctionCache", "_load_overload save_overload flush")
 require_use("numba.core.dispatcher:Dispatcher.compile", "_cache load_overload save_overload")
 config = require("numba.core:config", "BOUNDSCHECK CACHE_DIR")
-if numba.version_info.short >= (0, 62):
-    require_use("numba.core.caching:UserProvidedCacheLocator.from_function", "CACHE_DIR")
-else:
-    require_use("numba.core.caching:_UserProvidedCacheLocator.from_function", "CACHE_DIR")
+require_use("numba.core.caching:UserProvidedCacheLocator.from_function", "CACHE_DIR")
 
 # For policy.py: hearing of each compile.
 event = require("numba.core:event", "Listener register unregister")

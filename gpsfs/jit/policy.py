@@ -168,6 +168,7 @@ def _imported_files(path: Path) -> list[Path]:
 
 @functools.cache
 def _text_of(path: Path) -> bytes:
+    """A file's text. It is read once, though many kernels' modules import it."""
     return path.read_bytes()
 
 

@@ -23,16 +23,23 @@ ANY_RUN = {"pop_size": 20, "max_generations": 2, "max_nodes": 15, "init.depth": 
 
 def in_python(fitness):
     """numba can't compile this wrapper."""
-    return lambda program, data: (sys.getrecursionlimit(), fitness(program, data))[1]
+
+    def wrapper(program, data):
+        sys.getrecursionlimit()
+        return fitness(program, data)
+
+    return wrapper
 
 
 def defined(way, fitness, **fields):
+    """The definition of a problem that is meant to run in one of the WAYS."""
     fitness = in_python(fitness) if way == "mixed" else fitness
     fields = {"returns": float, "data": 0} | fields
     return gpsfs.problem(lambda: gpsfs.Task(fitness=fitness, compile=way != "python", **fields))
 
 
 def made(way, fitness, **fields):
+    """The problem itself, which does run in that way."""
     problem = defined(way, fitness, **fields)({}, 1)
     assert WAYS[way] in problem.notices()[0]
     return problem
@@ -82,18 +89,24 @@ def scaled(a: float) -> float:
     return a * np.float64(1)
 
 
+# What the fitness does with the program. It is given as data, so that it is compiled only once.
+CALL, MAP, CALL_ON_MAP, LENGTH, DIVIDE_IN_TRY, CALL_IN_TRY = range(6)
+
+
 def by_recipe(program, data):
     recipe, table = data
-    if recipe == 0:
+    if recipe == CALL:
         return abs(program(table[0, 0]))
-    if recipe == 1:
+    if recipe == MAP:
         return abs(program.map(table)[0])
-    if recipe == 2:
+    if recipe == CALL_ON_MAP:
         return abs(program(program.map(table)[0] - 1))
-    if recipe == 3:
+    if recipe == LENGTH:
         return float(len(program))
     try:
-        return program(2.0) / table[0, 0] if recipe == 4 else abs(program(0.0))
+        if recipe == DIVIDE_IN_TRY:
+            return program(2.0) / table[0, 0]
+        return abs(program(0.0))
     except Exception:
         return 5.0
 
@@ -111,19 +124,21 @@ def numbers(way, recipe):
 @pytest.mark.parametrize(
     ("recipe", "tree", "expected"),
     [
-        *((recipe, "(divide 3.0 x)", 1) for recipe in range(3)),
-        (0, "(divide 3.0 (scaled x))", 1),
-        (3, "(divide x (ADF0 x))", 7),
-        (4, "x", math.inf),  # NumPy's scalars divide by zero without an error
-        (0, "(real (whole inf))", math.inf),
-        (0, "(real (floor nan))", math.inf),
-        (5, "(real (floor inf))", 5),
-        (5, "(real (whole 1e+19))", 1e19),
-        (5, "(real (square (whole 1099511627776.0)))", 2.0**80),
-        (0, "(real (halve (whole 3.0)))", 1),
-        (0, "(power 3.0 1e+19)", math.inf),
-        (0, "(power 0.0 -1.0)", math.inf),
-        (0, "(power (power -1.0 0.5) 0.0)", 1),
+        (CALL, "(divide 3.0 x)", 1),
+        (MAP, "(divide 3.0 x)", 1),
+        (CALL_ON_MAP, "(divide 3.0 x)", 1),
+        (CALL, "(divide 3.0 (scaled x))", 1),
+        (LENGTH, "(divide x (ADF0 x))", 7),
+        (DIVIDE_IN_TRY, "x", math.inf),  # NumPy's scalars divide by zero without an error
+        (CALL, "(real (whole inf))", math.inf),
+        (CALL, "(real (floor nan))", math.inf),
+        (CALL_IN_TRY, "(real (floor inf))", 5),
+        (CALL_IN_TRY, "(real (whole 1e+19))", 1e19),
+        (CALL_IN_TRY, "(real (square (whole 1099511627776.0)))", 2.0**80),
+        (CALL, "(real (halve (whole 3.0)))", 1),
+        (CALL, "(power 3.0 1e+19)", math.inf),
+        (CALL, "(power 0.0 -1.0)", math.inf),
+        (CALL, "(power (power -1.0 0.5) 0.0)", 1),
     ],
 )
 def test_scores(way, recipe, tree, expected):
@@ -157,7 +172,8 @@ def test_fields_of_a_state(way):
         state=Cart,
         data=np.zeros(1),
     )
-    assert (score(problem, "per_speed"), score(problem, "half_step")) == (1, 0.5)
+    assert score(problem, "per_speed") == 1
+    assert score(problem, "half_step") == 0.5
 
 
 def negate(a: float) -> float:
@@ -168,9 +184,9 @@ ONE_INPUT = {"primitives": [negate], "inputs": {"x": float}}
 
 
 def test_a_program_is_no_tuple_and_prints_as_its_trees():
-    assert (
-        score(made("mixed", lambda program, _: len(str(program)), **ONE_INPUT), "(negate x)") == 10
-    )
+    printing = made("mixed", lambda program, _: len(str(program)), **ONE_INPUT)
+    assert score(printing, "(negate x)") == len("(negate x)")
+
     for fitness in (lambda program, _: len(program[0]), lambda program, _: len(list(program))):
         with pytest.raises(Exception, match="TypeError: 'Program' object is not"):
             score(defined("compiled", fitness, **ONE_INPUT)({}, 1), "x")
@@ -204,7 +220,8 @@ def test_residuals_get_the_same_program():
 )
 def test_what_would_always_differ_runs_as_python(fitness, expected):
     problem = defined("compiled", fitness, **ONE_INPUT)({}, 1)
-    assert ("Cannot match Python" in problem.notices()[0], score(problem, "x")) == (True, expected)
+    assert "Cannot match Python" in problem.notices()[0]
+    assert score(problem, "x") == expected
 
 
 def sums(program, values):
@@ -230,7 +247,8 @@ def noisy(program, table):
 
 def test_random_draws():
     fields = {"primitives": [noise], "inputs": {"x": float}, "data": np.ones((3, 1))}
-    compiled, python = (made(way, noisy, **fields) for way in ("compiled", "python"))
+    compiled = made("compiled", noisy, **fields)
+    python = made("python", noisy, **fields)
     for depth in range(20):
         tree = "(noise " * depth + "x" + ")" * depth
         assert score(compiled, tree) == score(python, tree)
@@ -259,9 +277,9 @@ def test_draws_inside_and_outside_numba_are_independent():
     def twice(program, data):
         return abs(jitted_noise() - (np.random.random() + random.random()))
 
-    ways = (defined(way, twice, **ONE_INPUT)({}, 1) for way in ("compiled", "python"))
-    compiled, python = (score(problem, "x") for problem in ways)
-    assert compiled == python > 0
+    compiled = defined("compiled", twice, **ONE_INPUT)({}, 1)
+    python = defined("python", twice, **ONE_INPUT)({}, 1)
+    assert score(compiled, "x") == score(python, "x") > 0
 
 
 def test_a_generator_inside_an_object_is_refused_once_it_is_drawn_from():
@@ -306,8 +324,9 @@ def chain(depth):
 @pytest.mark.parametrize("compiled", [True, False])
 def test_deep_calls_on_a_small_stack(compiled):
     keys = ANY_RUN | {"problem": write("deep.py", DEEP), "app.compiled": compiled}
-    problem, scores = gpsfs.load(keys).make_problem(), []
+    problem = gpsfs.load(keys).make_problem()
     problem.notices()  # the compiler needs more stack
+    scores = []
 
     def score_all():
         for depth in (100, 101, 5900, 6000, 6001):
