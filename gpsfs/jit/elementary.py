@@ -119,9 +119,8 @@ def exponential(x: Lanes) -> Lanes:
 
     # The power of two is applied in two halves, so that the result can overflow or vanish.
     half = nearest(doublings * 0.5)
-    return (
-        _polynomial(remainder, _EXPONENTIAL) * power_of_two(half) * power_of_two(doublings - half)
-    )
+    exp_remainder = _polynomial(remainder, _EXPONENTIAL)
+    return exp_remainder * power_of_two(half) * power_of_two(doublings - half)
 
 
 @inlined

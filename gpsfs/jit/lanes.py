@@ -85,9 +85,8 @@ def store(_: Any, row: Any, start: Any, value: Any) -> Any:
 
 
 def _is_float_row(array_type: Any) -> bool:
-    return bool(
-        array_type.dtype == types.float64 and array_type.ndim == 1 and array_type.layout == "C"
-    )
+    is_contiguous_row = array_type.ndim == 1 and array_type.layout == "C"
+    return bool(is_contiguous_row and array_type.dtype == types.float64)
 
 
 def _block_pointer(context: Any, builder: Any, row_type: Any, row_value: Any, start: Any) -> Any:
