@@ -18,8 +18,7 @@ from numba.extending import overload
 from gpsfs.compiler.interpreter.data import PlainData, read_only
 from gpsfs.compiler.interpreter.instructions import function_name
 from gpsfs.compiler.interpreter.layout import Layout, OperationKind
-from gpsfs.compiler.interpreter.machine import MachinePlan, lane_count
-from gpsfs.compiler.interpreter.machine import Workspace as Workspace
+from gpsfs.compiler.interpreter.machine import MachinePlan, Workspace, lane_count
 from gpsfs.compiler.interpreter.nesting import SAFE_NESTING, allow_nesting
 from gpsfs.compiler.interpreter.source import UsersCode, module_source
 from gpsfs.compiler.interpreter.state import compile_dataclass

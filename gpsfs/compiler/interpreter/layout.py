@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 
 from gpsfs.compiler.diagnosis import place_of
 from gpsfs.compiler.interpreter.constants import choice_constant, uniform_constant
-from gpsfs.compiler.interpreter.value_types import Argument, value_type
-from gpsfs.compiler.interpreter.value_types import ValueType as ValueType
+from gpsfs.compiler.interpreter.value_types import Argument, ValueType, value_type
 from gpsfs.compiler.task import Adf, Choice, Member, Task, Uniform
 from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
