@@ -99,6 +99,7 @@ class GraphBuffers(NamedTuple):
     size: Array  # its one item is how many nodes of the network are in use
     number_of: Array  # [graph node]: which of the tree's numbers is its value, or NONE
     index_of_given: Array  # [given node]: where it is in the network
+    last_skeleton: Array  # what the network's structure was grown from; at first it is no tree
 
     skeleton: Array  # the opcodes of the tree at hand, outside its numbers
     arithmetic: Array  # and those of its numbers
@@ -117,6 +118,7 @@ class GraphBuffers(NamedTuple):
             size=np.zeros(1, np.int64),
             number_of=np.empty(graph_size, np.int64),
             index_of_given=np.empty(len(tables.embryo), np.int64),
+            last_skeleton=np.zeros(tree_size, np.uint16),
             skeleton=np.zeros(tree_size, np.uint16),
             arithmetic=np.zeros(tree_size, np.uint16),
             pending=np.empty(tree_size, _PENDING),
