@@ -1,6 +1,7 @@
 """Finds the problem that the key `problem` names: a built-in one, a file, or a Python object."""
 
 import pkgutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -83,3 +84,13 @@ def saved_models(name: str, folder: Path) -> SavedModels | None:
     if isinstance(kind, _ReadsSavedModels):
         return kind.saved_models(folder)
     return None
+
+
+def summary_details(name: str) -> Mapping[str, str]:
+    """The named problem's `Problem.summary_details`. A run need not have every one of them.
+
+    A user's problem is not asked, since that would run code which only a run's folder names.
+    """
+    if not is_built_in(name):
+        return {}
+    return getattr(find_problem(name).kind, "summary_details", {})  # `@problem` makes none

@@ -9,7 +9,7 @@ from gpsfs.circuits.bondgraph.network import Kind
 from gpsfs.circuits.goals.misses import MOST_FOR_ROUNDING, TargetOutcome, resolution
 from gpsfs.circuits.goals.targets import show_eigenvalue
 from gpsfs.circuits.growth.settings import ADDABLE, CircuitSettings
-from gpsfs.presentation.markup import command_line
+from gpsfs.presentation.shell import command_line
 
 TUNED_FILE = "params/eig10-tuned.yaml"
 

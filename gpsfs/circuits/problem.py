@@ -1,10 +1,10 @@
 """What the circuit problems have in common: how trees become designs, and how those are shown."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from gpsfs.circuits.bondgraph.graph import BondGraph, GraphError, Node
 from gpsfs.circuits.bondgraph.notation import read_design
@@ -21,8 +21,9 @@ from gpsfs.config.errors import InputError
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Assessment, Description, Problem, Table
 from gpsfs.jit.policy import Array
-from gpsfs.presentation.drawing import plot_svg, to_dot, to_svg
+from gpsfs.presentation.drawing import to_dot, to_svg
 from gpsfs.presentation.json_text import to_json
+from gpsfs.presentation.plots import plot_svg
 
 DESIGN_FILE = "design.json"
 RESUME_ADVICE = "To search on, give `gpsfs resume` this run's folder and a larger budget."
@@ -33,6 +34,7 @@ class CircuitProblem(Problem):
 
     files = (DESIGN_FILE,)
     size_name = "parts"
+    summary_details: ClassVar[Mapping[str, str]] = {"parts": "parts"}
     pictures = ("plot", "schematic", "svg")
     keeps_zeros = False  # whether eigenvalues at 0 matter, which merging parts can remove
     settings: CircuitSettings

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
@@ -31,7 +31,7 @@ from gpsfs.gp.population import Population
 from gpsfs.gp.problem import FRONT_FILE, Description, Evaluator, FrontEntry, Problem
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.jit.policy import Array
-from gpsfs.presentation.drawing import plot_svg
+from gpsfs.presentation.plots import plot_svg
 
 _MOST_FITNESS_CASES = 1024  # for lexicase selection; the rows of a larger table share cases
 
@@ -46,6 +46,7 @@ class FormulaProblem(Problem):
     """The search for a formula that predicts the targets of a dataset with the least loss."""
 
     settings_model = FormulaSettings
+    summary_details: ClassVar[Mapping[str, str]] = {"holdout_rmse": "held-out RMSE"}
     settings: FormulaSettings
     files: ClassVar[tuple[str, ...]] = (FORMULA_FILE, FRONT_FILE)
     pictures = ("plot", "svg")

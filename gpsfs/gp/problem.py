@@ -111,6 +111,8 @@ class Problem(ABC):
     measure = "standard"  # how the answer is judged; results by two measures can't be compared
     files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
     pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
+    # The numbers in `Description.details` whose medians a study shows, with their headings.
+    summary_details: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, settings: Any, seed: int) -> None:
         """`settings` is a `settings_model`. Anything random must come from the run's `seed`."""

@@ -1,15 +1,10 @@
-"""Pictures as text: trees of labelled nodes as Graphviz source or SVG, and plots as SVG."""
+"""Trees of labelled nodes, as Graphviz source or as SVG."""
 
-import io
-import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from gpsfs.presentation.tree_layout import lay_out_trees
-
-# Trees
 
 ROOT = -1  # in place of a parent, for a node that has none
 
@@ -133,37 +128,3 @@ def _draw_labels(svg: Element, diagram: Diagram, boxes: list[_Box]) -> None:
         element = SubElement(group, "text", x=f"{box.centre:.1f}", y=str(box.top + _BASELINE))
         # XML has no way to write most control characters.
         element.text = "".join(each if each.isprintable() else " " for each in label)
-
-
-# Plots
-
-_PLOT_INCHES = (7, 5.5)
-_GRID_COLOUR = "#dddddd"
-
-
-@contextmanager
-def plot_style(style: Mapping[str, Any]) -> Iterator[None]:
-    """Use Matplotlib's own defaults and `style`, whatever the user's matplotlibrc or code has set.
-
-    A figure reads the style both when it is made and when it is saved, so do both in here.
-    """
-    import matplotlib.style
-
-    repeatable = {"svg.hashsalt": "gpsfs"}  # without it, an SVG's ids are random
-    with matplotlib.style.context(["default", repeatable, dict(style)]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # users' names may be in any script
-        yield
-
-
-def plot_svg(draw: Callable[[Any], None]) -> str:
-    """Call `draw` with an empty Matplotlib figure, add grids, and return the figure as SVG."""
-    from matplotlib.figure import Figure
-
-    text = io.StringIO()
-    with plot_style({}):
-        figure = Figure(figsize=_PLOT_INCHES, layout="constrained")
-        draw(figure)
-        for axes in figure.axes:
-            axes.grid(color=_GRID_COLOUR, linewidth=0.5)
-        figure.savefig(text, format="svg", metadata={"Date": None})
-    return text.getvalue()

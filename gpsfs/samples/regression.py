@@ -76,6 +76,7 @@ class RegressionKind:
 
     settings_model = RegressionSettings
     files = Quartic.files  # which include those of a table's run
+    summary_details = FormulaProblem.summary_details
 
     def __call__(self, settings: RegressionSettings, seed: int) -> FormulaProblem:
         if settings.data is None:

@@ -15,7 +15,7 @@ from gpsfs.formulas.exports.python import to_python
 from gpsfs.formulas.formula import Formula
 from gpsfs.formulas.vocabulary import symbols_for
 from gpsfs.gp.sexpr import read_individual
-from gpsfs.presentation.markup import can_typeset, latex_symbol
+from gpsfs.presentation.latex import can_typeset, latex_symbol
 from tests.formulas.support import (
     ALL_FUNCTIONS,
     FORMULA,

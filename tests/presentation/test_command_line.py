@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gpsfs.presentation.markup import command_line
+from gpsfs.presentation.shell import command_line
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gpsfs.circuits.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.circuits.bondgraph.network import Kind
-from gpsfs.presentation.markup import to_csv
+from gpsfs.presentation.csv_text import to_csv
 
 
 class _PartName(NamedTuple):

@@ -11,7 +11,7 @@ import click
 from gpsfs.cli.given_parameters import GivenParameters, ParameterCommand, with_files
 from gpsfs.cli.options import PATH, RunOptions, with_run_options
 from gpsfs.config.errors import InputError
-from gpsfs.presentation.markup import command_line
+from gpsfs.presentation.shell import command_line
 from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED, explain
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from sympy.printing.str import StrPrinter
 from gpsfs.config.errors import InputError
 from gpsfs.formulas.formula import LARGEST_ROUNDED, Formula, FormulaInput, round_to_digits
 from gpsfs.formulas.functions import FormulaFunction
-from gpsfs.presentation.markup import can_typeset, latex_symbol
+from gpsfs.presentation.latex import can_typeset, latex_symbol
 
 SympyExpression: TypeAlias = Any
 

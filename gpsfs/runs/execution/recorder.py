@@ -9,7 +9,7 @@ from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Champion
 from gpsfs.engine.generation import Generation
 from gpsfs.gp.sexpr import listing_of, show_individual
-from gpsfs.presentation.markup import command_line
+from gpsfs.presentation.shell import command_line
 from gpsfs.problems import is_built_in
 from gpsfs.runs.execution.conclusion import Conclusion, conclude
 from gpsfs.runs.execution.observers import GenerationObserver

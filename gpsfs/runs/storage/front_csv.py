@@ -6,7 +6,7 @@ from gpsfs.config.errors import InputError
 from gpsfs.engine.archive import Front
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import show_individual, split_trees
-from gpsfs.presentation.markup import from_cell, to_csv
+from gpsfs.presentation.csv_text import from_cell, to_csv
 
 _COLUMNS = ["size", "standardized", "hits", "solved", "generation", "trees"]
 _TREES_COLUMN = _COLUMNS.index("trees")

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from gpsfs.jit.policy import Array
-from gpsfs.presentation.drawing import plot_style
+from gpsfs.presentation.plots import plot_style
 from gpsfs.study.combinations import Levels
 from gpsfs.study.report.error_axis import plottable, scale_error_axis
 from gpsfs.study.statistics.comparison import ComparedLevels

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpsfs.config.errors import InputError
 from gpsfs.jit.policy import Array
-from gpsfs.presentation.drawing import plot_svg
+from gpsfs.presentation.plots import plot_svg
 from gpsfs.runs.storage.folder import FRONT
 from gpsfs.study.report.error_axis import plottable, scale_error_axis
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from gpsfs.presentation.markup import latex_text, to_csv
+from gpsfs.presentation.csv_text import to_csv
+from gpsfs.presentation.latex import latex_text
 from gpsfs.study.report.digits import distinct_texts, show_p, show_share
 from gpsfs.study.statistics.summary import TableRow
 

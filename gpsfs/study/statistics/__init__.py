@@ -2,7 +2,6 @@
 
 summary.py       one group's quartiles, share of solved runs and cost
 effort.py        Koza's computational effort
-details.py       which of a problem's own figures the summary shows
 comparison.py    which levels are compared, how their runs are ranked, and the effect size
 significance.py  the p of one test, and its correction for several
 history.py       a run's statistics by generation, and their quartiles over many runs

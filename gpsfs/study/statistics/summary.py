@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import stats
 
+from gpsfs.problems import summary_details
 from gpsfs.runs.storage.result import Result
 from gpsfs.study.groups import RunGroup
-from gpsfs.study.statistics.details import summary_details
 from gpsfs.study.statistics.effort import computational_effort
 from gpsfs.study.statistics.quartiles import median_of, quartiles
 

@@ -1,15 +1,7 @@
-"""Users' text, escaped so that it stays text in LaTeX, in spreadsheets and in commands."""
+"""Users' names and text, escaped so that LaTeX prints them as they are."""
 
-import csv
-import io
-import os
 import re
-import shlex
-import subprocess
 import unicodedata
-from collections.abc import Iterable
-
-# LaTeX
 
 _GREEK_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 _GREEK_NAMES = (
@@ -82,53 +74,3 @@ def latex_symbol(name: str) -> str:
     if re.fullmatch("[A-Za-z]", letter):
         return letter + subscript
     return r"\text{" + latex_text(name) + "}"
-
-
-# CSV
-
-# A spreadsheet computes a cell that starts with one of these, unless an apostrophe comes first.
-_FORMULA_STARTS = ("=", "+", "-", "@")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-
-
-def to_csv(rows: Iterable[Iterable[object]]) -> str:
-    """Return rows as CSV in which no cell is taken for a formula. Booleans become 1 and 0."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for row in rows:
-        writer.writerow([_to_cell(value) for value in row])
-    return text.getvalue()
-
-
-def _to_cell(value: object) -> object:
-    if isinstance(value, bool):
-        return int(value)
-    if isinstance(value, str) and _looks_like_formula(value):
-        return f"'{value}"
-    return value
-
-
-def _looks_like_formula(text: str) -> bool:
-    text = text.strip()
-    return text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text)
-
-
-def from_cell(written: str) -> str:
-    """Return the text of a cell that `to_csv` wrote, without the quotes and apostrophe it added."""
-    text = written
-    if text.startswith('"'):
-        text = text[1:-1].replace('""', '"')
-    if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS):
-        text = text[1:]
-    return text
-
-
-# Shell commands
-
-
-def command_line(*words: object) -> str:
-    """Return the words as one line, quoted for this system's shell."""
-    texts = [str(word) for word in words]
-    if os.name == "nt":
-        return subprocess.list2cmdline(texts)
-    return shlex.join(texts)
