@@ -20,7 +20,13 @@ from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.config import RunConfig, configure
 from gpsfs.runs.execution import in_memory, resuming
 from gpsfs.runs.execution.batch import IfExists, count_workers, parse_seeds, plan_batch, plan_job
-from gpsfs.runs.execution.control import Context, Observer, Progress, Requests, listening
+from gpsfs.runs.execution.control import (
+    Progress,
+    ProgressListener,
+    RunContext,
+    SignalRequests,
+    handling_signals,
+)
 from gpsfs.runs.execution.in_memory import InMemoryResult
 from gpsfs.runs.execution.pool import run_jobs
 from gpsfs.runs.reading.saved_run import SavedRun
@@ -29,12 +35,12 @@ from gpsfs.runs.storage import result as results
 from gpsfs.runs.storage.result import Result
 
 FilePath: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = FilePath | Mapping[str, object] | RunConfig
+ParameterSource: TypeAlias = FilePath | Mapping[str, object] | RunConfig
 Existing: TypeAlias = Literal["refuse", "continue", "overwrite"]
 OnProgress: TypeAlias = Callable[[Progress], None] | None
 
 
-def load(*sources: Source) -> RunConfig:
+def load(*sources: ParameterSource) -> RunConfig:
     """Merge and check parameters, and return the configuration of a run.
 
     Each source is the path of a parameter file, a dictionary of keys such as
@@ -57,7 +63,7 @@ def load(*sources: Source) -> RunConfig:
 
 
 def run(
-    *sources: Source,
+    *sources: ParameterSource,
     seed: int | None = None,
     out: FilePath | None = None,
     workers: int | None = None,
@@ -82,7 +88,7 @@ def run(
 
 
 def run_in_memory(
-    *sources: Source,
+    *sources: ParameterSource,
     seed: int | None = None,
     workers: int | None = None,
     on_progress: OnProgress = None,
@@ -95,12 +101,12 @@ def run_in_memory(
     so Ctrl-C raises `KeyboardInterrupt` at once.
     """
     config = load(*_with_seed(sources, seed))
-    context = Context(count_workers(workers), Requests(), _Callback(on_progress))
+    context = RunContext(count_workers(workers), SignalRequests(), _Callback(on_progress))
     return in_memory.run_in_memory(config, context)
 
 
 def run_seeds(
-    *sources: Source,
+    *sources: ParameterSource,
     seeds: str | Iterable[int],
     out: FilePath | None = None,
     workers: int | None = None,
@@ -126,7 +132,7 @@ def run_seeds(
 
 def resume(
     path: FilePath,
-    *changes: Source,
+    *changes: ParameterSource,
     accept_edits: bool = False,
     overwrite: bool = False,
     out: FilePath | None = None,
@@ -150,7 +156,9 @@ def resume(
         return resuming.resume(Path(path), options, context)
 
 
-def export(folder: FilePath, format: str, *changes: Source, size: int | None = None) -> str:
+def export(
+    folder: FilePath, format: str, *changes: ParameterSource, size: int | None = None
+) -> str:
     """Return the answer of the run in `folder` as text. The run need not be finished.
 
     `format` is "sexpr", "dot", "svg", "tree-dot", "tree-svg", or one of the problem's own; the
@@ -180,7 +188,7 @@ def predict(
 
 def run_study(
     file: FilePath,
-    *changes: Source,
+    *changes: ParameterSource,
     seeds: str | Iterable[int] | None = None,
     out: FilePath | None = None,
     workers: int | None = None,
@@ -199,9 +207,9 @@ def run_study(
     second of five shares of the runs. `overwrite` replaces the runs whose settings have changed.
     `workers` and `on_progress` are as for `run_seeds`.
     """
-    from gpsfs.study.planning import Shard
-    from gpsfs.study.report.tables import results_sheet
+    from gpsfs.study.report.tables import results_table
     from gpsfs.study.running import Study
+    from gpsfs.study.shards import Shard
 
     listed = None if seeds is None else ",".join(map(str, parse_seeds(seeds)))
     study = Study.load(Path(file), partial(_apply, changes), listed, _path(out))
@@ -209,7 +217,7 @@ def run_study(
         warnings.warn(warning, stacklevel=2)
     with _context(workers, on_progress) as context:
         ending = study.run(context, Shard.parse(shard), scheduler, overwrite)
-    return results_sheet(ending.collection).rows
+    return results_table(ending.collection).rows
 
 
 def report(
@@ -224,10 +232,10 @@ def report(
     are compared. The runs are compared as they stood at a `generation`, or after so many
     `evaluations`, if one of those is given.
     """
-    from gpsfs.study.collection import collect
+    from gpsfs.study.finding_runs import find_runs_under
     from gpsfs.study.report.writing import write_report
 
-    collection = collect(Path(folder)).comparing(compare, generation, evaluations)
+    collection = find_runs_under(Path(folder)).with_comparison(compare, generation, evaluations)
     return write_report(collection, _Callback(on_progress=None)).path
 
 
@@ -237,7 +245,7 @@ def read_result(folder: FilePath) -> Result:
 
 
 def evaluate(
-    *sources: Source,
+    *sources: ParameterSource,
     trees: str | Sequence[str] = (),
     design: FilePath | None = None,
     part_tolerance: str | float | None = None,
@@ -258,13 +266,13 @@ def evaluate(
     return score_trees(config, [trees] if isinstance(trees, str) else trees)
 
 
-def _with_seed(sources: Sequence[Source], seed: int | None) -> Sequence[Source]:
+def _with_seed(sources: Sequence[ParameterSource], seed: int | None) -> Sequence[ParameterSource]:
     if seed is None:
         return sources
     return [*sources, {"random_seed": seed}]
 
 
-def _apply(sources: Iterable[Source], parameters: Parameters) -> None:
+def _apply(sources: Iterable[ParameterSource], parameters: Parameters) -> None:
     """Lay each source over `parameters`, in their order."""
     for source in sources:
         if isinstance(source, RunConfig):
@@ -287,7 +295,7 @@ def _path(path: FilePath | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-class _Callback(Observer):
+class _Callback(ProgressListener):
     """Prints notices, and passes progress on to the user's function, if there is one."""
 
     def __init__(self, on_progress: OnProgress) -> None:
@@ -302,9 +310,9 @@ class _Callback(Observer):
 
 
 @contextmanager
-def _context(workers: int | None, on_progress: OnProgress) -> Iterator[Context]:
+def _context(workers: int | None, on_progress: OnProgress) -> Iterator[RunContext]:
     """Yield a context in which a signal waits for a checkpoint, and only then takes its effect."""
-    with listening() as requests:
-        yield Context(count_workers(workers), requests, _Callback(on_progress))
+    with handling_signals() as requests:
+        yield RunContext(count_workers(workers), requests, _Callback(on_progress))
     if requests.stop_signal:
         signal.raise_signal(requests.stop_signal)

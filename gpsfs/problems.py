@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from gpsfs.config.entries import Written
+from gpsfs.config.entries import LocatedText
 from gpsfs.config.errors import quoted
 from gpsfs.config.values import existing_file
 from gpsfs.gp.model import SavedModels
 from gpsfs.gp.problem import ProblemKind
 
 # Where each built-in `ProblemKind` is, as "module:name". It is imported only when it is used.
-PROBLEMS = {
+BUILT_IN_PROBLEMS = {
     "eigenvalue": "gpsfs.circuits.eigenvalue:Eigenvalue",
     "filter": "gpsfs.circuits.filter:Filter",
     "ant": "gpsfs.samples.ant.problem:Ant",
@@ -42,8 +42,8 @@ class _ReadsSavedModels(Protocol):
 
 
 def is_built_in(name: object) -> bool:
-    """Whether the name is one of `PROBLEMS`, in any letter case."""
-    return str(name).lower() in PROBLEMS
+    """Whether the name is one of `BUILT_IN_PROBLEMS`, in any letter case."""
+    return str(name).lower() in BUILT_IN_PROBLEMS
 
 
 def find_problem(name: object) -> FoundProblem:
@@ -52,12 +52,14 @@ def find_problem(name: object) -> FoundProblem:
     Raises ValueError, with a message for the user, if there is no such problem.
     """
     text = str(name)
-    if isinstance(name, Written) and name.original is not None:  # an object, passed from Python
-        return FoundProblem(text, name.original)
+    if (
+        isinstance(name, LocatedText) and name.python_object is not None
+    ):  # an object, passed from Python
+        return FoundProblem(text, name.python_object)
 
     if is_built_in(text):
         built_in_name = text.lower()
-        return FoundProblem(built_in_name, pkgutil.resolve_name(PROBLEMS[built_in_name]))
+        return FoundProblem(built_in_name, pkgutil.resolve_name(BUILT_IN_PROBLEMS[built_in_name]))
 
     if text.lower().endswith(".py"):
         # Only here, since the compiler of users' code is slow to import.
@@ -70,7 +72,9 @@ def find_problem(name: object) -> FoundProblem:
         object_name = text.removeprefix(_OBJECT_PREFIX)
         advice = f"call gpsfs.resume(folder, {{'problem': {object_name}}})"
         raise ValueError(f"this one was passed from Python; {advice}")
-    raise ValueError(f"expected one of {', '.join(PROBLEMS)}, or a .py file, not {quoted(name)}")
+    raise ValueError(
+        f"expected one of {', '.join(BUILT_IN_PROBLEMS)}, or a .py file, not {quoted(name)}"
+    )
 
 
 def saved_models(name: str, folder: Path) -> SavedModels | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gpsfs.runs.configuration.reference import sections
+from gpsfs.runs.configuration.reference import reference_sections
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "keys.md"
 
@@ -22,7 +22,7 @@ SECTION_HEAD = """
 def page() -> str:
     """Return the page as Markdown, with a table for each section of keys."""
     text = INTRODUCTION
-    for title, rows in sections():
+    for title, rows in reference_sections():
         text += SECTION_HEAD.format(title=title)
         for row in rows:
             text += f"| `{row.key}` | {row.type} | {row.default} | {row.meaning} |\n"

@@ -18,9 +18,9 @@ from gpsfs.circuits.growth.settings import CircuitSettings, ValueRange
 from gpsfs.circuits.problem import RESUME_ADVICE, CircuitProblem
 from gpsfs.config.settings import required
 from gpsfs.gp.fitting import Fitting
-from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
+from gpsfs.gp.score_cache import with_score_cache
 from gpsfs.jit.policy import Array, kernel
 
 _DECIBELS_PER_PART = 5.0  # about how much of a violation one useful part removes
@@ -59,7 +59,7 @@ class Filter(CircuitProblem):
             buffers = CircuitBuffers.empty(self.development.tables, tree_size)
             return self.bands, violations, given_output, buffers
 
-        return remembering(with_workspace(_evaluate, workspace))
+        return with_score_cache(with_workspace(_evaluate, workspace))
 
     def error_unit(self) -> float:
         return _DECIBELS_PER_PART

@@ -134,7 +134,7 @@ class CircuitProblem(Problem):
             samples=samples,
             seed=seed,
         )
-        return Assessment(standardized, hits, estimate | details)
+        return Assessment(standardized, hits, details, leading_details=estimate)
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
         embryo = self.development.embryo

@@ -8,7 +8,7 @@ import click
 
 from gpsfs.cli.option_order import GivenOption, options_in_order
 from gpsfs.cli.options import PATH
-from gpsfs.config.errors import Fault, InputError, refuse
+from gpsfs.config.errors import Fault, InputError, raise_faults
 
 if TYPE_CHECKING:
     from gpsfs.config.parameters import Parameters
@@ -62,7 +62,7 @@ class GivenParameters(NamedTuple):
                 _apply_option(option, parameters)
             except InputError as error:
                 faults += error.faults
-        refuse(faults)
+        raise_faults(faults)
 
     def configure(self) -> "RunConfig":
         """Return the checked configuration of a run, and print its warnings."""

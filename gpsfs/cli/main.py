@@ -14,7 +14,7 @@ from gpsfs.cli.commands.init import init
 from gpsfs.cli.commands.run import compile_, resume, run
 from gpsfs.cli.commands.settings import check, keys
 from gpsfs.cli.commands.study import report, study
-from gpsfs.runs.execution.failures import explain
+from gpsfs.runs.execution.failures import status_and_message
 from gpsfs.version import __version__
 
 # Importing numba makes some 200,000 lasting objects, which the garbage collector would scan many
@@ -41,7 +41,7 @@ class _ErrorReportingGroup(click.Group):
 
 
 def _exit_with(error: BaseException) -> NoReturn:
-    status, message = explain(error)
+    status, message = status_and_message(error)
     click.echo(message, err=True)
     sys.exit(status)
 

@@ -22,7 +22,7 @@ _UNTYPED_CALL = re.compile(r">>> (\w+)")
 _TYPE_DETAILS = re.compile(r": Cannot determine Numba type.*")
 
 
-def place_of(function: object) -> str:
+def location_prefix(function: object) -> str:
     """The start of a message on a function, such as "mine.py:7: ", or "" if it has no source."""
     code = getattr(function, "__code__", None)
     if code is None:
@@ -51,7 +51,7 @@ def compile_obstacle(error: Exception) -> str:
 
 
 def _first_place_in(message: str) -> str:
-    """The first line of the user's that numba's message names, in the form of `place_of`."""
+    """The first line of the user's that numba's message names, in the form of `location_prefix`."""
     for file, line in _FILE_AND_LINE.findall(message):
         if file.endswith(".py"):
             path = Path(file).resolve()

@@ -16,12 +16,27 @@ from pydantic import BeforeValidator, Field, create_model
 
 from gpsfs.config.errors import InputError
 from gpsfs.config.settings import Settings
-from gpsfs.config.values import File, Flag, OrNone, Real, Shown, Text, Whole, words
+from gpsfs.config.values import (
+    ExistingFile,
+    Flag,
+    OrNone,
+    Real,
+    Text,
+    TypeName,
+    WholeNumber,
+    parse_words,
+)
 
 _SEED = "seed"
 # Keeps a parameter such as `copy` or `_size` from clashing with pydantic's own names and rules.
 _FIELD_PREFIX = "key_"
-_KEY_TYPES: dict[Any, Any] = {bool: Flag, int: Whole, float: Real, str: Text, Path: File}
+_KEY_TYPES: dict[Any, Any] = {
+    bool: Flag,
+    int: WholeNumber,
+    float: Real,
+    str: Text,
+    Path: ExistingFile,
+}
 
 
 def settings_model_of(function: Callable[..., Any]) -> type[Settings]:
@@ -77,7 +92,7 @@ def _key_type(annotation: Any, name: str) -> Any:
         return annotation
     if origin is list and arguments:
         item_type = _key_type(arguments[0], name)
-        return Annotated[list[item_type], BeforeValidator(words), Shown("list")]  # type: ignore[valid-type]
+        return Annotated[list[item_type], BeforeValidator(parse_words), TypeName("list")]  # type: ignore[valid-type]
     is_optional = len(arguments) == 2 and arguments[1] is type(None)
     if is_optional:
         return OrNone[_key_type(arguments[0], name)]  # type: ignore[misc]

@@ -16,10 +16,10 @@ import numpy as np
 import xxhash
 
 from gpsfs.compiler.diagnosis import compile_obstacle
-from gpsfs.compiler.interpreter.building import Builder
-from gpsfs.compiler.interpreter.machine import Workspace
+from gpsfs.compiler.interpreter.building import ModuleBuilder
+from gpsfs.compiler.interpreter.machine import MachineWorkspace
 from gpsfs.compiler.interpreter.value_types import ValueType
-from gpsfs.compiler.user_code.dependencies import Reach
+from gpsfs.compiler.user_code.dependencies import Dependencies
 from gpsfs.compiler.user_code.writes import find_writes
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.problem import Scores
@@ -50,7 +50,7 @@ class ModeChoice(NamedTuple):
         return self.mode.value
 
 
-def choose_mode(builder: Builder, *, must_compile: bool) -> ModeChoice:
+def choose_mode(builder: ModuleBuilder, *, must_compile: bool) -> ModeChoice:
     """Compile as much of a task as numba can, and return the fastest mode that is left.
 
     With `must_compile`, as for gpsfs's own samples, numba's error is raised instead.
@@ -87,34 +87,34 @@ def choose_mode(builder: Builder, *, must_compile: bool) -> ModeChoice:
     return ModeChoice(Mode.MIXED, obstacle)
 
 
-def programs_are_independent(builder: Builder) -> bool:
+def programs_are_independent(builder: ModuleBuilder) -> bool:
     """Whether programs can run compiled while the fitness, or the residuals, run as Python.
 
     They can't if the two share a state or a stream of random numbers. Nor can they if the Python
     side writes to something that the primitives read, since numba reads that once, as it compiles.
     """
     task = builder.layout.task
-    primitives = builder.primitives_reach
+    primitives = builder.primitives_dependencies
     if task.state or primitives.is_random:
         return False
 
-    writes = find_writes(Reach([task.fitness, task.residuals]).objects)
+    writes = find_writes(Dependencies([task.fitness, task.residuals]).objects)
     if writes.assigned & primitives.bindings:
         return False
     return not any(id(value) in writes.mutated for value in primitives.objects)
 
 
-def _example_for_evaluate(builder: Builder, workspace: Workspace) -> tuple[Any, ...]:
+def _example_for_evaluate(builder: ModuleBuilder, workspace: MachineWorkspace) -> tuple[Any, ...]:
     """Arguments of the types that `evaluate` will be called with. Their values don't matter."""
     population = Population(Genes.empty(0, 0), np.zeros((0, 1), SPAN))
     individuals = np.arange(0)
     scores = Scores.empty(0)
     seed = 0
     current = np.zeros(1, np.int64)  # where it notes which individual it has come to
-    return (population, individuals, scores, *workspace, builder.flat_data, seed, current)
+    return (population, individuals, scores, *workspace, builder.plain_data, seed, current)
 
 
-def _example_for_call(builder: Builder, workspace: Workspace) -> tuple[Any, ...]:
+def _example_for_call(builder: ModuleBuilder, workspace: MachineWorkspace) -> tuple[Any, ...]:
     """Arguments of the types that `call` will be called with. Their values don't matter."""
     inputs = [_zero_of(value_type) for value_type in builder.layout.inputs]
     return (workspace.machine, *inputs)

@@ -5,19 +5,19 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from gpsfs.compiler.diagnosis import place_of, users_traceback
+from gpsfs.compiler.diagnosis import location_prefix, users_traceback
 from gpsfs.compiler.fitting import TaskFitting
-from gpsfs.compiler.interpreter.building import Builder
-from gpsfs.compiler.interpreter.evaluation import Runner
-from gpsfs.compiler.interpreter.layout import Layout
+from gpsfs.compiler.interpreter.building import ModuleBuilder
+from gpsfs.compiler.interpreter.evaluation import FitnessRunner
+from gpsfs.compiler.interpreter.layout import TaskLayout
 from gpsfs.compiler.modes import Mode, ModeChoice, choose_mode, programs_are_independent
 from gpsfs.compiler.process_evaluator import ProcessEvaluator
 from gpsfs.compiler.task import Task
 from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.gp.fitting import Fitting
-from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Evaluator, Problem, with_workspace
+from gpsfs.gp.score_cache import with_score_cache
 from gpsfs.jit.policy import Array
 
 
@@ -40,8 +40,8 @@ class TaskProblem(Problem):
 
         _check_fitness(task)
         takes_data = _parameter_count(task.fitness) > 1
-        self._builder = Builder(Layout(task), takes_data=takes_data)
-        self._runner = Runner(self._builder, seed)
+        self._builder = ModuleBuilder(TaskLayout(task), takes_data=takes_data)
+        self._runner = FitnessRunner(self._builder, seed)
         self.language = self._builder.layout.language
         _check_solved_and_raw(task)
 
@@ -67,7 +67,7 @@ class TaskProblem(Problem):
         mode = self._mode_choice.mode
         make_workspace = partial(self._builder.workspace, is_compiled=True)
         if mode is Mode.COMPILED:
-            return remembering(with_workspace(self._runner.score_compiled, make_workspace))
+            return with_score_cache(with_workspace(self._runner.score_compiled, make_workspace))
 
         if self._has_local_evaluator:
             evaluator = ProcessEvaluator(self.make_again)
@@ -98,7 +98,7 @@ class TaskProblem(Problem):
         if function is None:
             return None
         if self.task.residual_count < 1:
-            raise InputError(f"{place_of(function)}residuals need a residual_count")
+            raise InputError(f"{location_prefix(function)}residuals need a residual_count")
         residuals_of = partial(self._residuals, function)
         return TaskFitting(self.language, self.task.residual_count, residuals_of)
 
@@ -119,14 +119,14 @@ class TaskProblem(Problem):
 def _check_fitness(task: Task) -> None:
     if task.fitness_cases and _parameter_count(task.fitness) != 3:
         cause = "with fitness_cases, the fitness takes (program, data, errors)"
-        raise InputError(place_of(task.fitness) + cause)
+        raise InputError(location_prefix(task.fitness) + cause)
 
 
 def _check_solved_and_raw(task: Task) -> None:
     for function in (task.solved, task.raw):
         if function and _parameter_count(function) != 2:
             cause = "solved and raw take the standardized fitness and the hits"
-            raise InputError(place_of(function) + cause)
+            raise InputError(location_prefix(function) + cause)
 
 
 def _parameter_count(function: Callable[..., Any]) -> int:

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 import numpy as np
 from numba.extending import register_jitable
 
-from gpsfs.gp.memo import digest_of
 from gpsfs.gp.population import Population
-from gpsfs.jit.hashing import absorb
+from gpsfs.gp.score_cache import digest_of
+from gpsfs.jit.hashing import extend_hash
 from gpsfs.jit.policy import kernel
 
 _SEED_MASK = 0xFFFFFFFF  # NumPy takes seeds of 32 bits
@@ -25,7 +25,7 @@ _RANDOM_STATE_VERSION = 3  # the format of what `random.getstate` returns
 @kernel
 def individual_seed(seed: int, population: Population, individual: int) -> int:
     """The seed for one individual, which depends only on the run's `seed` and on its trees."""
-    return absorb(seed, digest_of(population, individual)) & _SEED_MASK
+    return extend_hash(seed, digest_of(population, individual)) & _SEED_MASK
 
 
 @register_jitable  # type: ignore[untyped-decorator]

@@ -68,11 +68,11 @@ class Adf:
     name: str
     arguments: Sequence[Any]
     returns: Any
-    primitives: Sequence["Member"]
+    primitives: Sequence["PrimitiveLike"]
 
 
 # What a list of primitives may hold.
-Member: TypeAlias = Callable[..., Any] | Uniform | Choice | Adf
+PrimitiveLike: TypeAlias = Callable[..., Any] | Uniform | Choice | Adf
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +86,7 @@ class Task:
     """
 
     # The functions, constants and ADFs that the main tree may use.
-    primitives: Sequence[Member]
+    primitives: Sequence[PrimitiveLike]
     # The type of the program's result.
     returns: Any
     fitness: Callable[..., Any]

@@ -2,7 +2,7 @@
 
 Every source is flattened into entries. The YAML `breed: [{rate: 0.9}]` gives two:
 
-    ("breed",)                  Marker.LIST
+    ("breed",)                  SpecialValue.LIST
     ("breed", "[1]", "rate")    "0.9"
 
 The tuple is the key's *path*, and each of its parts is a *step*: a name, or a number in brackets.
@@ -29,37 +29,37 @@ _KEY = re.compile(rf"{_NAME_WITH_NUMBERS}(\.{_NAME_WITH_NUMBERS})*")
 _STEP = re.compile(rf"\[(?P<number>[0-9]+)\]|(?P<name>{_NAME})")
 
 
-class Marker(Enum):
+class SpecialValue(Enum):
     """The values of an entry that are not text."""
 
     DEFAULT = "an empty value, which restores the key's default"
     LIST = "the start of a list, whose items follow as entries of their own"
 
 
-class Entry(NamedTuple):
+class KeyEntry(NamedTuple):
     """A key, the value that it was given, and where."""
 
     path: KeyPath
-    value: str | Marker
+    value: str | SpecialValue
     origin: Origin
     # True in lil-gp's syntax. Such files often have keys that only a fork of lil-gp knows.
-    may_be_foreign: bool = False
+    is_lilgp_syntax: bool = False
 
 
-class Written(str):
+class LocatedText(str):
     """Text that remembers where it was written, since a path is relative to its file."""
 
     origin: Origin
-    original: Any = None  # the Python object, such as a problem, that the text only names
+    python_object: Any = None  # the Python object, such as a problem, that the text only names
 
     @classmethod
-    def at(cls, text: str, origin: Origin, original: object = None) -> "Written":
+    def at(cls, text: str, origin: Origin, original: object = None) -> "LocatedText":
         """Return `text` with an origin. If it already names a Python object, it still does."""
-        if original is None and isinstance(text, Written):
-            original = text.original
+        if original is None and isinstance(text, LocatedText):
+            original = text.python_object
         written = cls(text)
         written.origin = origin
-        written.original = original
+        written.python_object = original
         return written
 
 
@@ -75,7 +75,7 @@ def parse_key(key: str, origin: Origin | None = None, under: KeyPath = ()) -> Ke
     path = under
     for step in _STEP.finditer(key):
         if step["number"]:
-            path = (*path, item(int(step["number"])))
+            path = (*path, item_step(int(step["number"])))
         else:
             path = _append_name(path, step["name"].strip())
 
@@ -103,7 +103,7 @@ def prefixes(path: KeyPath) -> list[KeyPath]:
     return [path[:length] for length in range(1, len(path) + 1)]
 
 
-def item(number: int) -> str:
+def item_step(number: int) -> str:
     """Return the step that leads to a numbered item, such as `[3]`."""
     return f"[{number}]"
 
@@ -120,33 +120,33 @@ def item_number(step: str) -> int:
 
 def as_list(items: Mapping[str, Any]) -> list[Any] | None:
     """Return the values in order if the steps are `[1]`, `[2]`, ... with no gap, or else None."""
-    steps = [item(number) for number in range(1, len(items) + 1)]
+    steps = [item_step(number) for number in range(1, len(items) + 1)]
     if set(steps) != set(items):
         return None
     return [items[step] for step in steps]
 
 
-def text_entry(path: KeyPath, text: str, origin: Origin) -> Entry:
+def text_entry(path: KeyPath, text: str, origin: Origin) -> KeyEntry:
     """Return the entry that sets a key to `text`, or to its default if the text is blank."""
     text = text.strip()
     if not text:
-        return Entry(path, Marker.DEFAULT, origin)
-    return Entry(path, text, origin)
+        return KeyEntry(path, SpecialValue.DEFAULT, origin)
+    return KeyEntry(path, text, origin)
 
 
-def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[Entry]:
+def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[KeyEntry]:
     """Flatten Python's dictionaries, lists and scalars into the entries that a file would give."""
     if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from entries_of(inner, origin, parse_key(str(key), origin, under=path))
     elif callable(value):  # a problem, given as a function or a class
         name = getattr(value, "__name__", "")
-        yield Entry(path, Written.at(f"python:{name}", origin, original=value), origin)
+        yield KeyEntry(path, LocatedText.at(f"python:{name}", origin, original=value), origin)
     elif hasattr(value, "__len__") and not isinstance(value, str):  # a list, tuple or array
-        yield Entry(path, Marker.LIST, origin)
+        yield KeyEntry(path, SpecialValue.LIST, origin)
         for number, inner in enumerate(value, start=1):  # type: ignore[arg-type]
-            yield from entries_of(inner, origin, (*path, item(number)))
+            yield from entries_of(inner, origin, (*path, item_step(number)))
     elif value is None:
-        yield Entry(path, Marker.DEFAULT, origin)
+        yield KeyEntry(path, SpecialValue.DEFAULT, origin)
     else:
         yield text_entry(path, str(value), origin)

@@ -58,7 +58,7 @@ class UserCodeError(Exception):
     """An exception in a user's problem. The message shows their file and line."""
 
 
-def refuse(faults: Iterable[Fault]) -> None:
+def raise_faults(faults: Iterable[Fault]) -> None:
     """Raise one `InputError` with all the faults, if there are any."""
     found = list(faults)
     if found:

@@ -14,8 +14,8 @@ continued lines, and split each setting at its `=`.
 import re
 from collections.abc import Iterable, Iterator
 
-from gpsfs.config.entries import Entry, parse_key, text_entry
-from gpsfs.config.errors import Fault, InputError, Origin, quoted, refuse
+from gpsfs.config.entries import KeyEntry, parse_key, text_entry
+from gpsfs.config.errors import Fault, InputError, Origin, quoted, raise_faults
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _COMMENT = re.compile(r"[#;].*")
@@ -32,13 +32,13 @@ _KNOWN_DIRECTIVES = "%define, %undefine, %ifdef or %ifndef with a symbol, or %en
 _METHOD_STEPS = {"operator", "toselect", "fromselect", "fromselect.tree"}
 
 
-def read_lilgp(text: str, source: str, symbols: set[str]) -> list[Entry]:
+def read_lilgp(text: str, source: str, symbols: set[str]) -> list[KeyEntry]:
     """Return the entries of a file's text, or raise an `InputError` that names every bad line.
 
     `source` is the file's name in messages. `symbols` are those that `%ifdef` tests, and the file's
     own `%define` and `%undefine` change that set in place.
     """
-    entries: list[Entry] = []
+    entries: list[KeyEntry] = []
     faults: list[Fault] = []
     lines = _active_lines(text, source, symbols, faults)
     for origin, setting in _join_continued(lines):
@@ -46,7 +46,7 @@ def read_lilgp(text: str, source: str, symbols: set[str]) -> list[Entry]:
             entries.append(_parse_setting(setting, origin))
         except InputError as error:
             faults += error.faults
-    refuse(faults)
+    raise_faults(faults)
     return entries
 
 
@@ -105,7 +105,7 @@ def _join_continued(lines: Iterable[tuple[Origin, str]]) -> Iterator[tuple[Origi
         yield start, "\n".join(parts)
 
 
-def _parse_setting(setting: str, origin: Origin) -> Entry:
+def _parse_setting(setting: str, origin: Origin) -> KeyEntry:
     key, equals, value = setting.partition("=")
     looks_like_yaml = ":" in key
     if not equals or looks_like_yaml:
@@ -120,4 +120,4 @@ def _parse_setting(setting: str, origin: Origin) -> Entry:
     is_method = any(step in _METHOD_STEPS for step in path)
     if not is_method:
         value = value.replace("\n", "")
-    return text_entry(path, value, origin)._replace(may_be_foreign=True)
+    return text_entry(path, value, origin)._replace(is_lilgp_syntax=True)

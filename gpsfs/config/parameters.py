@@ -4,10 +4,10 @@ from collections.abc import Iterable, Set
 from typing import Any, NamedTuple
 
 from gpsfs.config.entries import (
-    Entry,
+    KeyEntry,
     KeyPath,
-    Marker,
-    Written,
+    LocatedText,
+    SpecialValue,
     format_key,
     is_item,
     item_number,
@@ -20,7 +20,7 @@ from gpsfs.config.values import parse_whole
 
 
 class _WhereSet(NamedTuple):
-    layer: int  # counted from 1
+    layer_of: int  # counted from 1
     origin: Origin
 
 
@@ -37,14 +37,14 @@ class Parameters:
         self.files: dict[str, str] = {}  # the path of each file read, with its SHA-256
         self.main_file: str | None = None  # the last one named by the user
 
-        self._layers: list[list[Entry]] = []
+        self._layers: list[list[KeyEntry]] = []
         self._tree = KeyTree()
         self._where_set: dict[KeyPath, _WhereSet] = {}
         self._set_outside_lilgp: set[KeyPath] = set()  # by YAML, an option or Python
 
     # Changing keys
 
-    def apply(self, entries: Iterable[Entry]) -> None:
+    def apply(self, entries: Iterable[KeyEntry]) -> None:
         """Lay one file's, or one option's, entries over what came before."""
         layer = list(entries)
         self._layers.append(layer)
@@ -59,25 +59,25 @@ class Parameters:
             self._record_syntax(entry)
             self._store_value(entry)
 
-    def _record_origin(self, entry: Entry) -> None:
+    def _record_origin(self, entry: KeyEntry) -> None:
         here = _WhereSet(len(self._layers), entry.origin)
         for above in prefixes(entry.path[:-1]):
             self._where_set.setdefault(above, here)
         self._where_set[entry.path] = here
 
-    def _record_syntax(self, entry: Entry) -> None:
-        if entry.may_be_foreign:
+    def _record_syntax(self, entry: KeyEntry) -> None:
+        if entry.is_lilgp_syntax:
             self._set_outside_lilgp.discard(entry.path)
-        elif entry.value is not Marker.DEFAULT:
+        elif entry.value is not SpecialValue.DEFAULT:
             self._set_outside_lilgp.update(prefixes(entry.path))
 
-    def _store_value(self, entry: Entry) -> None:
-        if entry.value is Marker.DEFAULT:
+    def _store_value(self, entry: KeyEntry) -> None:
+        if entry.value is SpecialValue.DEFAULT:
             self._tree.remove(entry.path)
-        elif entry.value is Marker.LIST:
+        elif entry.value is SpecialValue.LIST:
             self._tree.start_list(entry.path)
         else:
-            self._tree.set_text(entry.path, Written.at(entry.value, entry.origin))
+            self._tree.set_text(entry.path, LocatedText.at(entry.value, entry.origin))
 
     def remove(self, path: KeyPath) -> None:
         """Unset a key and all under it. In a copy made by `without`, it is set again."""
@@ -86,19 +86,19 @@ class Parameters:
     def ignore(self, key: str, reason: str) -> None:
         """Unset a key and all under it, with a warning."""
         self.warn(key, f"ignored, since {reason}")
-        self._overrule(key, Marker.DEFAULT)
+        self._overrule(key, SpecialValue.DEFAULT)
 
     def read_as(self, key: str, text: str, reason: str) -> None:
         """Give a key another value, with a warning."""
         self.warn(key, f"read as {text}, since {reason}")
         self._overrule(key, text)
 
-    def _overrule(self, key: str, value: str | Marker) -> None:
+    def _overrule(self, key: str, value: str | SpecialValue) -> None:
         """Replace the value of a key that is set. It keeps its origin."""
         path = parse_key(key)
-        self.apply([Entry(path, value, self._where_set[path].origin)])
+        self.apply([KeyEntry(path, value, self._where_set[path].origin)])
 
-    def without(self, dropped: Set[Entry]) -> "Parameters":
+    def without(self, dropped: Set[KeyEntry]) -> "Parameters":
         """Return a copy, as if the `dropped` entries had never been written."""
         copy = Parameters()
         copy.files = dict(self.files)
@@ -131,7 +131,7 @@ class Parameters:
         steps = self._tree.steps_under(parse_key(key))
         return [item_number(step) for step in steps if is_item(step)]
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[KeyEntry]:
         """Return every entry in the order applied, even those that a later one has replaced."""
         return [entry for layer in self._layers for entry in layer]
 
@@ -142,12 +142,12 @@ class Parameters:
         path = parse_key(key)
         return self._tree.has(path) and path not in self._set_outside_lilgp
 
-    def layer(self, key: str) -> int:
+    def layer_of(self, key: str) -> int:
         """Return the number of the layer that set a key, counted from 1, or 0 if it is not set."""
         path = parse_key(key)
         if not self._tree.has(path):
             return 0
-        return self._where_set[path].layer
+        return self._where_set[path].layer_of
 
     def origin(self, path: KeyPath) -> Origin | None:
         """Return where a key was written, or else the nearest key above, or else the main file."""
@@ -161,7 +161,7 @@ class Parameters:
         path = parse_key(key)
         self.warnings.append(Fault(cause, format_key(path), self.origin(path)))
 
-    def locate(self, faults: Iterable[Fault]) -> InputError:
+    def located_error(self, faults: Iterable[Fault]) -> InputError:
         """Return an error in which each fault that names a key also has its file and line."""
         located = []
         for fault in faults:

@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 
 from gpsfs.config.methods import OneOf
 from gpsfs.config.settings import Settings
-from gpsfs.config.values import Shown
+from gpsfs.config.values import TypeName
 
 ANY_ITEM = "[N]"  # stands for any number in a key, as in `breed[N].rate`
 
@@ -57,7 +57,7 @@ def _is_subclass(part: Any, base: type) -> bool:
 
 def _type_name(parts: list[Any]) -> str:
     """Return what the reference calls a type, or "" if none of its parts has a name."""
-    names = [part.name for part in parts if isinstance(part, Shown)]
+    names = [part.name for part in parts if isinstance(part, TypeName)]
     for name in names:
         if name.startswith("list"):  # the other names are those of its items
             return name

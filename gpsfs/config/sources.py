@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from gpsfs.config.entries import Entry, entries_of, parse_key, text_entry
+from gpsfs.config.entries import KeyEntry, entries_of, parse_key, text_entry
 from gpsfs.config.errors import Fault, InputError, Origin, quoted
 from gpsfs.config.lilgp_syntax import read_lilgp
 from gpsfs.config.parameters import Parameters
@@ -25,7 +25,7 @@ def add_file(parameters: Parameters, path: Path) -> None:
     parameters.main_file = str(path)
 
 
-def add_entries(parameters: Parameters, entries: Iterable[Entry], path: Path) -> None:
+def add_entries(parameters: Parameters, entries: Iterable[KeyEntry], path: Path) -> None:
     """Apply a part of the file at `path`, after the files that this part includes."""
     _IncludeReader(parameters).apply_entries(entries, path, includers=[])
 
@@ -75,12 +75,12 @@ class _IncludeReader:
         if path.suffix.lower() in (".yaml", ".yml"):
             entries = read_yaml(content, str(path))
         else:
-            entries = read_lilgp(decode(content, path), str(path), self._parameters.symbols)
+            entries = read_lilgp(decode_text(content, path), str(path), self._parameters.symbols)
         self.apply_entries(entries, path, includers)
 
-    def apply_entries(self, entries: Iterable[Entry], path: Path, includers: list[Path]) -> None:
+    def apply_entries(self, entries: Iterable[KeyEntry], path: Path, includers: list[Path]) -> None:
         """Apply the files that the entries include, and then the other entries."""
-        own_entries: list[Entry] = []
+        own_entries: list[KeyEntry] = []
         for entry in entries:
             if entry.path[0] != "include":
                 own_entries.append(entry)
@@ -106,7 +106,7 @@ def read_bytes(path: Path, limit: int, named_at: Origin | None = None) -> bytes:
     return content
 
 
-def decode(content: bytes, path: Path) -> str:
+def decode_text(content: bytes, path: Path) -> str:
     """Return the content of the file at `path` as text. Binary files and UTF-16 are refused.
 
     Stray bytes that are not UTF-8 are let through: they are either in a comment, or in a value that

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from gpsfs.config.entries import KeyPath, format_key, item
+from gpsfs.config.entries import KeyPath, format_key, item_step
 from gpsfs.config.errors import Fault, InputError, quoted
 from gpsfs.config.key_tree import NAME_STEP
 from gpsfs.config.settings import Settings
@@ -69,7 +69,7 @@ def _path_of(error: ErrorDetails) -> KeyPath:
     steps = []
     for step in error["loc"]:
         if isinstance(step, int):
-            steps.append(item(step + 1))  # pydantic counts from 0
+            steps.append(item_step(step + 1))  # pydantic counts from 0
         elif step != _DICTIONARY_KEY:
             steps.append(step)
     return tuple(steps)

@@ -1,4 +1,4 @@
-"""The types of keys, such as `Positive` and `File`. They stand at the end, after their parsers.
+"""The types of keys, such as `Positive` and `Flag`. They stand at the end, after their parsers.
 
 A parser takes text, or a value from Python. It raises a `ValueError` in words for the user, to
 which validation adds the key, the file and the line.
@@ -15,7 +15,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapSerializer
 
-from gpsfs.config.entries import Written, as_list, is_item, item, item_number
+from gpsfs.config.entries import LocatedText, as_list, is_item, item_number, item_step
 from gpsfs.config.errors import quoted
 
 # Numbers
@@ -116,7 +116,7 @@ def _none_if_negative(value: Any) -> Any:
 _RAMP = re.compile(r"(?P<least>[0-9]{1,4})(?:\s*[-\N{EN DASH}]\s*(?P<most>[0-9]{1,4}))?")
 
 
-class Depths(NamedTuple):
+class DepthRange(NamedTuple):
     """A range of tree depths, both ends included. It is written as `2-6`, or as `4` for `4-4`."""
 
     least: int
@@ -128,12 +128,12 @@ class Depths(NamedTuple):
         return f"{self.least}-{self.most}"
 
 
-def _parse_ramp(value: object) -> Depths:
+def _parse_ramp(value: object) -> DepthRange:
     if match := _RAMP.fullmatch(str(value)):
         least = int(match["least"])
         most = int(match["most"]) if match["most"] else least
         if least <= most:
-            return Depths(least, most)
+            return DepthRange(least, most)
     raise ValueError(f"expected a depth such as 4 or a ramp such as 2-6, not {quoted(value)}")
 
 
@@ -152,7 +152,7 @@ def _parse_flag(value: object) -> bool:
     raise ValueError(f"expected on or off, not {quoted(value)}")
 
 
-def words(value: object) -> list[str]:
+def parse_words(value: object) -> list[str]:
     """Return the items of a list as text, or split one string at commas, semicolons and spaces."""
     if isinstance(value, dict):
         raise ValueError("expected a list")
@@ -181,7 +181,7 @@ def locate_file(value: object) -> Path:
         raise ValueError(f"expected the name of a file, not {quoted(value)}")
 
     folder = Path()
-    if isinstance(value, Written) and value.origin.line is not None:
+    if isinstance(value, LocatedText) and value.origin.line is not None:
         folder = Path(value.origin.source).parent
 
     # Unlike pathlib, os.path accepts an unknown ~user, and drops `..` without following links.
@@ -209,8 +209,8 @@ def _parse_index(step: object) -> int:
 def _count_from_one(value: Any) -> Any:
     """Turn a list into a dictionary by `[1]`, `[2]` and so on, and refuse an item `[0]`."""
     if isinstance(value, list):
-        return {item(number): inner for number, inner in enumerate(value, start=1)}
-    if isinstance(value, dict) and item(0) in value:
+        return {item_step(number): inner for number, inner in enumerate(value, start=1)}
+    if isinstance(value, dict) and item_step(0) in value:
         raise ValueError("these are counted from [1]")
     return value
 
@@ -226,43 +226,47 @@ def _serialize_numbered(value: Any, serialize: Callable[[Any], Any]) -> Any:
 
 
 @dataclass(frozen=True)
-class Shown:
+class TypeName:
     """Put in a type's `Annotated`, it gives the type's name in the key reference."""
 
     name: str
 
 
 # Kernels hold whole numbers in 64 bits.
-Whole = Annotated[int, Field(lt=2**63), BeforeValidator(parse_whole), Shown("integer")]
-Count = Annotated[Whole, Field(ge=0)]
-Positive = Annotated[Whole, Field(ge=1)]
+WholeNumber = Annotated[int, Field(lt=2**63), BeforeValidator(parse_whole), TypeName("integer")]
+Count = Annotated[WholeNumber, Field(ge=0)]
+Positive = Annotated[WholeNumber, Field(ge=1)]
 
-Real = Annotated[float, BeforeValidator(_parse_real), Shown("number")]
+Real = Annotated[float, BeforeValidator(_parse_real), TypeName("number")]
 Weight = Annotated[Real, Field(ge=0, le=1e100)]  # bounded, so that a sum of weights is finite
-Share = Annotated[Real, Field(ge=0, le=1)]
-Percentage = Annotated[float, Field(ge=0), BeforeValidator(parse_fraction), Shown("number, or %")]
+Proportion = Annotated[Real, Field(ge=0, le=1)]
+Percentage = Annotated[
+    float, Field(ge=0), BeforeValidator(parse_fraction), TypeName("number, or %")
+]
 
-Flag = Annotated[bool, BeforeValidator(_parse_flag), Shown("on or off")]
-Text = Annotated[str, Shown("text")]
-Ramp = Annotated[Depths, PlainValidator(_parse_ramp), PlainSerializer(str), Shown("depth or ramp")]
-File = Annotated[Path, PlainValidator(existing_file), Shown("file")]
+Flag = Annotated[bool, BeforeValidator(_parse_flag), TypeName("on or off")]
+Text = Annotated[str, TypeName("text")]
+DepthRamp = Annotated[
+    DepthRange, PlainValidator(_parse_ramp), PlainSerializer(str), TypeName("depth or ramp")
+]
+ExistingFile = Annotated[Path, PlainValidator(existing_file), TypeName("file")]
 
 # The number in a key's brackets: `dict[Index, T]` declares keys such as `tree[0]` and `tree[1]`.
-Index = Annotated[int, BeforeValidator(_parse_index), PlainSerializer(item)]
+ItemNumber = Annotated[int, BeforeValidator(_parse_index), PlainSerializer(item_step)]
 
 # The rest wrap another type, as in `Limit[Positive]`.
 Inner = TypeVar("Inner")
 
 # One of the words of a `Literal` or an `Enum`, in any letter case.
-Choice = Annotated[Inner, BeforeValidator(_lower_case)]
+AnyCase = Annotated[Inner, BeforeValidator(_lower_case)]
 
 # A value, or the word `none` for None.
 OrNone = Annotated[Inner | None, BeforeValidator(_parse_none)]
 
 # The same, where a negative whole number means None too.
-Limit = Annotated[OrNone[Inner], BeforeValidator(_none_if_negative)]
+OrUnlimited = Annotated[OrNone[Inner], BeforeValidator(_none_if_negative)]
 
 # Items counted from 1, written as a list or as keys such as `breed[2]`.
 Numbered = Annotated[
-    dict[Index, Inner], BeforeValidator(_count_from_one), WrapSerializer(_serialize_numbered)
+    dict[ItemNumber, Inner], BeforeValidator(_count_from_one), WrapSerializer(_serialize_numbered)
 ]

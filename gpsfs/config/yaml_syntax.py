@@ -14,35 +14,35 @@ from yaml.reader import ReaderError
 
 from gpsfs.config.entries import (
     MAX_NESTING,
-    Entry,
+    KeyEntry,
     KeyPath,
-    Marker,
+    SpecialValue,
     format_key,
-    item,
+    item_step,
     parse_key,
     prefixes,
     text_entry,
 )
-from gpsfs.config.errors import Fault, InputError, Origin, refuse
+from gpsfs.config.errors import Fault, InputError, Origin, raise_faults
 from gpsfs.config.yaml_errors import encoding_fault, syntax_fault
 
-Pairs: TypeAlias = list[tuple[yaml.Node, yaml.Node]]  # the keys and values of a mapping
+NodePairs: TypeAlias = list[tuple[yaml.Node, yaml.Node]]  # the keys and values of a mapping
 
 # Aliases can multiply a small file without end, so the work on a file is limited.
 MAX_VALUES = 200_000
 MAX_MERGED = 1000
 
-NULL = "tag:yaml.org,2002:null"  # the tag of an empty value, of `~` and of `null`
+NULL_TAG = "tag:yaml.org,2002:null"  # the tag of an empty value, of `~` and of `null`
 _MERGE_TAG = "tag:yaml.org,2002:merge"  # the tag of the key `<<`
 _TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
 
 
-def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[Entry]:
+def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[KeyEntry]:
     """Return the entries of a file or, `under` a key, of one value. Messages call it `source`."""
-    return entries_under(compose(text, source), source, under)
+    return entries_under(parse_yaml_nodes(text, source), source, under)
 
 
-def compose(text: bytes | str, source: str) -> yaml.Node | None:
+def parse_yaml_nodes(text: bytes | str, source: str) -> yaml.Node | None:
     """Return the root node of a text, or None if it is empty. Bad YAML raises an `InputError`."""
     try:
         root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
@@ -55,9 +55,9 @@ def compose(text: bytes | str, source: str) -> yaml.Node | None:
     return root
 
 
-def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> list[Entry]:
+def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> list[KeyEntry]:
     """Return the entries of a node, as the value of the key `under` or else as a whole file."""
-    if root is None or root.tag == NULL:
+    if root is None or root.tag == NULL_TAG:
         return []
 
     origin = _origin_of(root, source)
@@ -65,11 +65,11 @@ def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> l
         raise InputError(Fault("expected lines of 'key: value'", origin=origin))
 
     entries = _Flattener(source).flatten(root, under, origin, depth=0)
-    refuse(_repeated_keys(entries))
+    raise_faults(_repeated_keys(entries))
     return entries
 
 
-def merged_layers(node: yaml.MappingNode, source: str) -> list[Pairs]:
+def merged_layers(node: yaml.MappingNode, source: str) -> list[NodePairs]:
     """Return the pairs of each mapping that `<<` brings in, and last the node's own.
 
     Where two of these layers have the same key, the later one wins.
@@ -81,11 +81,11 @@ def merged_layers(node: yaml.MappingNode, source: str) -> list[Pairs]:
     return layers
 
 
-def _layers_of(node: yaml.MappingNode, source: str, depth: int) -> Iterator[Pairs]:
+def _layers_of(node: yaml.MappingNode, source: str, depth: int) -> Iterator[NodePairs]:
     if depth > MAX_NESTING:
         raise InputError(Fault(_TOO_DEEP, origin=_origin_of(node, source)))
 
-    own_pairs: Pairs = []
+    own_pairs: NodePairs = []
     for key, value in node.value:
         if key.tag != _MERGE_TAG:
             own_pairs.append((key, value))
@@ -109,7 +109,7 @@ class _Flattener:
         self._source = source
         self._values_seen = 0
 
-    def flatten(self, node: yaml.Node, path: KeyPath, origin: Origin, depth: int) -> list[Entry]:
+    def flatten(self, node: yaml.Node, path: KeyPath, origin: Origin, depth: int) -> list[KeyEntry]:
         """Return the entries of `node`, the value of the key `path` that stands at `origin`."""
         self._count_values(1, origin)
         if depth > MAX_NESTING:
@@ -118,21 +118,24 @@ class _Flattener:
         if isinstance(node, yaml.MappingNode):
             return self._flatten_mapping(node, path, depth + 1)
         if isinstance(node, yaml.SequenceNode):
-            return [Entry(path, Marker.LIST, origin), *self._flatten_items(node, path, depth + 1)]
-        if node.tag == NULL:
-            return [Entry(path, Marker.DEFAULT, origin)]
+            return [
+                KeyEntry(path, SpecialValue.LIST, origin),
+                *self._flatten_items(node, path, depth + 1),
+            ]
+        if node.tag == NULL_TAG:
+            return [KeyEntry(path, SpecialValue.DEFAULT, origin)]
         return [text_entry(path, node.value, origin)]
 
-    def _flatten_items(self, node: yaml.SequenceNode, path: KeyPath, depth: int) -> list[Entry]:
+    def _flatten_items(self, node: yaml.SequenceNode, path: KeyPath, depth: int) -> list[KeyEntry]:
         """Number the items of a list from 1. Empty ones are left out."""
-        entries: list[Entry] = []
-        filled = [inner for inner in node.value if inner.tag != NULL]
+        entries: list[KeyEntry] = []
+        filled = [inner for inner in node.value if inner.tag != NULL_TAG]
         for number, inner in enumerate(filled, start=1):
             origin = _origin_of(inner, self._source)
-            entries += self.flatten(inner, (*path, item(number)), origin, depth)
+            entries += self.flatten(inner, (*path, item_step(number)), origin, depth)
         return entries
 
-    def _flatten_mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> list[Entry]:
+    def _flatten_mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> list[KeyEntry]:
         """Go through a mapping's layers from the strongest, and keep what no stronger one has set.
 
         A key gives way to one with the same text, as YAML defines it. It also gives way to another
@@ -142,7 +145,7 @@ class _Flattener:
         merged_values = sum(1 + len(pairs) for pairs in layers[:-1])  # a mapping and its keys
         self._count_values(merged_values, _origin_of(node, self._source))
 
-        entries: list[Entry] = []
+        entries: list[KeyEntry] = []
         taken_keys: set[str] = set()
         taken_paths: set[KeyPath] = set()
         for pairs in reversed(layers):
@@ -154,9 +157,9 @@ class _Flattener:
         return entries
 
     def _flatten_pairs(
-        self, pairs: Pairs, taken_keys: set[str], path: KeyPath, depth: int
-    ) -> list[Entry]:
-        entries: list[Entry] = []
+        self, pairs: NodePairs, taken_keys: set[str], path: KeyPath, depth: int
+    ) -> list[KeyEntry]:
+        entries: list[KeyEntry] = []
         for key, value in pairs:
             origin = _origin_of(key, self._source)
             if not isinstance(key, yaml.ScalarNode):
@@ -172,14 +175,14 @@ class _Flattener:
             raise InputError(Fault(f"more than {MAX_VALUES:,} values", origin=origin))
 
 
-def _repeated_keys(entries: list[Entry]) -> Iterator[Fault]:
+def _repeated_keys(entries: list[KeyEntry]) -> Iterator[Fault]:
     """Yield a fault for each key that is given twice, or that would wipe out keys set under it."""
     set_at: dict[KeyPath, Origin] = {}
     set_under_at: dict[KeyPath, Origin] = {}  # where a key under this one was set
     for entry in entries:
         earlier = set_at.get(entry.path, set_under_at.get(entry.path))
         # If a list is repeated within one line, its items are reported in its place.
-        is_list_in_same_line = entry.value is Marker.LIST and earlier == entry.origin
+        is_list_in_same_line = entry.value is SpecialValue.LIST and earlier == entry.origin
         if earlier is not None and not is_list_in_same_line:
             cause = f"given twice (also on line {earlier.line})"
             yield Fault(cause, format_key(entry.path), entry.origin)

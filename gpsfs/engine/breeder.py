@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.engine.settings import SearchSettings
-from gpsfs.engine.team import Share, Team
+from gpsfs.engine.threads import Portion, ThreadTeam
 from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import OperatorKernel
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
-from gpsfs.gp.operators.nursery import Lineage
+from gpsfs.gp.operators.lineage import Lineage
 from gpsfs.gp.operators.reproduction import Reproduction
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.schedule import BreedingScheme
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.ranking import Best
 from gpsfs.jit.policy import Array
 
@@ -53,7 +53,7 @@ class _Room(NamedTuple):
 class Breeder:
     """Makes each generation's children from their parents, in arrays of their own."""
 
-    def __init__(self, settings: SearchSettings, language: Language, team: Team) -> None:
+    def __init__(self, settings: SearchSettings, language: Language, team: ThreadTeam) -> None:
         self._settings = settings
         self._language = language
         self._team = team
@@ -70,7 +70,12 @@ class Breeder:
             self._groups.append(_SubpopGroup(scheme, np.array(subpops), kernels))
 
     def breed(
-        self, parents: Population, pool: Pool, unshared: Array, focus: Array, stream: Stream
+        self,
+        parents: Population,
+        pool: SelectionPool,
+        unshared: Array,
+        focus: Array,
+        stream: Stream,
     ) -> tuple[Population, Lineage]:
         """The children of a population, and where each of them came from.
 
@@ -92,22 +97,24 @@ class Breeder:
                 lineage=lineage,
                 focus=focus,
                 subpop_size=self._settings.pop_size,
-                stream=stream.for_(Purpose.BREED),
+                stream=stream.for_purpose(Purpose.BREED),
             )
-            shares = self._team.run("breed", partial(self._breed_share, context, work))
-            if not any(self._thread_buffers[share.number].ran_out_of_room() for share in shares):
+            portions = self._team.run("breed", partial(self._breed_portion, context, work))
+            if not any(
+                self._thread_buffers[portion.number].ran_out_of_room() for portion in portions
+            ):
                 return children, lineage
             self._settings.require_memory(children.gene_bytes())
-            self._room = self._room_needed(genes, shares)
+            self._room = self._room_needed(genes, portions)
 
-    def _choose_parents(self, pool: Pool, stream: Stream) -> list[_OperatorWork]:
+    def _choose_parents(self, pool: SelectionPool, stream: Stream) -> list[_OperatorWork]:
         """Give each phase its slots, and let its operator choose the parents for them."""
         subpop_size = self._settings.pop_size
         work: list[_OperatorWork] = []
         for scheme, subpops, kernels in self._groups:
-            schedule = scheme.schedule(subpops, subpop_size, stream.for_(Purpose.SCHEDULE))
+            schedule = scheme.schedule(subpops, subpop_size, stream.for_purpose(Purpose.SCHEDULE))
             for operator, kernel, slots in zip(scheme.operators, kernels, schedule, strict=True):
-                phase_stream = stream.for_(Purpose.SELECT).fork(len(work))
+                phase_stream = stream.for_purpose(Purpose.SELECT).fork(len(work))
                 parents = operator.choose_parents(pool, slots // subpop_size, phase_stream)
                 work.append(_OperatorWork(kernel, _jobs_by_first_parent(slots, parents)))
         return work
@@ -120,41 +127,41 @@ class Breeder:
             if scheme.elitism == 0:
                 continue
             slots = np.add.outer(subpops * subpop_size, np.arange(scheme.elitism)).ravel()
-            everyone = Pool.of(unshared, self._settings.multiple.subpops)
+            everyone = SelectionPool.of(unshared, self._settings.multiple.subpops)
             elites = _ELITISM.choose_parents(everyone, slots // subpop_size, stream)
             kernel = _ELITISM.prepare(self._language)
             work.append(_OperatorWork(kernel, _jobs_by_first_parent(slots, elites)))
         return work
 
-    def _breed_share(
-        self, context: BreedingContext, work: list[_OperatorWork], share: Share
+    def _breed_portion(
+        self, context: BreedingContext, work: list[_OperatorWork], portion: Portion
     ) -> None:
-        """Do one thread's share of each operator's jobs, in its share of the children's genes."""
+        """Do one thread's portion of each operator's jobs, in that of the children's genes."""
         genes = context.children.genes
-        buffers = self._thread_buffers[share.number]
-        buffers.reset(share.bounds(len(genes.opcodes)), share.bounds(len(genes.constants)))
+        buffers = self._thread_buffers[portion.number]
+        buffers.reset(portion.bounds(len(genes.opcodes)), portion.bounds(len(genes.constants)))
         for kernel, jobs in work:
-            own_jobs = BreedingJobs(share.block(jobs.slots), share.block(jobs.parents))
+            own_jobs = BreedingJobs(portion.block(jobs.slots), portion.block(jobs.parents))
             kernel(context, buffers, own_jobs)
 
-    def _room_needed(self, old: Genes, shares: list[Share]) -> _Room:
-        """Enough for each thread's share to hold what it has just tried to write into `old`."""
+    def _room_needed(self, old: Genes, portions: list[Portion]) -> _Room:
+        """Enough for each thread's portion to hold what it has just tried to write into `old`."""
         opcodes = 0.0
         constants = 0.0
-        for share in shares:
-            cursor = self._thread_buffers[share.number].cursor[0]
-            opcodes = max(opcodes, _length_needed(share, old.opcodes, cursor["next_opcode"]))
+        for portion in portions:
+            cursor = self._thread_buffers[portion.number].cursor[0]
+            opcodes = max(opcodes, _length_needed(portion, old.opcodes, cursor["next_opcode"]))
             constants = max(
-                constants, _length_needed(share, old.constants, cursor["next_constant"])
+                constants, _length_needed(portion, old.constants, cursor["next_constant"])
             )
         return _Room(int(_HEADROOM * opcodes), int(_HEADROOM * constants))
 
 
-def _length_needed(share: Share, array: Array, reached: int) -> float:
-    """How long an array must be for a thread that got to the index `reached` in its share of it."""
-    first, _ = share.bounds(len(array))
-    entries = reached - first + 1  # one more, since a share's bounds are rounded
-    return entries / (share.end - share.start)
+def _length_needed(portion: Portion, array: Array, reached: int) -> float:
+    """How long an array must be for a thread that got to the index `reached` in its portion."""
+    first, _ = portion.bounds(len(array))
+    entries = reached - first + 1  # one more, since a portion's bounds are rounded
+    return entries / (portion.end - portion.start)
 
 
 def _jobs_by_first_parent(slots: Array, parents: Array) -> BreedingJobs:

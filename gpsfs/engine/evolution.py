@@ -8,7 +8,7 @@ from gpsfs.engine.rescoring import rescored, with_case_errors
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.choice import choose_stages
 from gpsfs.engine.stages.scoring import Scorer
-from gpsfs.engine.team import Team
+from gpsfs.engine.threads import ThreadTeam
 from gpsfs.gp.problem import Problem
 
 
@@ -29,7 +29,7 @@ class Evolution:
     ) -> None:
         self._subpops = settings.multiple.subpops
         self._problem = problem
-        self._team = Team(workers)
+        self._team = ThreadTeam(workers)
         self._scorer = Scorer(settings, problem, self._team)
         self._stages = choose_stages(settings, problem, self._team, self._scorer, champions)
 

@@ -14,19 +14,19 @@ from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.table import STRUCTURE, Census
 
-_GAIN_RATIO = 0.95  # an error counts as a gain when it is below this share of the last gain's
+_IMPROVEMENT_RATIO = 0.95  # an error must fall below this share of the last improvement
 
 
-class Gain(NamedTuple):
+class Improvement(NamedTuple):
     """The last time that the error fell by a twentieth. A restart is decided on this."""
 
     error: float = sys.float_info.max  # not infinity, since checkpoints keep it as JSON
     generation: int = 0
 
-    def updated(self, error: float, generation: int) -> "Gain":
-        """The last gain after a generation whose least error is `error`."""
-        if error < _GAIN_RATIO * self.error:
-            return Gain(error, generation)
+    def updated(self, error: float, generation: int) -> "Improvement":
+        """The last improvement after a generation whose least error is `error`."""
+        if error < _IMPROVEMENT_RATIO * self.error:
+            return Improvement(error, generation)
         return self
 
 
@@ -51,7 +51,7 @@ class Generation(NamedTuple):
     fit_counts: Array  # as in `StructureHistory`
     statistics: Statistics
     archive: Archive
-    last_gain: Gain
+    last_improvement: Improvement
 
     @classmethod
     def before_first(cls, subpops: int) -> "Generation":
@@ -66,9 +66,9 @@ class Generation(NamedTuple):
             fit_counts=history.fit_counts,
             statistics=Statistics.empty(subpops),
             archive=Archive(champions=[], front={}, solved_at=None),
-            last_gain=Gain(),
+            last_improvement=Improvement(),
         )
 
     def before_restart(self) -> "Generation":
-        """This generation with its last gain forgotten, so that a restart has its own time."""
-        return self._replace(last_gain=Gain(generation=self.number))
+        """This generation with its last improvement forgotten, so that a restart is given time."""
+        return self._replace(last_improvement=Improvement(generation=self.number))

@@ -35,5 +35,7 @@ def _with_records(
     census = take_census(structures.table, cohort.labels, cohort.scores.standardized, number)
     statistics = stages.summarise(last.statistics, cohort, census)
     archive = stages.archive(last.archive, cohort, number, statistics.total_evaluations)
-    last_gain = last.last_gain.updated(statistics.least_error, number)
-    return Generation(number, cohort, census, structures.fit_counts, statistics, archive, last_gain)
+    last_improvement = last.last_improvement.updated(statistics.least_error, number)
+    return Generation(
+        number, cohort, census, structures.fit_counts, statistics, archive, last_improvement
+    )

@@ -11,7 +11,7 @@ from gpsfs.engine.archive import (
     updated_champions,
     updated_front,
 )
-from gpsfs.engine.generation import Gain, Generation, StructureHistory
+from gpsfs.engine.generation import Generation, Improvement, StructureHistory
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.table import take_census
@@ -95,5 +95,5 @@ def _without_earlier_bests(generation: Generation) -> Generation:
         census=census,
         fit_counts=StructureHistory.empty().fit_counts,
         statistics=generation.statistics._replace(run=run),
-        last_gain=Gain(generation=generation.number),
+        last_improvement=Improvement(generation=generation.number),
     )

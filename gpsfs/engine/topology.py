@@ -14,7 +14,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from gpsfs.config.errors import Fault
 from gpsfs.config.settings import Settings, group, key, required
-from gpsfs.config.values import Choice, Count, Index, Numbered, Positive, Shown
+from gpsfs.config.values import AnyCase, Count, ItemNumber, Numbered, Positive, TypeName
 from gpsfs.gp.selection.base import Selection
 from gpsfs.gp.selection.ranking import Best, Worst
 from gpsfs.gp.selection.table import SELECTIONS, AnySelection
@@ -58,7 +58,7 @@ _TreeChoice = Annotated[
     Selection | int,
     PlainValidator(_parse_tree_choice),
     PlainSerializer(_show_tree_choice),
-    Shown("selection method, or asN"),
+    TypeName("selection method, or asN"),
 ]
 
 
@@ -72,10 +72,10 @@ class Exchange(Settings):
     to: Positive = required("The subpopulation that receives them.")
     toselect: AnySelection = key(Worst(), "Who is replaced; never one who has just arrived.")
     count: Count = required("How many are copied.")
-    tree_from: dict[Index, Positive] = key(
+    tree_from: dict[ItemNumber, Positive] = key(
         {}, "Instead of `from`: the subpopulation that gives this tree.", alias="from.tree"
     )
-    tree_select: dict[Index, _TreeChoice] = key(
+    tree_select: dict[ItemNumber, _TreeChoice] = key(
         {},
         "Who gives this tree; asN: the one who gave tree N. With neither key, the tree stays.",
         alias="fromselect.tree",
@@ -152,7 +152,7 @@ class Multiple(Settings):
 class Migration(Settings):
     """The keys under `migration`."""
 
-    topology: Choice[Literal["ring", "star", "full"]] | None = key(
+    topology: AnyCase[Literal["ring", "star", "full"]] | None = key(
         None,
         "Shorthand for exchanges in which the best replace the worst: to the next subpopulation, "
         "between the first and each other, or between all.",

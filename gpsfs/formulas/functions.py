@@ -25,12 +25,12 @@ from gpsfs.jit.elementary import (
 from gpsfs.jit.lanes import (
     Lanes,
     Mask,
-    every,
-    first,
+    all_lanes,
+    first_lane,
     lane_numbers,
     magnitude,
-    root,
-    total,
+    square_root,
+    sum_of_lanes,
     where,
 )
 from gpsfs.jit.policy import inlined
@@ -86,13 +86,13 @@ def _mend_huge_angles(angles: Lanes, results: Lanes, is_sine: bool) -> Lanes:
     functions, one by one.
     """
     is_wrong = magnitude(angles) > LARGEST_ANGLE
-    if every(~is_wrong):
+    if all_lanes(~is_wrong):
         return results
 
     is_wrong = is_wrong & (magnitude(angles) < math.inf)  # infinity rightly gives NaN
-    while not every(~is_wrong):
-        is_this_lane = _is_zero(lane_numbers() - first(is_wrong))
-        angle = total(where(is_this_lane, angles, 0.0))
+    while not all_lanes(~is_wrong):
+        is_this_lane = _is_zero(lane_numbers() - first_lane(is_wrong))
+        angle = sum_of_lanes(where(is_this_lane, angles, 0.0))
         result = math.sin(angle) if is_sine else math.cos(angle)
         results = where(is_this_lane, result, results)
         is_wrong = is_wrong & ~is_this_lane
@@ -167,7 +167,7 @@ _TABLE = (
     FormulaFunction(
         name="sqrt",
         arity=1,
-        value=inlined(lambda a: root(magnitude(a))),
+        value=inlined(lambda a: square_root(magnitude(a))),
         python_name="sqrt",
         python_definition="np.sqrt(np.abs(a))",
         symbolic=lambda sympy, a: sympy.sqrt(abs(a)),

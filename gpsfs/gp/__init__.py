@@ -3,13 +3,13 @@
 Start with `language.py`, which says what a tree is made of, and `population.py`, which says how
 trees are stored. `problem.py` is the contract between a problem and the engine.
 
-    reading trees    anatomy.py (each node's subtree, depth and role), shapes.py (hashes of
-                     structures), sexpr.py and parsing.py (trees as text)
+    reading trees    node_facts.py (each node's subtree, depth and role), structure_hashes.py,
+                     sexpr.py and parsing.py (trees as text)
     making trees     growth.py (one random tree), initial.py (the first generation, from
                      random_individuals.py and given_individuals.py), limits.py, smallest.py
     breeding         selection/ (who becomes a parent), operators/ (how a child is made),
                      phases.py (the keys that name them), schedule.py (which fills which slot)
-    for problems     memo.py (a cache of scores), fitting.py, model.py
+    for problems     score_cache.py, fitting.py, model.py
     for kernels      randomness.py, padding.py
 
 A *slot* is an individual's position in the population. The subpopulations are equally large and

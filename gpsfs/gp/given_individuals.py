@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from gpsfs.config.errors import Fault, InputError, quoted
-from gpsfs.config.sources import decode, read_bytes
-from gpsfs.config.values import Shown, existing_file
+from gpsfs.config.sources import decode_text, read_bytes
+from gpsfs.config.values import TypeName, existing_file
 from gpsfs.gp.language import Language
 from gpsfs.gp.limits import Limits
 from gpsfs.gp.population import Population
@@ -40,13 +40,13 @@ def _parse_trees(value: object) -> list[str]:
 def _read_file(name: str) -> str:
     try:
         path = existing_file(name)
-        return decode(read_bytes(path, _MAX_FILE_BYTES), path)
+        return decode_text(read_bytes(path, _MAX_FILE_BYTES), path)
     except InputError as error:
         raise ValueError(str(error)) from None  # which pydantic reports with the key
 
 
 GivenTrees = Annotated[
-    tuple[str, ...], BeforeValidator(_parse_trees), Shown("s-expressions, or a .sexpr file")
+    tuple[str, ...], BeforeValidator(_parse_trees), TypeName("s-expressions, or a .sexpr file")
 ]
 
 

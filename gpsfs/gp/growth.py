@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.config.values import Depths
+from gpsfs.config.values import DepthRange
 from gpsfs.gp.language import FREE_ROOT, Grammar
 from gpsfs.gp.population import Genes
-from gpsfs.gp.randomness import below, uniform
+from gpsfs.gp.randomness import integer_below, uniform
 from gpsfs.jit.policy import Array, inlined, signed
 
 # A node that is still to be drawn.
@@ -41,7 +41,7 @@ class GrowthRamp(NamedTuple):
     chance_of_full: float
 
     @classmethod
-    def of(cls, method: GrowthMethod, depths: Depths) -> "GrowthRamp":
+    def of(cls, method: GrowthMethod, depths: DepthRange) -> "GrowthRamp":
         """The ramp for the values of a `method` key and a `depth` key."""
         return cls(depths.least, depths.most, _CHANCE_OF_FULL[method])
 
@@ -99,7 +99,7 @@ def grow(
 
     It is built at the start of `buffers.genes`, and lasts until these buffers are used again.
     """
-    goal_depth = ramp.least_depth + below(rng, ramp.greatest_depth - ramp.least_depth + 1)
+    goal_depth = ramp.least_depth + integer_below(rng, ramp.greatest_depth - ramp.least_depth + 1)
     is_full = uniform(rng) < ramp.chance_of_full
 
     opcodes, constants = buffers.genes
@@ -169,5 +169,5 @@ def _draw_opcode(
     candidates = counts[height]
     terminals = counts[0]
     first = terminals if is_full and candidates > terminals else 0
-    position = first + below(rng, candidates - first)
+    position = first + integer_below(rng, candidates - first)
     return signed(grammar.choices[primitive_set, node_type, position])

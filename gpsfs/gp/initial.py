@@ -6,7 +6,7 @@ import numpy as np
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Choice, Depths, Index, Positive, Ramp
+from gpsfs.config.values import AnyCase, DepthRamp, DepthRange, ItemNumber, Positive
 from gpsfs.gp.given_individuals import GivenTrees, given_faults, place_given
 from gpsfs.gp.growth import GrowthMethod, GrowthRamp
 from gpsfs.gp.language import Language
@@ -30,16 +30,18 @@ _BATCH_NODES = 2_000_000
 class TreeInit(Settings):
     """The keys under `init.tree[N]`."""
 
-    method: Choice[GrowthMethod] | None = key(None, "init.method for tree N alone.")
-    depth: Ramp | None = key(None, "init.depth for tree N alone.")
+    method: AnyCase[GrowthMethod] | None = key(None, "init.method for tree N alone.")
+    depth: DepthRamp | None = key(None, "init.depth for tree N alone.")
 
 
 class InitSettings(Settings):
     """The keys under `init`."""
 
-    method: Choice[GrowthMethod] = key(GrowthMethod.HALF_AND_HALF, "How the first trees are grown.")
-    depth: Ramp = key(Depths(2, 6), "Their depth, drawn anew for each tree.")
-    tree: dict[Index, TreeInit] = key({}, "")
+    method: AnyCase[GrowthMethod] = key(
+        GrowthMethod.HALF_AND_HALF, "How the first trees are grown."
+    )
+    depth: DepthRamp = key(DepthRange(2, 6), "Their depth, drawn anew for each tree.")
+    tree: dict[ItemNumber, TreeInit] = key({}, "")
     random_attempts: Positive = key(
         100, "So many oversize or duplicate individuals in a row are an error.", le=1_000_000
     )
@@ -61,7 +63,7 @@ class InitSettings(Settings):
         return np.array(ramps, RAMP_RECORD)
 
 
-def create(
+def create_population(
     language: Language,
     init: InitSettings,
     limit_settings: LimitSettings,
@@ -80,7 +82,7 @@ def create(
         ramps=init.ramps(language),
         max_failures=init.random_attempts,
         subpop_size=subpop_size,
-        stream=stream.for_(Purpose.CREATE),
+        stream=stream.for_purpose(Purpose.CREATE),
     )
     population = _random_population(plan, subpops * subpop_size, limit_settings)
     return place_given(language, init.individuals or (), population, subpops)

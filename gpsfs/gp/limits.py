@@ -7,7 +7,7 @@ import numpy as np
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Count, Index, Limit, Positive, Real
+from gpsfs.config.values import Count, ItemNumber, OrUnlimited, Positive, Real
 from gpsfs.gp.language import Language
 from gpsfs.gp.population import MAX_DEPTH, MAX_NODES, Population
 from gpsfs.jit.policy import Array
@@ -34,22 +34,22 @@ class Limits(NamedTuple):
 class TreeLimits(Settings):
     """The keys under `tree[N]`."""
 
-    max_nodes: Limit[Positive] = key(None, "The most nodes in tree N, counted from 0.")
-    max_depth: Limit[Count] = key(None, "The greatest depth of tree N.")
+    max_nodes: OrUnlimited[Positive] = key(None, "The most nodes in tree N, counted from 0.")
+    max_depth: OrUnlimited[Count] = key(None, "The greatest depth of tree N.")
 
 
 class LimitSettings(Settings):
     """The keys that limit trees."""
 
-    max_nodes: Limit[Positive] = key(
+    max_nodes: OrUnlimited[Positive] = key(
         None, f"The most nodes in an individual; never more than {MAX_NODES:,}.", le=MAX_NODES
     )
-    max_depth: Limit[Count] = key(
+    max_depth: OrUnlimited[Count] = key(
         None,
         f"The greatest depth of a tree, where one node has 0; never more than {MAX_DEPTH:,}.",
         le=MAX_DEPTH,
     )
-    tree: dict[Index, TreeLimits] = key({}, "")
+    tree: dict[ItemNumber, TreeLimits] = key({}, "")
     max_memory: Real = key(
         4.0, "The gigabytes that trees may take; a run that needs more stops and says so.", gt=0
     )

@@ -7,7 +7,7 @@ the same order. If `+`, `*`, `x` and a constant have the opcodes 0, 1, 2 and 3:
 
 All the trees of a population lie in one pair of such arrays, its `Genes`, and a *span* for each
 tree says where. Nothing that can be derived is stored with the nodes, so that whole populations
-stay in the processor's cache. `anatomy.py` derives more for the trees that need it.
+stay in the processor's cache. `node_facts.py` derives more for the trees that need it.
 """
 
 from collections.abc import Sequence
@@ -82,7 +82,7 @@ class Population(NamedTuple):
         constants = self.spans["constants"].sum()
         return int(_OPCODE_BYTES * nodes + _CONSTANT_BYTES * constants)
 
-    def largest(self) -> int:
+    def largest_size(self) -> int:
         """The number of nodes in the largest individual."""
         return _largest_size(self.spans)
 

@@ -17,7 +17,7 @@ from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.language import Language
 from gpsfs.gp.model import Model, SavedModels
 from gpsfs.gp.population import Population
-from gpsfs.gp.shapes import tree_shapes
+from gpsfs.gp.structure_hashes import structure_hashes
 from gpsfs.jit.policy import Array, inlined
 
 FRONT_FILE = "front.csv"  # a problem that `needs_front` lists it in its `files`
@@ -87,6 +87,7 @@ class Assessment(NamedTuple):
     standardized: float
     hits: int
     details: Mapping[str, Any]
+    leading_details: Mapping[str, Any] = {}  # those that are printed before the scores
 
 
 class FrontEntry(NamedTuple):
@@ -150,7 +151,7 @@ class Problem(ABC):
 
     def structures(self, population: Population) -> Array:
         """For canonical labels: a hash of each individual's structure, blind to its variables."""
-        return tree_shapes(population, self.language.grammar.opcodes)
+        return structure_hashes(population, self.language.grammar.opcodes)
 
     def sizes(self, population: Population) -> Array:
         """Each individual's size, as parsimony and the front count it."""
@@ -250,7 +251,7 @@ def with_workspace(
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
         nonlocal capacity, arguments
-        largest = population.largest()
+        largest = population.largest_size()
         if largest > capacity:
             capacity = largest * 3 // 2  # with room to grow
             arguments = workspace(capacity)

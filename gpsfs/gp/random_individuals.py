@@ -14,8 +14,8 @@ from gpsfs.gp.growth import GrowthBuffers, GrowthRamp, GrowthRequest, Subtree, g
 from gpsfs.gp.language import Grammar, all_primitives_of
 from gpsfs.gp.limits import Limits
 from gpsfs.gp.population import Genes, Population, put_genes
-from gpsfs.gp.randomness import Stream, generator, start
-from gpsfs.jit.hashing import absorb, find_slot, hash_table
+from gpsfs.gp.randomness import Stream, new_generator, start_generator
+from gpsfs.jit.hashing import extend_hash, find_entry, hash_table
 from gpsfs.jit.policy import Array, inlined, kernel
 
 # A `GrowthRamp` as an element of an array.
@@ -52,7 +52,7 @@ class CreationBuffers(NamedTuple):
     def empty(cls, plan: CreationPlan, individuals: int) -> "CreationBuffers":
         """Room for making a population of so many individuals."""
         growth = GrowthBuffers.empty(plan.limits.nodes, plan.grammar)
-        return cls(growth, hash_table(individuals), generator())
+        return cls(growth, hash_table(individuals), new_generator())
 
 
 class _Destination(NamedTuple):
@@ -95,7 +95,7 @@ def _fill_slot(
     plan: CreationPlan, buffers: CreationBuffers, slot: int, destination: _Destination
 ) -> int:
     """Draw individuals until one is accepted or too many fail. Returns the last one's outcome."""
-    start(buffers.rng, plan.stream, slot)
+    start_generator(buffers.rng, plan.stream, slot)
     subpop = slot // plan.subpop_size
     failures = 0
     while True:
@@ -179,12 +179,12 @@ def _register_if_new(seen: Array, subpop: int, individual: _Destination) -> bool
         if span.constants > 0:
             return True
 
-    digest = absorb(0, subpop)
+    digest = extend_hash(0, subpop)
     for span in individual.spans:
         for opcode in individual.genes.opcodes[span.start : span.start + span.size]:
-            digest = absorb(digest, opcode)
+            digest = extend_hash(digest, opcode)
 
-    entry = seen[find_slot(seen, digest)]
+    entry = seen[find_entry(seen, digest)]
     is_new = entry.value < 0  # which marks a free entry
     entry.key = digest
     entry.value = 0

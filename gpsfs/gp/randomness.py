@@ -4,8 +4,8 @@ There is no global generator. A `Stream` names a source of numbers by the run's 
 generation and what the numbers are for. A kernel sets a generator to the stream's sequence for one
 slot, and then draws from it:
 
-    start(rng, stream, slot)
-    index = below(rng, count)
+    start_generator(rng, stream, slot)
+    index = integer_below(rng, count)
 
 So a slot gets the same numbers whichever thread fills it, and a checkpoint needs to store no
 random state. Outside kernels, `uniforms(stream, count)` gives an array of numbers.
@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.gp.padding import padded_zeros
-from gpsfs.jit.hashing import GAMMA, absorb, mix
+from gpsfs.jit.hashing import GOLDEN_GAMMA, extend_hash, scramble
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 _BRANCH_FACTOR = 1_000_003  # a prime above the number of forks that any stream needs
@@ -47,7 +47,7 @@ class Stream(NamedTuple):
     purpose: int = 0
     branch: int = 0  # tells the forks of a stream apart
 
-    def for_(self, purpose: Purpose) -> "Stream":
+    def for_purpose(self, purpose: Purpose) -> "Stream":
         """The stream of the same seed and generation for a purpose."""
         return Stream(self.seed, self.generation, int(purpose), self.branch)
 
@@ -60,34 +60,34 @@ class Stream(NamedTuple):
 def uniforms(stream: Stream, count: int) -> Array:
     """The stream's first `count` numbers in [0, 1)."""
     numbers = np.empty(count)
-    _fill_uniforms(generator(), stream, numbers)
+    _fill_uniforms(new_generator(), stream, numbers)
     return numbers
 
 
-def generator() -> Array:
-    """A new generator for a kernel, which must `start` it before it draws."""
+def new_generator() -> Array:
+    """A new generator for a kernel, which must call `start_generator` before it draws."""
     return padded_zeros(1, np.uint64)
 
 
 @inlined
-def start(rng: Array, stream: Stream, slot: int) -> None:
+def start_generator(rng: Array, stream: Stream, slot: int) -> None:
     """Set a generator to the beginning of the stream's sequence for one slot."""
     state = 0
     for part in (stream.seed, stream.generation, stream.purpose, stream.branch, signed(slot)):
-        state = absorb(state, part)
+        state = extend_hash(state, part)
     rng[0] = state
 
 
 @inlined
 def uniform(rng: Array) -> float:
     """Draw a number in [0, 1)."""
-    rng[0] += GAMMA
-    top_53_bits = signed(mix(rng[0]) >> _SURPLUS_BITS)
+    rng[0] += GOLDEN_GAMMA
+    top_53_bits = signed(scramble(rng[0]) >> _SURPLUS_BITS)
     return float(top_53_bits) * 2.0**-53
 
 
 @inlined
-def below(rng: Array, count: int) -> int:
+def integer_below(rng: Array, count: int) -> int:
     """Draw an integer in [0, count)."""
     return int(uniform(rng) * count)
 
@@ -99,7 +99,7 @@ def one_in(rng: Array, count: int) -> bool:
     This picks one of an unknown number of candidates in a single pass: if the nth candidate
     replaces the choice so far on `one_in(rng, n)`, all are equally likely in the end.
     """
-    return below(rng, count) == 0
+    return integer_below(rng, count) == 0
 
 
 @inlined
@@ -130,6 +130,6 @@ def sum_in_order(weights: Array) -> float:
 @kernel
 def _fill_uniforms(rng: Array, stream: Stream, numbers: Array) -> None:
     """Fill `numbers` from the stream's sequence for slot 0."""
-    start(rng, stream, 0)
+    start_generator(rng, stream, 0)
     for index in range(len(numbers)):
         numbers[index] = uniform(rng)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.gp.operators.base import Operator
-from gpsfs.gp.randomness import Stream, generator, start, sum_in_order, weighted
+from gpsfs.gp.randomness import Stream, new_generator, start_generator, sum_in_order, weighted
 from gpsfs.jit.policy import Array, inlined, kernel
 
 
@@ -35,7 +35,7 @@ class BreedingScheme(NamedTuple):
         phases = len(self.rates)
         slots = np.empty((phases, len(subpops) * subpop_size), np.int64)
         counts = np.zeros(phases, np.int64)
-        _assign_slots(plan, subpops, stream, generator(), slots, counts)
+        _assign_slots(plan, subpops, stream, new_generator(), slots, counts)
         return [slots[phase, : counts[phase]] for phase in range(phases)]
 
 
@@ -55,7 +55,7 @@ def _assign_slots(
 ) -> None:
     """Append each operation's first slot to `slots[phase]`, whose length is `counts[phase]`."""
     for subpop in subpops:
-        start(rng, stream, subpop)
+        start_generator(rng, stream, subpop)
         place = plan.elitism
         while place < plan.subpop_size:
             if plan.probabilistic:

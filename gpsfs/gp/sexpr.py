@@ -8,7 +8,7 @@ from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Language
 from gpsfs.gp.parsing import TUPLE_PATTERN, WORD_PATTERN, IndividualParser, TokenKind, tokens_of
 from gpsfs.gp.population import Genes, Population
-from gpsfs.presentation.drawing import ROOT, Diagram
+from gpsfs.presentation.drawing import NO_PARENT, Diagram
 
 _LEAF_OR_PARENTHESIS = re.compile(rf"{TUPLE_PATTERN}|{WORD_PATTERN}|[()]")
 # A number as `repr` writes a float: with a decimal point, an exponent or both.
@@ -99,7 +99,7 @@ def diagram_of(listing: Listing) -> Diagram:
         return len(labels) - 1
 
     for name, text in zip(listing.names, listing.trees, strict=False):
-        top = add_node(f"{name}:", ROOT) if len(listing.trees) > 1 else ROOT
+        top = add_node(f"{name}:", NO_PARENT) if len(listing.trees) > 1 else NO_PARENT
         ancestors = [top]
         for token in tokens_of(text):
             if token.name:

@@ -11,7 +11,7 @@ Each function reduces its argument to a small range, in which a short polynomial
 import math
 
 from gpsfs.jit.float_bits import exponent_of, negated_if_odd, power_of_two
-from gpsfs.jit.lanes import Lanes, fused, magnitude, nearest, spread, where
+from gpsfs.jit.lanes import Lanes, broadcast, fused_multiply_add, magnitude, nearest_whole, where
 from gpsfs.jit.policy import inlined
 
 LARGEST_ANGLE = 1e13  # beyond it, three parts of pi no longer reduce an angle exactly
@@ -73,7 +73,7 @@ _LOGARITHM = _economised(
 @inlined
 def _polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
     """The value of a polynomial by Horner's rule. The highest power's coefficient comes first."""
-    value = spread(coefficients[0])
+    value = broadcast(coefficients[0])
     for index in range(1, len(coefficients)):
         value = value * x + coefficients[index]
     return value
@@ -82,13 +82,13 @@ def _polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
 @inlined
 def _shifted_sine(x: Lanes, shift: float) -> Lanes:
     """sin(x + shift × π) of each lane."""
-    half_turns = nearest(x * (1 / math.pi) + shift)
+    half_turns = nearest_whole(x * (1 / math.pi) + shift)
 
     # The remainder is x + (shift − half_turns) × π, with no digit lost to cancellation.
     multiple = shift - half_turns
-    remainder = fused(multiple, _PI_HIGH, x)
-    remainder = fused(multiple, _PI_MIDDLE, remainder)
-    remainder = fused(multiple, _PI_LOW, remainder)
+    remainder = fused_multiply_add(multiple, _PI_HIGH, x)
+    remainder = fused_multiply_add(multiple, _PI_MIDDLE, remainder)
+    remainder = fused_multiply_add(multiple, _PI_LOW, remainder)
 
     angle = negated_if_odd(remainder, half_turns)
     square = angle * angle
@@ -113,12 +113,12 @@ def exponential(x: Lanes) -> Lanes:
     clipped = where(x < -_EXP_LIMIT, -_EXP_LIMIT, x)
     clipped = where(x > _EXP_LIMIT, _EXP_LIMIT, clipped)
 
-    doublings = nearest(clipped * (1 / _LN2_HIGH))
-    remainder = fused(doublings, -_LN2_HIGH, clipped)
-    remainder = fused(doublings, -_LN2_LOW, remainder)
+    doublings = nearest_whole(clipped * (1 / _LN2_HIGH))
+    remainder = fused_multiply_add(doublings, -_LN2_HIGH, clipped)
+    remainder = fused_multiply_add(doublings, -_LN2_LOW, remainder)
 
     # The power of two is applied in two halves, so that the result can overflow or vanish.
-    half = nearest(doublings * 0.5)
+    half = nearest_whole(doublings * 0.5)
     exp_remainder = _polynomial(remainder, _EXPONENTIAL)
     return exp_remainder * power_of_two(half) * power_of_two(doublings - half)
 
@@ -140,7 +140,7 @@ def logarithm(x: Lanes) -> Lanes:
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     square = ratio * ratio
     small_terms = ratio * square * _polynomial(square, _LOGARITHM) + doublings * _LN2_LOW
-    result = fused(doublings, _LN2_HIGH, 2.0 * ratio + small_terms)
+    result = fused_multiply_add(doublings, _LN2_HIGH, 2.0 * ratio + small_terms)
     return where(x < math.inf, result, x)
 
 

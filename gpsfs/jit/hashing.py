@@ -2,10 +2,10 @@
 
 The table is an array of entries with a `key` and a `value`. It is used like this:
 
-    slot = find_slot(table, key)
-    if table[slot].value < 0:  # the key is new
-        table[slot].key = key
-        table[slot].value = index
+    index = find_entry(table, key)
+    if table[index].value < 0:  # the key is new
+        table[index].key = key
+        table[index].value = value
 """
 
 import numpy as np
@@ -13,12 +13,12 @@ import numpy as np
 from gpsfs.jit.policy import Array, inlined
 
 # 2^64 divided by the golden ratio. Its multiples spread evenly over all 64-bit numbers.
-GAMMA = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _ENTRY = np.dtype([("key", "i8"), ("value", "i8")])
 
 
 @inlined
-def mix(bits: np.uint64) -> np.uint64:
+def scramble(bits: np.uint64) -> np.uint64:
     """Scramble 64 bits so that each affects all the others. The constants are SplitMix64's."""
     bits ^= bits >> np.uint64(30)
     bits *= np.uint64(0xBF58476D1CE4E5B9)
@@ -28,14 +28,14 @@ def mix(bits: np.uint64) -> np.uint64:
 
 
 @inlined
-def absorb(digest: int, part: int) -> int:
+def extend_hash(digest: int, part: int) -> int:
     """The hash of a sequence, from its last `part` and the `digest` of all the parts before."""
-    combined = np.uint64(digest) * GAMMA + np.uint64(part) + GAMMA
-    return int(np.int64(mix(combined)))
+    combined = np.uint64(digest) * GOLDEN_GAMMA + np.uint64(part) + GOLDEN_GAMMA
+    return int(np.int64(scramble(combined)))
 
 
 @inlined
-def bits(value: float) -> int:
+def bits_of_float(value: float) -> int:
     """The 64 bits of a float as an integer, which can be hashed."""
     return int(np.float64(value).view(np.int64))
 
@@ -51,12 +51,12 @@ def hash_table(most_keys: int) -> Array:
 
 
 @inlined
-def find_slot(table: Array, key: int) -> int:
+def find_entry(table: Array, key: int) -> int:
     """The index of the entry that holds the key, or of the free one where it belongs."""
     index_mask = len(table) - 1  # the length is a power of two, so `& index_mask` wraps around
-    hashed = (np.uint64(key) * GAMMA) >> np.uint64(32)  # a product's high bits mix best
+    hashed = (np.uint64(key) * GOLDEN_GAMMA) >> np.uint64(32)  # a product's high bits mix best
 
-    slot = np.int64(hashed) & index_mask
-    while table[slot].value >= 0 and table[slot].key != key:
-        slot = (slot + 1) & index_mask
-    return int(slot)
+    index = np.int64(hashed) & index_mask
+    while table[index].value >= 0 and table[index].key != key:
+        index = (index + 1) & index_mask
+    return int(index)

@@ -8,7 +8,7 @@ This kernel replaces the negative numbers of a row by 0, and doubles the others:
 
 `+`, `-`, `*` and `/` work lane by lane, and a plain number stands for itself in every lane. `<` and
 `>` give a mask, which has a truth value for each lane, and masks have `&`, `|` and `~`. There are
-no other operators. Whole blocks are read and written, so give a row a `padded` length.
+no other operators. Whole blocks are read and written, so give a row a `padded_length`.
 
 LLVM leaves a short loop, such as one over ten roots, unvectorised. A value of this type is always a
 vector, on any processor. Lanes exist in compiled code only, and most functions here are intrinsics;
@@ -41,12 +41,12 @@ _CACHE_LINE_BYTES = 64
 # Rows of floats, and the lanes in them.
 
 
-def padded(count: int) -> int:
+def padded_length(count: int) -> int:
     """A row's length that has room for whole blocks of lanes over `count` items, and one more."""
     return (count // WIDTH + 2) * WIDTH
 
 
-def aligned(*shape: int) -> Array:
+def aligned_zeros(*shape: int) -> Array:
     """Zeros of this shape that start on a cache line, so that no load of lanes straddles two."""
     size = math.prod(shape)
     memory = np.zeros(size + _CACHE_LINE_BYTES // _FLOAT_BYTES)
@@ -107,7 +107,7 @@ def _block_pointer(context: Any, builder: Any, row_type: Any, row_value: Any, st
 
 
 @intrinsic
-def spread(_: Any, number: Any) -> Any:
+def broadcast(_: Any, number: Any) -> Any:
     """Lanes that all hold the number."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -137,7 +137,7 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def root(_: Any, value: Any) -> Any:
+def square_root(_: Any, value: Any) -> Any:
     """The square root of each lane."""
     return lanes_type(value), _emit_llvm_function("sqrt")
 
@@ -149,13 +149,13 @@ def magnitude(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def nearest(_: Any, value: Any) -> Any:
+def nearest_whole(_: Any, value: Any) -> Any:
     """The whole number nearest to each lane, as a float. A tie goes to the even one."""
     return lanes_type(value), _emit_llvm_function("rint")
 
 
 @intrinsic
-def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
+def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c` in each lane, rounded only once on any processor."""
     return lanes_type(a, b, c), _emit_llvm_function("fma")
 
@@ -175,7 +175,7 @@ def _emit_llvm_function(name: str) -> Callable[..., Any]:
 
 
 @intrinsic
-def every(_: Any, mask: Any) -> Any:
+def all_lanes(_: Any, mask: Any) -> Any:
     """Whether the mask holds in all lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -187,7 +187,7 @@ def every(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def first(_: Any, mask: Any) -> Any:
+def first_lane(_: Any, mask: Any) -> Any:
     """The number of the first lane in which the mask holds, or WIDTH if it holds in none."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -199,7 +199,7 @@ def first(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def least(_: Any, value: Any) -> Any:
+def min_of_lanes(_: Any, value: Any) -> Any:
     """The smallest of the lanes, none of which may be NaN."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -211,7 +211,7 @@ def least(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, value: Any) -> Any:
+def sum_of_lanes(_: Any, value: Any) -> Any:
     """The sum of the lanes. The upper half is added to the lower until one lane is left."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -231,58 +231,58 @@ def total(_: Any, value: Any) -> Any:
 # Complex numbers.
 
 
-class Complex(NamedTuple):
+class ComplexLanes(NamedTuple):
     """`WIDTH` complex numbers side by side. They have `+`, `-` and `*` with each other."""
 
     re: Lanes
     im: Lanes
 
-    def __add__(self, other: "Complex") -> "Complex":  # type: ignore[override]
-        return Complex(self.re + other.re, self.im + other.im)
+    def __add__(self, other: "ComplexLanes") -> "ComplexLanes":  # type: ignore[override]
+        return ComplexLanes(self.re + other.re, self.im + other.im)
 
-    def __sub__(self, other: "Complex") -> "Complex":
-        return Complex(self.re - other.re, self.im - other.im)
+    def __sub__(self, other: "ComplexLanes") -> "ComplexLanes":
+        return ComplexLanes(self.re - other.re, self.im - other.im)
 
-    def __mul__(self, other: "Complex") -> "Complex":  # type: ignore[override]
+    def __mul__(self, other: "ComplexLanes") -> "ComplexLanes":  # type: ignore[override]
         re = self.re * other.re - self.im * other.im
         im = self.re * other.im + self.im * other.re
-        return Complex(re, im)
+        return ComplexLanes(re, im)
 
 
 def _define_complex_operator(operation: Any, method: Any) -> None:
-    """Let compiled code use a method of `Complex`. By itself, numba sees only the fields."""
+    """Let compiled code use a method of `ComplexLanes`. By itself, numba sees only the fields."""
 
     def choose_implementation(self: Any, other: Any) -> Any:
-        return method if getattr(self, "instance_class", None) is Complex else None
+        return method if getattr(self, "instance_class", None) is ComplexLanes else None
 
     options = {**KERNEL_OPTIONS, "forceinline": True}
     overload(operation, jit_options=options, strict=False)(choose_implementation)
 
 
-_define_complex_operator(operator.add, Complex.__add__)
-_define_complex_operator(operator.sub, Complex.__sub__)
-_define_complex_operator(operator.mul, Complex.__mul__)
+_define_complex_operator(operator.add, ComplexLanes.__add__)
+_define_complex_operator(operator.sub, ComplexLanes.__sub__)
+_define_complex_operator(operator.mul, ComplexLanes.__mul__)
 
 
 @inlined
-def norm(z: Complex) -> Lanes:
+def squared_magnitude(z: ComplexLanes) -> Lanes:
     """The squared magnitude of each complex number."""
     return z.re * z.re + z.im * z.im
 
 
 @inlined
-def scaled(z: Complex, factor: Lanes) -> Complex:
+def scaled(z: ComplexLanes, factor: Lanes) -> ComplexLanes:
     """Each complex number times a real factor."""
-    return Complex(z.re * factor, z.im * factor)
+    return ComplexLanes(z.re * factor, z.im * factor)
 
 
 @inlined
-def reciprocal(z: Complex) -> Complex:
+def reciprocal(z: ComplexLanes) -> ComplexLanes:
     """1 / z for each complex number."""
-    return inverse(z, 1.0 / norm(z))
+    return reciprocal_from_norm(z, 1.0 / squared_magnitude(z))
 
 
 @inlined
-def inverse(z: Complex, inverse_norm: Lanes) -> Complex:
+def reciprocal_from_norm(z: ComplexLanes, inverse_norm: Lanes) -> ComplexLanes:
     """1 / z, given 1 / norm(z), which callers guard against zero and use again."""
-    return Complex(z.re * inverse_norm, z.im * (0.0 - inverse_norm))
+    return ComplexLanes(z.re * inverse_norm, z.im * (0.0 - inverse_norm))

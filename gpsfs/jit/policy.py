@@ -176,16 +176,16 @@ def _text_of(path: Path) -> bytes:
 def _toolchain() -> bytes:
     """All that machine code depends on besides its source."""
     features = llvmlite.binding.get_host_cpu_features().flatten()
-    parts = (sys.version, numba.__version__, config.BOUNDSCHECK, processor(), features)
+    parts = (sys.version, numba.__version__, config.BOUNDSCHECK, processor_model(), features)
     return repr(parts).encode()
 
 
-def processor() -> str:
+def processor_model() -> str:
     """The processor model that code is compiled for."""
     return str(llvmlite.binding.get_host_cpu_name())
 
 
-class CompileWatch(event.Listener):  # type: ignore[misc]
+class CompileTimer(event.Listener):  # type: ignore[misc]
     """A context that calls `notify` once if anything is compiled in it, and sums the `seconds`."""
 
     def __init__(self, notify: Callable[[], None]) -> None:

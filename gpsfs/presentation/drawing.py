@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from gpsfs.presentation.tree_layout import lay_out_trees
 
-ROOT = -1  # in place of a parent, for a node that has none
+NO_PARENT = -1  # in place of a parent, for a node that has none
 
 # Lengths in an SVG, in pixels.
 _FONT_SIZE = 12
@@ -49,7 +49,7 @@ def to_dot(diagram: Diagram) -> str:
     ]
     for node, parent in enumerate(diagram.parents):
         lines.append(f'  n{node} [label="{_escape_for_dot(diagram.labels[node])}"];')
-        if parent != ROOT:
+        if parent != NO_PARENT:
             lines.append(f"  n{parent} -> n{node};")
     lines.append("}")
     return "\n".join(lines) + "\n"
@@ -75,7 +75,7 @@ def _place_boxes(diagram: Diagram) -> tuple[list[_Box], float]:
     """Return each node's box, and the width of the picture."""
     widths = [len(label) * _CHARACTER_WIDTH + 2 * _PADDING for label in diagram.labels]
     widths_with_gaps = [width + _GAP for width in widths]
-    layout = lay_out_trees(widths_with_gaps, diagram.parents, no_parent=ROOT)
+    layout = lay_out_trees(widths_with_gaps, diagram.parents, no_parent=NO_PARENT)
 
     boxes = []
     for node, width in enumerate(widths):
@@ -99,7 +99,7 @@ def _draw_edges(svg: Element, diagram: Diagram, boxes: list[_Box]) -> None:
     ending = {"marker-end": "url(#half)"} if diagram.has_half_arrows else {}
     group = SubElement(svg, "g", ending, stroke=_LINE_COLOUR)
     for box, parent in zip(boxes, diagram.parents, strict=True):
-        if parent != ROOT:
+        if parent != NO_PARENT:
             start = f"{boxes[parent].centre:.1f} {boxes[parent].top + _BOX_HEIGHT}"
             end = f"{box.centre:.1f} {box.top}"
             SubElement(group, "path", d=f"M{start}L{end}")

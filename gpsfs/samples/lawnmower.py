@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from gpsfs.compiler.definition import problem
-from gpsfs.compiler.task import Adf, Choice, Member, Task
+from gpsfs.compiler.task import Adf, Choice, PrimitiveLike, Task
 from gpsfs.jit.policy import Array
 
 Vector = tuple[int, int]
@@ -101,7 +101,7 @@ def lawnmower(
 ) -> Task:
     """The task, with Koza's two ADFs, of which the second can call the first."""
     constant_vector = Choice(list(product(range(lawn_width), range(lawn_height))))
-    basics: list[Member] = [left, mow, vma, prog2, constant_vector]
+    basics: list[PrimitiveLike] = [left, mow, vma, prog2, constant_vector]
     primitives = [*basics, frog]
     if use_adfs:
         adf0 = Adf("ADF0", arguments=[], returns=Vector, primitives=basics)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from gpsfs.compiler.definition import problem
-from gpsfs.compiler.task import Adf, Member, Task, primitive
+from gpsfs.compiler.task import Adf, PrimitiveLike, Task, primitive
 from gpsfs.jit.policy import Array
 
 SIDES = ("L0", "W0", "H0", "L1", "W1", "H1")
@@ -70,7 +70,7 @@ def twobox(
     first_volumes = sides[:, :3].prod(axis=1)
     second_volumes = sides[:, 3:].prod(axis=1)
 
-    arithmetic: list[Member] = [multiply, divide, add, subtract]
+    arithmetic: list[PrimitiveLike] = [multiply, divide, add, subtract]
     primitives = list(arithmetic)
     if use_adfs:
         adf0 = Adf("ADF0", arguments=[float, float, float], returns=float, primitives=arithmetic)

@@ -12,7 +12,7 @@ def draw_focus(structure_rate: float, slots: int, stream: Stream) -> Array:
 
     That is the structure with the chance `structure_rate`, and otherwise the parameters.
     """
-    is_structure = uniforms(stream.for_(Purpose.FOCUS), slots) < structure_rate
+    is_structure = uniforms(stream.for_purpose(Purpose.FOCUS), slots) < structure_rate
     return np.where(is_structure, np.uint8(Focus.STRUCTURE), np.uint8(Focus.PARAMETER))
 
 

@@ -6,7 +6,7 @@ Canonical labels are a hash of the structure, so one that is found twice has one
 
 import numpy as np
 
-from gpsfs.gp.operators.nursery import Change, Lineage
+from gpsfs.gp.operators.lineage import Change, Lineage
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import Array

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Choice, Flag, Positive, Real, Share
+from gpsfs.config.values import AnyCase, Flag, Positive, Proportion, Real
 
 
 class SfsSettings(Settings):
@@ -21,9 +21,9 @@ class SfsSettings(Settings):
         gt=0,
     )
     alpha: Real = key(1.5, "The exponent of the penalty.", ge=0, le=100)
-    structure_rate: Share = key(0.1, "The chance that an operation acts on the structure.")
+    structure_rate: Proportion = key(0.1, "The chance that an operation acts on the structure.")
     table_size: Positive = key(500, "How many structures can have offspring.")
-    labels: Choice[Literal["lineage", "canonical"]] = key(
+    labels: AnyCase[Literal["lineage", "canonical"]] = key(
         "lineage",
         "lineage: as in the paper, each structure operation makes a new label. canonical: the "
         "label is a hash of the structure, so one that is found twice has one label.",

@@ -11,7 +11,7 @@ import sys
 
 import numpy as np
 
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.settings import SfsSettings
 from gpsfs.sfs.table import Census, purge
@@ -21,18 +21,18 @@ _LARGEST = sys.float_info.max  # infinity is kept for the invalid
 
 def shared_pool(
     sfs: SfsSettings, fitness: Array, census: Census, subpops: int
-) -> tuple[Pool, Array]:
+) -> tuple[SelectionPool, Array]:
     """Who can be a parent and on what fitness, and the table that the next generation inherits."""
     table, eligible = purge(census, sfs.table_size, subpops)
     if sfs.sharing:
         n_sp = sfs.n_sp or len(fitness) / sfs.n_s
         fitness = share(fitness, census, n_sp, sfs.alpha)
-    return Pool.of(fitness, subpops, eligible), table
+    return SelectionPool.of(fitness, subpops, eligible), table
 
 
-def unshared_pool(fitness: Array, census: Census, subpops: int) -> tuple[Pool, Array]:
+def unshared_pool(fitness: Array, census: Census, subpops: int) -> tuple[SelectionPool, Array]:
     """The same without SFS: everyone can be a parent, on the fitness as it is."""
-    return Pool.of(fitness, subpops), census.table
+    return SelectionPool.of(fitness, subpops), census.table
 
 
 def share(standardized: Array, census: Census, n_sp: float, alpha: float) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.jit.hashing import find_slot, hash_table
+from gpsfs.jit.hashing import find_entry, hash_table
 from gpsfs.jit.policy import Array, kernel
 
 STRUCTURE = np.dtype(
@@ -45,7 +45,7 @@ def _fill_census(
     """
     structures = 0
     for individual, label in enumerate(labels):
-        entry = row_of[find_slot(row_of, label)]
+        entry = row_of[find_entry(row_of, label)]
         if entry.value < 0:  # the first individual with this label
             entry.key = label
             entry.value = structures
@@ -61,7 +61,7 @@ def _fill_census(
         census.rows[individual] = entry.value
 
     for earlier in known:
-        entry = row_of[find_slot(row_of, earlier.label)]
+        entry = row_of[find_entry(row_of, earlier.label)]
         if entry.value >= 0:
             structure = census.table[entry.value]
             structure.best = min(structure.best, earlier.best)

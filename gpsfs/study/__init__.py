@@ -6,18 +6,18 @@ GP". A combination is one level of each factor, and every combination is run und
 Start with `running.py`, which takes a study from its file to its report.
 
 What is asked for:
-    grid.py           the study file
+    study_file.py     the study file
     factor_reader.py  its factors and levels, from YAML
     columns.py        the names that the tables use, and that no factor may have
     combinations.py   the settings and the folder of each combination
-    planning.py       the share of the runs that one job of an array does
+    shards.py         the share of the runs that one job of an array does
 
 What is on disk:
     records.py        one run, as its folder has it
     groups.py         runs in groups of equal settings
     manifest.py       `study.json`, which lists a study's combinations and seeds
     folder.py         a study's folder, held against what the file asks for
-    collection.py     the runs under any folder, whether it is a study's or not
+    finding_runs.py   the runs under any folder, whether it is a study's or not
 
 What is done:
     jobs.py           finishing one run, and keeping its failure

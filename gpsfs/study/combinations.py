@@ -8,13 +8,13 @@ from typing import NamedTuple, TypeAlias
 
 import xxhash
 
-from gpsfs.config.entries import Entry
-from gpsfs.config.errors import Fault, InputError, refuse
+from gpsfs.config.entries import KeyEntry
+from gpsfs.config.errors import Fault, InputError, raise_faults
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_entries, add_values
 from gpsfs.runs.configuration.config import RunConfig, configure
-from gpsfs.runs.execution.resuming import Amend
-from gpsfs.study.grid import StudyFile
+from gpsfs.runs.execution.resuming import ApplyOverrides
+from gpsfs.study.study_file import StudyFile
 
 # A level for each factor, such as {"order": "eig6", "algorithm": "OneGP"}.
 Levels: TypeAlias = dict[str, str]
@@ -68,11 +68,11 @@ def other_levels(levels: Levels, factor: str | None) -> tuple[tuple[str, str], .
     return tuple((name, level) for name, level in levels.items() if name != factor)
 
 
-def make_combinations(study_file: StudyFile, amend: Amend) -> list[Combination]:
+def make_combinations(study_file: StudyFile, apply_overrides: ApplyOverrides) -> list[Combination]:
     """Every combination of the factors' levels, with the last factor changing fastest.
 
-    `amend` lays the command's own settings, such as those of `-p`, over each. All are validated,
-    and an InputError names each fault once, with the first combination that has it.
+    `apply_overrides` lays the command's own settings, such as those of `-p`, over each. All are
+    validated, and an InputError names each fault once, with the first combination that has it.
     """
     base = Parameters()
     add_values(base, _STUDY_DEFAULTS, "a study's defaults")
@@ -84,14 +84,14 @@ def make_combinations(study_file: StudyFile, amend: Amend) -> list[Combination]:
         levels = dict(zip(study_file.factors, level_names, strict=True))
         try:
             parameters = _parameters_of(levels, base, study_file)
-            amend(parameters)
+            apply_overrides(parameters)
             combinations.append(Combination(levels, configure(parameters)))
         except InputError as error:
             new_faults = [fault for fault in error.faults if fault not in faults]
             faults += new_faults
             if new_faults and levels:
                 faults.append(Fault(f"in the combination {describe_levels(levels)}"))
-    refuse(faults)
+    raise_faults(faults)
     return combinations
 
 
@@ -114,11 +114,11 @@ def _parameters_of(levels: Levels, base: Parameters, study_file: StudyFile) -> P
     return parameters
 
 
-def _includes(entries: Iterable[Entry]) -> list[Entry]:
+def _includes(entries: Iterable[KeyEntry]) -> list[KeyEntry]:
     return [entry for entry in entries if _is_include(entry)]
 
 
-def _is_include(entry: Entry) -> bool:
+def _is_include(entry: KeyEntry) -> bool:
     return entry.path[0] == "include"
 
 

@@ -15,13 +15,13 @@ from typing import TypeAlias
 
 import yaml
 
-from gpsfs.config.entries import Entry, KeyPath, parse_key
+from gpsfs.config.entries import KeyEntry, KeyPath, parse_key
 from gpsfs.config.errors import Fault, InputError, Origin
-from gpsfs.config.yaml_syntax import NULL, Pairs, entries_under, merged_layers
+from gpsfs.config.yaml_syntax import NULL_TAG, NodePairs, entries_under, merged_layers
 from gpsfs.study.columns import is_column
 
 # `factors[factor][level]` holds the keys that the level sets.
-Factors: TypeAlias = dict[str, dict[str, list[Entry]]]
+Factors: TypeAlias = dict[str, dict[str, list[KeyEntry]]]
 
 MAX_FACTORS = 12
 MAX_COMBINATIONS = 10_000
@@ -45,19 +45,19 @@ class FactorReader:
 
     def factors(self, node: yaml.Node) -> Factors:
         """The factors under the key `factors`, in the order of the file."""
-        if node.tag == NULL:
+        if node.tag == NULL_TAG:
             return {}
         factors = {}
         for name, levels_node in self.mapping(node, "named factors").items():
             factors[name] = self._levels(name, levels_node)
         return factors
 
-    def run_settings(self, node: yaml.Node, under: KeyPath) -> list[Entry]:
+    def run_settings(self, node: yaml.Node, under: KeyPath) -> list[KeyEntry]:
         """The keys that a node sets for runs.
 
         The node is the value of the key `under` or, if that is empty, a mapping of whole keys.
         """
-        is_mapping_or_empty = isinstance(node, yaml.MappingNode) or node.tag == NULL
+        is_mapping_or_empty = isinstance(node, yaml.MappingNode) or node.tag == NULL_TAG
         if not under and not is_mapping_or_empty:
             raise self._error(node, "expected keys and their values, as in {sfs.enabled: off}")
 
@@ -83,14 +83,14 @@ class FactorReader:
             return Origin(self._source)
         return Origin(self._source, node.start_mark.line + 1)
 
-    def _levels(self, factor: str, node: yaml.Node) -> dict[str, list[Entry]]:
+    def _levels(self, factor: str, node: yaml.Node) -> dict[str, list[KeyEntry]]:
         """One factor's levels by name, each with the keys that it sets."""
         if is_column(factor):
             raise self._error(node, f"the results have a column {factor}; rename the factor")
 
         if isinstance(node, yaml.SequenceNode):
             # In a sweep, each value is also the name of its level.
-            pairs = [(value, value) for value in node.value if value.tag != NULL]
+            pairs = [(value, value) for value in node.value if value.tag != NULL_TAG]
             levels = self._by_name([pairs])
             swept_key = parse_key(factor, self.origin(node))
         else:
@@ -102,7 +102,7 @@ class FactorReader:
             raise self._error(node, f"a factor needs from 1 to {MAX_COMBINATIONS:,} levels")
         return {name: self.run_settings(value, swept_key) for name, value in levels.items()}
 
-    def _by_name(self, layers: list[Pairs]) -> dict[str, yaml.Node]:
+    def _by_name(self, layers: list[NodePairs]) -> dict[str, yaml.Node]:
         """The values of merged mappings by name. A later layer's takes the place of an earlier's.
 
         Names must differ in more than their case: they become folders, and some file systems take

@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 
 from gpsfs.config.errors import Fault, InputError
-from gpsfs.runs.execution.control import Observer
+from gpsfs.runs.execution.control import ProgressListener
 from gpsfs.runs.storage.folder import RunFolder, parameters_text
 from gpsfs.runs.storage.protection import SafeWriter, remove_run
-from gpsfs.runs.storage.sameness import check_unchanged
+from gpsfs.runs.storage.same_run import check_unchanged
 from gpsfs.study.combinations import Combination, default_compared_factor
-from gpsfs.study.grid import StudyFile
 from gpsfs.study.groups import RunCollection
 from gpsfs.study.manifest import (
     MANIFEST_FILE,
@@ -20,6 +19,7 @@ from gpsfs.study.manifest import (
     read_manifest,
 )
 from gpsfs.study.records import FAILURE_FILE, read_record, settings_hash, without_seed
+from gpsfs.study.study_file import StudyFile
 
 
 class StudyFolder:
@@ -53,7 +53,7 @@ class StudyFolder:
         """The runs that the study asks for, as they are at this moment."""
         return read_listed_runs(self._root, self._manifest)
 
-    def prepare(self, overwrite: bool, observer: Observer) -> None:
+    def prepare(self, overwrite: bool, listener: ProgressListener) -> None:
         """Write `study.json`, and with `overwrite` remove the runs that have other settings.
 
         Without it, such runs are an InputError that names what has changed.
@@ -71,7 +71,7 @@ class StudyFolder:
                 remove_run(run_folder, also=FAILURE_FILE)
 
         text = json.dumps(self._manifest, ensure_ascii=False, indent=1)
-        SafeWriter(self._root, observer.notice).write({MANIFEST_FILE: text.encode()})
+        SafeWriter(self._root, listener.notice).write({MANIFEST_FILE: text.encode()})
 
     def _check_runs_of(self, combination: Combination) -> ListedCombination:
         """Note which of a combination's runs have changed, and give its entry for `study.json`.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gpsfs.runs.storage.result import Result
 from gpsfs.study.combinations import Levels
-from gpsfs.study.grid import ComparisonTimes, find_factor
-from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.records import RunRecord, RunStatus
+from gpsfs.study.study_file import ComparisonTimes, find_factor
 
 
 class RunGroup(NamedTuple):
@@ -15,7 +15,7 @@ class RunGroup(NamedTuple):
 
     levels: Levels
     settings: str  # the text of their params.yaml, without the seed
-    records: list[Record]  # one for each seed
+    records: list[RunRecord]  # one for each seed
 
     @property
     def results(self) -> list[Result]:
@@ -38,11 +38,11 @@ class RunCollection(NamedTuple):
         return list(self.groups[0].levels)
 
     @property
-    def records(self) -> list[Record]:
+    def records(self) -> list[RunRecord]:
         """Every run, group by group."""
         return [record for group in self.groups for record in group.records]
 
-    def comparing(
+    def with_comparison(
         self, factor: str | None, generation: int | None, evaluations: int | None
     ) -> "RunCollection":
         """The same runs, compared by another factor or at other times. None keeps what is set."""
@@ -57,7 +57,7 @@ class RunCollection(NamedTuple):
             at = at.model_copy(update={"evaluations": evaluations})
         return self._replace(compare=compare, at=at)
 
-    def tally(self) -> str:
+    def describe_statuses(self) -> str:
         """How many runs have each status, as in "12 runs: 10 finished, 2 failed"."""
         counts = Counter(record.status for record in self.records)
         by_status = [f"{counts[status]:,} {status}" for status in RunStatus if counts[status]]

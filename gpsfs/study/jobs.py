@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.execution.control import Context, Observer, Progress
+from gpsfs.runs.execution.control import Progress, ProgressListener, RunContext
 from gpsfs.runs.execution.failures import failure_text
-from gpsfs.runs.execution.pool import Outcome
+from gpsfs.runs.execution.pool import JobOutcome
 from gpsfs.runs.execution.resuming import continue_run
 from gpsfs.runs.storage.locking import BusyError
 from gpsfs.runs.storage.protection import SafeWriter
@@ -18,7 +18,7 @@ _RETRY_SECONDS = 1
 
 
 def finish_run(
-    config: RunConfig, seed: int, folder: Path, may_skip: bool, context: Context
+    config: RunConfig, seed: int, folder: Path, may_skip: bool, context: RunContext
 ) -> Result:
     """Start the run in `folder`, or go on from its checkpoint, and give its result.
 
@@ -28,23 +28,23 @@ def finish_run(
     while True:
         try:
             with suppress(OSError):
-                SafeWriter(folder, context.observer.notice).remove(FAILURE_FILE)
+                SafeWriter(folder, context.listener.notice).remove(FAILURE_FILE)
             return continue_run(config.with_seed(seed), folder, context, may_skip)
         except BusyError as error:
             if context.requests.stop_signal:
                 raise
-            context.observer.notice(f"waiting, since {error}")
+            context.listener.notice(f"waiting, since {error}")
             time.sleep(_RETRY_SECONDS)
 
 
-class FailureRecorder(Observer):
+class FailureRecorder(ProgressListener):
     """Writes each failure to its run's `failure.txt`, where `--status` and the report find it.
 
-    All that it is told about the runs is passed on to `observer`.
+    All that it is told about the runs is passed on to `listener`.
     """
 
-    def __init__(self, observer: Observer) -> None:
-        self._observer = observer
+    def __init__(self, listener: ProgressListener) -> None:
+        self._observer = listener
 
     def notice(self, text: str) -> None:
         self._observer.notice(text)
@@ -52,7 +52,7 @@ class FailureRecorder(Observer):
     def progress(self, progress: Progress) -> None:
         self._observer.progress(progress)
 
-    def finished(self, folder: Path, outcome: Outcome) -> None:
+    def finished(self, folder: Path, outcome: JobOutcome) -> None:
         # A busy folder is no failure of its run, which another process is working on.
         if isinstance(outcome, Exception) and not isinstance(outcome, BusyError):
             self._write_failure(folder, failure_text(outcome))

@@ -10,9 +10,9 @@ from typing import TypedDict
 from gpsfs.config.errors import InputError
 from gpsfs.runs.storage.folder import seed_folder
 from gpsfs.study.combinations import Levels
-from gpsfs.study.grid import ComparisonTimes
 from gpsfs.study.groups import RunCollection, RunGroup
-from gpsfs.study.records import Record, RunStatus, read_record, settings_hash
+from gpsfs.study.records import RunRecord, RunStatus, read_record, settings_hash
+from gpsfs.study.study_file import ComparisonTimes
 
 MANIFEST_FILE = "study.json"
 MANIFEST_FORMAT = 1
@@ -62,11 +62,11 @@ def read_listed_runs(root: Path, manifest: Manifest) -> RunCollection:
     return RunCollection(manifest["title"], root, groups, manifest["compare"], at)
 
 
-def _read_listed_run(root: Path, combination: ListedCombination, seed: int) -> Record:
+def _read_listed_run(root: Path, combination: ListedCombination, seed: int) -> RunRecord:
     """A run that was extended or replaced by hand has no result, so no statistic counts it."""
     record = read_record(seed_folder(root / combination["folder"], seed), seed)
     if not record.settings:
         return record
     if record.seed == seed and settings_hash(record.settings) in combination["fingerprints"]:
         return record
-    return Record(record.folder, seed, RunStatus.CHANGED)
+    return RunRecord(record.folder, seed, RunStatus.CHANGED)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from gpsfs.runs.storage.folder import PARAMS, RunFolder
+from gpsfs.runs.storage.folder import PARAMS_FILE, RunFolder
 from gpsfs.runs.storage.result import Result, finished_result
 
 FAILURE_FILE = "failure.txt"
@@ -24,7 +24,7 @@ class RunStatus(StrEnum):
     CHANGED = "changed"  # made under other settings than its study's
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
     """One run as its folder had it when it was read. A run that is waiting has no folder yet."""
 
     folder: Path
@@ -37,7 +37,7 @@ class Record(NamedTuple):
     failure: str = ""  # the error's message, if it has failed
 
 
-def read_record(folder: Path, seed: int = 0) -> Record:
+def read_record(folder: Path, seed: int = 0) -> RunRecord:
     """Read a run's folder, which need not exist.
 
     `seed` stands in where the run has not yet written its own.
@@ -46,19 +46,19 @@ def read_record(folder: Path, seed: int = 0) -> Record:
     status = RunStatus.WAITING
 
     if RunFolder(folder).has_parameters():
-        parameters = (folder / PARAMS).read_text("utf-8", errors="replace")
+        parameters = (folder / PARAMS_FILE).read_text("utf-8", errors="replace")
         settings = without_seed(parameters)
         status = RunStatus.UNFINISHED
         if seed_line := _SEED_LINE.search(parameters):
             seed = int(seed_line["seed"])
         if result := finished_result(folder):
-            return Record(folder, seed, RunStatus.FINISHED, settings, result)
+            return RunRecord(folder, seed, RunStatus.FINISHED, settings, result)
 
     try:
         failure = (folder / FAILURE_FILE).read_text("utf-8", errors="replace")
     except OSError:
-        return Record(folder, seed, status, settings)
-    return Record(folder, seed, RunStatus.FAILED, settings, failure=failure.strip())
+        return RunRecord(folder, seed, status, settings)
+    return RunRecord(folder, seed, RunStatus.FAILED, settings, failure=failure.strip())
 
 
 def without_seed(parameters: str) -> str:

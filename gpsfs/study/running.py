@@ -6,29 +6,29 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from gpsfs.runs.execution.control import Context
-from gpsfs.runs.execution.pool import Job, run_jobs
-from gpsfs.runs.execution.resuming import Amend
+from gpsfs.runs.execution.control import RunContext
+from gpsfs.runs.execution.pool import RunJob, run_jobs
+from gpsfs.runs.execution.resuming import ApplyOverrides
 from gpsfs.runs.storage.locking import locked
 from gpsfs.study.combinations import Combination, combination_warnings, make_combinations
 from gpsfs.study.folder import StudyFolder
-from gpsfs.study.grid import StudyFile, read_grid
 from gpsfs.study.groups import RunCollection
 from gpsfs.study.jobs import FailureRecorder, finish_run
-from gpsfs.study.planning import Shard
-from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.records import RunRecord, RunStatus
 from gpsfs.study.report.files import WrittenReport, check_replaceable
+from gpsfs.study.shards import Shard
+from gpsfs.study.study_file import StudyFile, read_study_file
 from gpsfs.version import __version__
 
-# Does the jobs, and tells the context's observer of each one's outcome.
-JobExecutor: TypeAlias = Callable[[Sequence[Job], Context], object]
+# Does the jobs, and tells the context's listener of each one's outcome.
+JobExecutor: TypeAlias = Callable[[Sequence[RunJob], RunContext], object]
 
 
 class StudyOutcome(NamedTuple):
     """How a study stands when `Study.run` returns."""
 
     collection: RunCollection  # all of its runs
-    own: list[Record]  # those of the shard that was run
+    own: list[RunRecord]  # those of the shard that was run
     report: WrittenReport | None  # None after a signal, or while other shards have runs to do
 
 
@@ -40,15 +40,17 @@ class Study(NamedTuple):
     root: Path
 
     @classmethod
-    def load(cls, path: Path, amend: Amend, seeds: str | None, out: Path | None) -> "Study":
+    def load(
+        cls, path: Path, apply_overrides: ApplyOverrides, seeds: str | None, out: Path | None
+    ) -> "Study":
         """Read a study file and validate every combination. Nothing is written.
 
-        `amend` lays further settings over those of every run, `seeds` takes the place of the
-        file's, and `out` that of the folder `studies/NAME`.
+        `apply_overrides` lays further settings over those of every run, `seeds` takes the place
+        of the file's, and `out` that of the folder `studies/NAME`.
         """
-        file = read_grid(path, seeds)
+        file = read_study_file(path, seeds)
         root = out or Path("studies", path.stem)
-        return cls(file, make_combinations(file, amend), root)
+        return cls(file, make_combinations(file, apply_overrides), root)
 
     def warnings(self) -> list[str]:
         """What the user should know about the settings before the runs start."""
@@ -59,7 +61,7 @@ class Study(NamedTuple):
         return StudyFolder(self.file, self.combinations, self.root).read_runs()
 
     def run(
-        self, context: Context, shard: Shard, scheduler: str | None, overwrite: bool
+        self, context: RunContext, shard: Shard, scheduler: str | None, overwrite: bool
     ) -> StudyOutcome:
         """Do the runs that a shard lacks, and write the report unless other shards lack some too.
 
@@ -72,13 +74,13 @@ class Study(NamedTuple):
             locked(self.root, f"shard-{shard.number}-of-{shard.total}"),
         ):
             # Other shards may be starting at this moment.
-            with locked(self.root, "study", on_wait=context.observer.notice):
+            with locked(self.root, "study", on_wait=context.listener.notice):
                 folder = StudyFolder(self.file, self.combinations, self.root)
-                folder.prepare(overwrite, context.observer)
+                folder.prepare(overwrite, context.listener)
 
             jobs = self._missing_jobs(folder.read_runs(), shard, is_remote=scheduler is not None)
-            context.observer.planned(self.root, len(jobs))
-            execute(jobs, context._replace(observer=FailureRecorder(context.observer)))
+            context.listener.planned(self.root, len(jobs))
+            execute(jobs, context._replace(listener=FailureRecorder(context.listener)))
 
             collection = folder.read_runs()
             own_records = [record for _, record in self._runs_of_shard(collection, shard)]
@@ -87,10 +89,10 @@ class Study(NamedTuple):
 
             from gpsfs.study.report.writing import write_report  # slow to import
 
-            return StudyOutcome(collection, own_records, write_report(collection, context.observer))
+            return StudyOutcome(collection, own_records, write_report(collection, context.listener))
 
     @contextmanager
-    def _executor(self, scheduler: str | None, context: Context) -> Iterator[JobExecutor]:
+    def _executor(self, scheduler: str | None, context: RunContext) -> Iterator[JobExecutor]:
         if scheduler is None:
             # Each run is apart from this process, so that one that crashes Python fails alone.
             yield partial(run_jobs, apart=True)
@@ -104,7 +106,9 @@ class Study(NamedTuple):
         with connect(scheduler, self.root, sorted(input_files), context) as cluster:
             yield cluster.run_jobs
 
-    def _missing_jobs(self, collection: RunCollection, shard: Shard, is_remote: bool) -> list[Job]:
+    def _missing_jobs(
+        self, collection: RunCollection, shard: Shard, is_remote: bool
+    ) -> list[RunJob]:
         """A job for each of the shard's runs that is not finished, or must be scored again."""
         outdated_folders = self._outdated_runs(collection)
         jobs = []
@@ -115,7 +119,7 @@ class Study(NamedTuple):
             # A cluster's workers have working folders of their own.
             folder = record.folder.absolute() if is_remote else record.folder
             run = partial(finish_run, combination.config, record.seed, folder, may_skip)
-            jobs.append(Job(record.folder, run))
+            jobs.append(RunJob(record.folder, run))
         return jobs
 
     def _outdated_runs(self, collection: RunCollection) -> set[Path]:
@@ -141,7 +145,7 @@ class Study(NamedTuple):
 
     def _runs_of_shard(
         self, collection: RunCollection, shard: Shard
-    ) -> list[tuple[Combination, Record]]:
+    ) -> list[tuple[Combination, RunRecord]]:
         """The shard's runs, each with its combination, in the order in which they are done.
 
         That is seed by seed, so that an unfinished study has something of every combination.

@@ -68,7 +68,7 @@ def random_circuits(*sources):
 def grown_graphs(problem, population):
     """Each individual's circuit as it grows, with nothing merged."""
     development = problem.development
-    buffers = GraphBuffers.empty(development.tables, population.largest())
+    buffers = GraphBuffers.empty(development.tables, population.largest_size())
     graphs = []
     for individual in range(len(population.spans)):
         size = _develop(development.tables, population, individual, buffers)

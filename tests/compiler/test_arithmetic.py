@@ -14,7 +14,7 @@ import numba
 import numpy as np
 
 import gpsfs
-from gpsfs.compiler.interpreter.evaluation import Runner
+from gpsfs.compiler.interpreter.evaluation import FitnessRunner
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
 from gpsfs.gp.sexpr import read_individual
@@ -190,13 +190,13 @@ def test_each_operation_gives_what_python_gives(monkeypatch):
     expected = outcomes(as_python, population)
 
     run_again = []
-    score_from_python = Runner.score_from_python
+    score_from_python = FitnessRunner.score_from_python
 
     def counting(runner, population, individuals, *rest):
         run_again.extend(individuals)
         score_from_python(runner, population, individuals, *rest)
 
-    monkeypatch.setattr(Runner, "score_from_python", counting)
+    monkeypatch.setattr(FitnessRunner, "score_from_python", counting)
     found = outcomes(compiled, population)
 
     differences = {}

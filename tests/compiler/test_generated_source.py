@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import gpsfs
 from gpsfs.compiler.interpreter import source
-from gpsfs.compiler.interpreter.building import Builder
-from gpsfs.compiler.interpreter.layout import Layout
+from gpsfs.compiler.interpreter.building import ModuleBuilder
+from gpsfs.compiler.interpreter.layout import TaskLayout
 from gpsfs.compiler.interpreter.postfix import DEFER, RETURN, Translator, translate_from_python
 from gpsfs.gp.sexpr import read_individual
 
@@ -19,21 +19,21 @@ def twice(value: Callable[[], float]) -> float:
 
 
 def layout_of(*primitives):
-    return Layout(
+    return TaskLayout(
         gpsfs.Task(primitives=primitives, inputs={"x": float}, returns=float, fitness=len)
     )
 
 
 def instructions_of(layout, tree):
     individual = read_individual(layout.language, [tree])
-    translator = Translator.empty(layout, individual.largest())
+    translator = Translator.empty(layout, individual.largest_size())
     length = translate_from_python(translator, individual, 0)
     return translator.code.instructions[:length].tolist()
 
 
 def test_the_example_of_an_interpreter_is_generated():
     layout = layout_of(add, gpsfs.Uniform(0, 1))
-    generated = Builder(layout, takes_data=False).source(is_compiled=True)
+    generated = ModuleBuilder(layout, takes_data=False).source(is_compiled=True)
 
     example = source.__doc__.split("\n\n")[2]
     assert "def interpret_1" in example

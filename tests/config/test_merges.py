@@ -11,7 +11,7 @@ from gpsfs import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_values
 from gpsfs.config.yaml_syntax import read_yaml
-from gpsfs.study.grid import read_grid
+from gpsfs.study.study_file import read_study_file
 from tests.support import write
 
 
@@ -79,7 +79,7 @@ def test_parameters_merge_as_in_pyyaml(texts):
 @given(mappings(["low", "High", "mid"], ["{elitism: N}", "{max_depth: N}"]))
 def test_levels_merge_as_in_pyyaml_and_in_its_order(tmp_path_factory, texts):
     text = "seeds: 1\nfactors:\n  " + "\n  ".join(texts)
-    factors = read_grid(write(tmp_path_factory.getbasetemp() / "merges.yaml", text)).factors
+    factors = read_study_file(write(tmp_path_factory.getbasetemp() / "merges.yaml", text)).factors
     for factor, levels in yaml.safe_load(text)["factors"].items():
         found = [
             (level, {entry.path[0]: int(entry.value) for entry in entries})
@@ -90,14 +90,14 @@ def test_levels_merge_as_in_pyyaml_and_in_its_order(tmp_path_factory, texts):
 
 def test_factors_and_a_studys_own_keys_merge():
     text = "<<: {seeds: 1-2}\nfactors: {<<: {elitism: [1], max_depth: [9]}, elitism: [2, 3]}"
-    grid = read_grid(Path(write("study.yaml", text)))
+    grid = read_study_file(Path(write("study.yaml", text)))
     levels = {factor: list(levels) for factor, levels in grid.factors.items()}
     assert (grid.seeds, levels) == ([1, 2], {"elitism": ["2", "3"], "max_depth": ["9"]})
 
 
 def test_merged_levels_that_would_share_a_folder_are_refused():
     with pytest.raises(InputError, match="given twice"):
-        read_grid(Path(write("study.yaml", "seeds: 1\nfactors: {f: {<<: {a: {}}, A: {}}}")))
+        read_study_file(Path(write("study.yaml", "seeds: 1\nfactors: {f: {<<: {a: {}}, A: {}}}")))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from gpsfs import InputError
 from gpsfs.config.reference import keys_of
 from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.validation import validate
-from gpsfs.config.values import Flag, Index, Positive, Real, Share, Text
+from gpsfs.config.values import Flag, ItemNumber, Positive, Proportion, Real, Text
 
 
 class Colour(Enum):
@@ -22,12 +22,12 @@ class Switched(Settings):
 
 class Example(Settings):
     size: Positive = required("")
-    rate: Share = key(0, "")
+    rate: Proportion = key(0, "")
     inside: Real = key(0.5, "", gt=0, lt=1)
     mode: Literal["fast"] = key("fast", "")
     colour: Colour = key(Colour.RED, "")
     names: list[Text] = key(["a"], "", min_length=1, max_length=2)
-    tree: dict[Index, Positive] = key({}, "")
+    tree: dict[ItemNumber, Positive] = key({}, "")
     sfs: Switched = group(Switched)
 
 

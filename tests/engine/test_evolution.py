@@ -5,7 +5,7 @@ import gpsfs
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.stages.migration import exchange
 from gpsfs.engine.stages.scoring import Scorer
-from gpsfs.engine.team import Team
+from gpsfs.engine.threads import ThreadTeam
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
 from gpsfs.gp.randomness import Stream
@@ -25,7 +25,7 @@ def after_exchange(keys):
     )
 
     settings = gpsfs.load(BASE, keys).settings
-    scorer = Scorer(settings, Toy(toy, lambda trees: 99), Team(1))
+    scorer = Scorer(settings, Toy(toy, lambda trees: 99), ThreadTeam(1))
     population, scores, labels = exchange(cohort, settings.routes(2), scorer, Stream(1, 1))
     trees = ["".join(text[0] for text in show_individual(toy, population, i)) for i in range(9)]
     return " ".join(trees), scores.standardized.tolist(), labels.tolist()
@@ -155,7 +155,7 @@ def test_a_run_goes_on_when_every_individual_is_invalid(value):
 
 
 def test_a_team_does_each_item_once_and_passes_on_a_helpers_error():
-    team, done = Team(5), []
+    team, done = ThreadTeam(5), []
     team.run("count", lambda share: done.extend(share.block(np.arange(23))))
     assert sorted(done) == list(range(23))
     with pytest.raises(ZeroDivisionError):

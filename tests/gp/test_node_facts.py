@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpsfs.gp.anatomy import Anatomy, Role, dissect
+from gpsfs.gp.node_facts import NodeFacts, Role, find_node_facts
 from gpsfs.gp.sexpr import read_individual
 from gpsfs.jit.policy import kernel
 from tests.oracles.trees import parse, size, split
@@ -11,7 +11,7 @@ from tests.support import WITH_VARIABLES, Toy, language, search, texts
 
 @kernel
 def fill(opcodes, opcode_table, nodes, scratch):
-    return dissect(opcodes, opcode_table, nodes, scratch)
+    return find_node_facts(opcodes, opcode_table, nodes, scratch)
 
 
 def has_parameters_only(tree):
@@ -42,7 +42,7 @@ def test_the_facts_about_each_node_of_random_trees():
     for text in texts(problem, generation):
         opcodes = read_individual(toy, [text]).genes.opcodes
         count = len(opcodes)
-        nodes = Anatomy.empty(count + 1)
+        nodes = NodeFacts.empty(count + 1)
         variables = fill(opcodes, toy.grammar.opcodes, nodes, np.empty(count + 1, np.uint32))
 
         sizes, depths, roles = zip(*walk(parse(text)), strict=True)

@@ -4,7 +4,18 @@ import numba
 import numpy as np
 import pytest
 
-from gpsfs.jit.lanes import WIDTH, aligned, every, first, least, load, padded, store, total, where
+from gpsfs.jit.lanes import (
+    WIDTH,
+    aligned_zeros,
+    all_lanes,
+    first_lane,
+    load,
+    min_of_lanes,
+    padded_length,
+    store,
+    sum_of_lanes,
+    where,
+)
 
 
 def test_masks_and_reductions():
@@ -14,7 +25,13 @@ def test_masks_and_reductions():
         store(row, 0, where(values < 0.0, 0.0, 2.0 * values))
         is_small = (values > -1.0) & ~(values > 1.0)
         is_huge = (values < -99.0) | (values > 99.0)
-        return total(values), least(values), first(is_small), first(is_huge), every(~is_huge)
+        return (
+            sum_of_lanes(values),
+            min_of_lanes(values),
+            first_lane(is_small),
+            first_lane(is_huge),
+            all_lanes(~is_huge),
+        )
 
     values = np.arange(WIDTH) - 5.0
     row = values.copy()
@@ -25,7 +42,7 @@ def test_masks_and_reductions():
 def test_bounds_checking_sees_both_ends_of_the_lanes():
     @numba.njit(boundscheck=True)
     def sum_from(row, start):
-        return total(load(row, start))
+        return sum_of_lanes(load(row, start))
 
     row = np.ones(WIDTH + 1)
     assert sum_from(row, 1) == WIDTH
@@ -36,6 +53,6 @@ def test_bounds_checking_sees_both_ends_of_the_lanes():
 
 def test_rows_have_room_and_start_on_a_cache_line():
     for count in range(3 * WIDTH):
-        row = aligned(padded(count))
+        row = aligned_zeros(padded_length(count))
         assert len(row) >= count + WIDTH
         assert row.ctypes.data % 64 == 0

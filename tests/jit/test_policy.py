@@ -13,11 +13,11 @@ from tests.support import ROOT, write
 CALL_A_KERNEL = """
 import numpy as np
 from gpsfs.gp.randomness import Stream
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.tournament import Random
-from gpsfs.jit.policy import CompileWatch
-with CompileWatch(lambda: print("compiled")):
-    print(Random().select(Pool.of(np.zeros(1000), 1), np.zeros(3, int), Stream(1, 1)))
+from gpsfs.jit.policy import CompileTimer
+with CompileTimer(lambda: print("compiled")):
+    print(Random().select(SelectionPool.of(np.zeros(1000), 1), np.zeros(3, int), Stream(1, 1)))
 """
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import matplotlib
 
 import gpsfs
-from gpsfs.presentation.drawing import ROOT as NO_PARENT
+from gpsfs.presentation.drawing import NO_PARENT as NO_PARENT
 from gpsfs.presentation.drawing import Diagram, to_dot, to_svg
 from gpsfs.presentation.plots import plot_svg
 from tests.support import EIG10, ROOT, write

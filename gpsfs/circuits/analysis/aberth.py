@@ -10,16 +10,16 @@ So the approximations repel each other, and each finds a root of its own.
 from typing import NamedTuple
 
 from gpsfs.jit.lanes import (
-    Complex,
+    ComplexLanes,
     Lanes,
     Mask,
-    aligned,
-    every,
-    inverse,
+    aligned_zeros,
+    all_lanes,
     lane_numbers,
     load,
-    norm,
-    padded,
+    padded_length,
+    reciprocal_from_norm,
+    squared_magnitude,
     store,
     where,
 )
@@ -38,7 +38,7 @@ class Roots(NamedTuple):
     @classmethod
     def empty(cls, most: int) -> "Roots":
         """Room for up to `most` roots."""
-        real, imaginary = aligned(2, padded(most))
+        real, imaginary = aligned_zeros(2, padded_length(most))
         return cls(real, imaginary)
 
     @classmethod
@@ -51,29 +51,36 @@ class Roots(NamedTuple):
 
 
 @inlined
-def load_roots(roots: Roots, start: int) -> Complex:
+def load_roots(roots: Roots, start: int) -> ComplexLanes:
     """The block of roots that begins at `start`."""
-    return Complex(load(roots.real, start), load(roots.imaginary, start))
+    return ComplexLanes(load(roots.real, start), load(roots.imaginary, start))
 
 
 @inlined
-def deflate(log_derivative: Complex, z: Complex, roots: Roots, count: int) -> tuple[Complex, Lanes]:
+def deflate(
+    log_derivative: ComplexLanes, z: ComplexLanes, roots: Roots, count: int
+) -> tuple[ComplexLanes, Lanes]:
     """Turn p'(z) / p(z) into that of p with the first `count` roots divided out, but for z itself.
 
     Also returns the crowding at z: the sum of its inverse squared distances to them and to 0.
     """
-    crowding = 1.0 / norm(z)
+    crowding = 1.0 / squared_magnitude(z)
     for other in range(count):
-        gap = Complex(z.re - roots.real[other], z.im - roots.imaginary[other])
-        closeness = where(norm(gap) > 0.0, 1.0 / norm(gap), 0.0)
-        log_derivative = log_derivative - inverse(gap, closeness)
+        gap = ComplexLanes(z.re - roots.real[other], z.im - roots.imaginary[other])
+        closeness = where(squared_magnitude(gap) > 0.0, 1.0 / squared_magnitude(gap), 0.0)
+        log_derivative = log_derivative - reciprocal_from_norm(gap, closeness)
         crowding = crowding + closeness
     return log_derivative, crowding
 
 
 @inlined
 def aberth_step(
-    roots: Roots, start: int, count: int, log_derivative: Complex, stays: Mask, tolerance: float
+    roots: Roots,
+    start: int,
+    count: int,
+    log_derivative: ComplexLanes,
+    stays: Mask,
+    tolerance: float,
 ) -> tuple[bool, bool]:
     """Move the block of roots at `start` by one step, but for the lanes that `stays` marks.
 
@@ -84,11 +91,11 @@ def aberth_step(
     z = load_roots(roots, start)
     deflated, crowding = deflate(log_derivative, z, roots, count)
     is_spare = lane_numbers() > count - start - 1
-    squared_step = 1.0 / norm(deflated)
-    moved = z - inverse(deflated, squared_step)
+    squared_step = 1.0 / squared_magnitude(deflated)
+    moved = z - reciprocal_from_norm(deflated, squared_step)
     store(roots.real, start, where(stays | is_spare, z.re, moved.re))
     store(roots.imaginary, start, where(stays | is_spare, z.im, moved.im))
 
     is_simple = is_spare | (squared_step * crowding < tolerance**2)
-    has_stalled = squared_step < norm(z) * _LEAST_STEP**2
-    return every(is_simple | stays | has_stalled), every(is_simple)
+    has_stalled = squared_step < squared_magnitude(z) * _LEAST_STEP**2
+    return all_lanes(is_simple | stays | has_stalled), all_lanes(is_simple)

@@ -19,7 +19,7 @@ from gpsfs.circuits.analysis.polynomial import (
     scatter_roots,
 )
 from gpsfs.circuits.analysis.term_values import empty_term_values, evaluate_terms
-from gpsfs.jit.lanes import WIDTH, Complex, aligned, store, where
+from gpsfs.jit.lanes import WIDTH, ComplexLanes, aligned_zeros, store, where
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
 # A root's error is about the cube of the tolerance; see `aberth_step`. A sweep moves each once.
@@ -54,7 +54,7 @@ class EigenvalueSolver(NamedTuple):
             fraction=fraction,
             polynomials=TermPolynomials.empty(len(fraction.terms), max_order),
             term_values=empty_term_values(fraction),
-            surplus=aligned(WIDTH),
+            surplus=aligned_zeros(WIDTH),
             roots=Roots.empty(max_order),
         )
 
@@ -178,7 +178,7 @@ def _restart_surplus_root(shape: FractionShape, solver: EigenvalueSolver, count:
     for distance in _PROBE_DISTANCES:
         for start in range(0, count, WIDTH):
             z = load_roots(roots, start)
-            offset = Complex(z.im * distance, z.re * -distance)  # at a right angle to z
+            offset = ComplexLanes(z.im * distance, z.re * -distance)  # at a right angle to z
             log_derivative, is_noise = evaluate_terms(terms, shape, solver.term_values, z + offset)
             deflated, _ = deflate(log_derivative, z + offset, roots, count)
             residue = deflated * offset

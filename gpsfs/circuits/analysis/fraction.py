@@ -16,7 +16,7 @@ import numpy as np
 
 from gpsfs.circuits.bondgraph.junctions import junction_kind, merges_with
 from gpsfs.circuits.bondgraph.network import Kind, is_element, is_two_port
-from gpsfs.jit.hashing import absorb, bits
+from gpsfs.jit.hashing import bits_of_float, extend_hash
 from gpsfs.jit.policy import Array, inlined
 
 ROOT_TERM = 0
@@ -240,12 +240,12 @@ def _count_eigenvalues(terms: Array, term_count: int) -> FractionShape:
 @inlined
 def fraction_digest(terms: Array, shape: FractionShape) -> int:
     """A hash of all that the eigenvalues of a fraction depend on."""
-    digest = absorb(shape.order, shape.zeros)
+    digest = extend_hash(shape.order, shape.zeros)
     for index in range(shape.term_count):
         term = terms[index]
-        first_pair = absorb(bits(term.stiffness), bits(term.damping))
-        second_pair = absorb(bits(term.coupling), bits(term.inertia))
+        first_pair = extend_hash(bits_of_float(term.stiffness), bits_of_float(term.damping))
+        second_pair = extend_hash(bits_of_float(term.coupling), bits_of_float(term.inertia))
         values = first_pair + 3 * second_pair  # the factor tells the two pairs apart
         place = index * 2**32 + term.parent  # a parent has 32 bits
-        digest ^= absorb(values, place)
+        digest ^= extend_hash(values, place)
     return digest

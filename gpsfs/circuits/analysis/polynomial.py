@@ -15,7 +15,7 @@ import numpy as np
 
 from gpsfs.circuits.analysis.aberth import Roots
 from gpsfs.circuits.analysis.fraction import ROOT_TERM
-from gpsfs.jit.lanes import Complex, Mask, inverse, norm, spread
+from gpsfs.jit.lanes import ComplexLanes, Mask, broadcast, reciprocal_from_norm, squared_magnitude
 from gpsfs.jit.policy import Array, helper, inlined
 
 _NUMERATOR = 0
@@ -176,21 +176,21 @@ def scatter_roots(terms: Array, term_count: int, count: int, roots: Roots) -> No
 
 
 @inlined
-def evaluate_polynomial(coefficients: Array, z: Complex) -> tuple[Complex, Mask]:
+def evaluate_polynomial(coefficients: Array, z: ComplexLanes) -> tuple[ComplexLanes, Mask]:
     """Returns p'(z) / p(z) by Horner's rule, and the lanes where p(z) is out of floats' range."""
-    value = Complex(spread(0.0), spread(0.0))
-    slope = Complex(spread(0.0), spread(0.0))
+    value = ComplexLanes(broadcast(0.0), broadcast(0.0))
+    slope = ComplexLanes(broadcast(0.0), broadcast(0.0))
     for power in range(len(coefficients) - 1, -1, -1):
         # slope * z + value, and value * z + coefficient, grouped into fused multiply-adds.
-        slope = Complex(
+        slope = ComplexLanes(
             slope.re * z.re + (value.re - slope.im * z.im),
             slope.re * z.im + (value.im + slope.im * z.re),
         )
-        value = Complex(
+        value = ComplexLanes(
             value.re * z.re + (coefficients[power] - value.im * z.im),
             value.re * z.im + value.im * z.re,
         )
 
-    value_norm = norm(value)
+    value_norm = squared_magnitude(value)
     is_in_range = (value_norm > _SMALLEST_NORM) & (value_norm < _LARGEST_NORM)
-    return slope * inverse(value, 1.0 / value_norm), ~is_in_range
+    return slope * reciprocal_from_norm(value, 1.0 / value_norm), ~is_in_range

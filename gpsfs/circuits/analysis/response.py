@@ -30,7 +30,18 @@ from gpsfs.circuits.analysis.term_values import (
 )
 from gpsfs.circuits.bondgraph.network import Kind, is_element
 from gpsfs.jit.elementary import logarithm
-from gpsfs.jit.lanes import WIDTH, Complex, Lanes, load, norm, padded, root, spread, store, where
+from gpsfs.jit.lanes import (
+    WIDTH,
+    ComplexLanes,
+    Lanes,
+    broadcast,
+    load,
+    padded_length,
+    square_root,
+    squared_magnitude,
+    store,
+    where,
+)
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 DECIBELS_PER_NEPER = 20 / math.log(10)  # a neper is one unit of the gain's natural logarithm
@@ -50,7 +61,7 @@ class TransferFunction(NamedTuple):
 
 def gains(network: Array, output: int, hertz: Array) -> Array:
     """The gain in dB to the node at index `output`, at each of some frequencies in Hz."""
-    omegas = np.ones(padded(len(hertz)))
+    omegas = np.ones(padded_length(len(hertz)))
     omegas[: len(hertz)] = 2 * np.pi * hertz
     decibels = np.empty_like(omegas)
     fraction = ContinuedFraction.empty(len(network))
@@ -94,25 +105,25 @@ def transfer_function(
 def gain(transfer: TransferFunction, omega: Lanes) -> Lanes:
     """The gain in dB at a block of frequencies in rad/s. It also fills `transfer.term_values`."""
     terms = transfer.fraction.terms
-    evaluate_terms(terms, transfer.shape, transfer.term_values, Complex(spread(0.0), omega))
+    evaluate_terms(terms, transfer.shape, transfer.term_values, ComplexLanes(broadcast(0.0), omega))
 
     output = transfer.network[transfer.output]
     port = transfer.fraction.ports[output.parent]
     is_driven = terms[SOURCE_TERM].power != 0  # or else the output is cut off from the source
-    squared = spread(port.weight if is_driven else 0.0)
+    squared = broadcast(port.weight if is_driven else 0.0)
     if port.is_series:
         if output.kind == Kind.C:
             admittance = omega * output.value
             squared = squared / (admittance * admittance)
         else:
-            impedance = spread(output.value) if output.kind == Kind.R else omega * output.value
+            impedance = broadcast(output.value) if output.kind == Kind.R else omega * output.value
             squared = squared * impedance * impedance
 
     for index in range(1, transfer.shape.term_count):
         term = terms[index]
         if term.power != 0:
             passed = 0.0 if term.is_blocked else term.coupling
-            squared = squared * passed / norm(value_of(transfer.term_values, index))
+            squared = squared * passed / squared_magnitude(value_of(transfer.term_values, index))
 
     capped = where(squared < _MOST_SQUARED_GAIN, squared, _MOST_SQUARED_GAIN)
     bounded = where(squared > _LEAST_SQUARED_GAIN, capped, _LEAST_SQUARED_GAIN)
@@ -128,9 +139,11 @@ def pole_or_zero_distance(transfer: TransferFunction, omega: Lanes) -> Lanes:
     term_values = transfer.term_values
     closest = 1.0 / (omega * omega)
     for index in range(1, transfer.shape.term_count):
-        closeness = norm(slope_of(term_values, index)) / norm(value_of(term_values, index))
+        closeness = squared_magnitude(slope_of(term_values, index)) / squared_magnitude(
+            value_of(term_values, index)
+        )
         closest = where(closeness > closest, closeness, closest)
-    return 1.0 / root(closest)
+    return 1.0 / square_root(closest)
 
 
 @inlined
@@ -143,7 +156,7 @@ def differentiate_gain(
     """
     network = transfer.network
     fraction = transfer.fraction
-    z = Complex(spread(0.0), omega)
+    z = ComplexLanes(broadcast(0.0), omega)
     differentiate(network, fraction, transfer.shape, transfer.term_values, z, sensitivities)
 
     # The output and the two-ports on the way to it are also factors of the gain themselves.

@@ -19,7 +19,7 @@ from gpsfs.circuits.analysis.fraction import (
 )
 from gpsfs.circuits.analysis.term_values import load_complex, store_complex, value_of
 from gpsfs.circuits.bondgraph.network import Kind, is_element, is_junction
-from gpsfs.jit.lanes import WIDTH, Complex, aligned, reciprocal, scaled, spread
+from gpsfs.jit.lanes import WIDTH, ComplexLanes, aligned_zeros, broadcast, reciprocal, scaled
 from gpsfs.jit.policy import Array, inlined
 
 
@@ -34,9 +34,9 @@ class Sensitivities(NamedTuple):
     def empty(cls, fraction: ContinuedFraction) -> "Sensitivities":
         """Room for any graph that the fraction can hold."""
         return cls(
-            slopes=aligned(len(fraction.ports), 2 * WIDTH),
-            adjoints=aligned(len(fraction.terms), 2 * WIDTH),
-            shares_beyond=aligned(len(fraction.ports), 2 * WIDTH),
+            slopes=aligned_zeros(len(fraction.ports), 2 * WIDTH),
+            adjoints=aligned_zeros(len(fraction.terms), 2 * WIDTH),
+            shares_beyond=aligned_zeros(len(fraction.ports), 2 * WIDTH),
         )
 
 
@@ -46,7 +46,7 @@ def differentiate(
     fraction: ContinuedFraction,
     shape: FractionShape,
     term_values: Array,
-    z: Complex,
+    z: ComplexLanes,
     sensitivities: Sensitivities,
 ) -> None:
     """Fill `sensitivities.slopes` at z, for which `evaluate_terms` has filled `term_values`."""
@@ -67,19 +67,19 @@ def _find_adjoints(terms: Array, shape: FractionShape, term_values: Array, adjoi
 
     dF/dW = (power - parent's adjoint * coupling / W) / W
     """
-    zero = Complex(spread(0.0), spread(0.0))
+    zero = ComplexLanes(broadcast(0.0), broadcast(0.0))
     store_complex(adjoints[ROOT_TERM], 0, zero)
     for index in range(1, shape.term_count):
         term = terms[index]
         over_value = reciprocal(value_of(term_values, index))
         through_parent = scaled(load_complex(adjoints[term.parent], 0) * over_value, term.coupling)
-        adjoint = Complex(term.power - through_parent.re, 0.0 - through_parent.im) * over_value
+        adjoint = ComplexLanes(term.power - through_parent.re, 0.0 - through_parent.im) * over_value
         store_complex(adjoints[index], 0, zero if term.is_blocked else adjoint)
 
 
 @inlined
 def _find_slopes(
-    network: Array, ports: Array, term_values: Array, z: Complex, sensitivities: Sensitivities
+    network: Array, ports: Array, term_values: Array, z: ComplexLanes, sensitivities: Sensitivities
 ) -> None:
     """Fill in each part's slope, from the leaves up.
 
@@ -87,7 +87,7 @@ def _find_slopes(
     the node's value to some exponent, its slope is the share times that exponent.
     """
     slopes, adjoints, shares_beyond = sensitivities
-    zero = Complex(spread(0.0), spread(0.0))
+    zero = ComplexLanes(broadcast(0.0), broadcast(0.0))
     for index in range(len(network)):
         store_complex(shares_beyond[index], 0, zero)
 

@@ -11,14 +11,14 @@ An estimate of each W's rounding error goes along, to tell where p(z) is 0 as fa
 from gpsfs.circuits.analysis.fraction import ContinuedFraction, FractionShape
 from gpsfs.jit.lanes import (
     WIDTH,
-    Complex,
+    ComplexLanes,
     Mask,
-    aligned,
-    inverse,
+    aligned_zeros,
+    broadcast,
     load,
-    norm,
+    reciprocal_from_norm,
     scaled,
-    spread,
+    squared_magnitude,
     store,
     where,
 )
@@ -36,20 +36,20 @@ _GUARD = 1e-40  # this much of its noise keeps a W of exactly 0 from being divid
 
 def empty_term_values(fraction: ContinuedFraction) -> Array:
     """The array that `evaluate_terms` fills, with a row for each term that the fraction holds."""
-    return aligned(len(fraction.terms), _ROW_LENGTH)
+    return aligned_zeros(len(fraction.terms), _ROW_LENGTH)
 
 
 @inlined
 def evaluate_terms(
-    terms: Array, shape: FractionShape, term_values: Array, z: Complex
-) -> tuple[Complex, Mask]:
+    terms: Array, shape: FractionShape, term_values: Array, z: ComplexLanes
+) -> tuple[ComplexLanes, Mask]:
     """Fill `term_values` with each term's W and W' at z.
 
     Returns p'(z) / p(z), and the lanes in which p(z) is lost in rounding.
     """
-    z_norm = norm(z)
+    z_norm = squared_magnitude(z)
     inverse_z_norm = 1.0 / z_norm
-    over_z = inverse(z, inverse_z_norm)
+    over_z = reciprocal_from_norm(z, inverse_z_norm)
     over_z_squared = over_z * over_z
 
     # Each term's own parts.
@@ -59,19 +59,19 @@ def evaluate_terms(
         value = scaled(over_z, term.stiffness) + scaled(z, term.inertia)
         slope = scaled(over_z_squared, -term.stiffness)
         noise = term.stiffness**2 * inverse_z_norm + term.damping**2 + term.inertia**2 * z_norm
-        store_complex(row, _VALUE, Complex(value.re + term.damping, value.im))
-        store_complex(row, _SLOPE, Complex(slope.re + term.inertia, slope.im))
+        store_complex(row, _VALUE, ComplexLanes(value.re + term.damping, value.im))
+        store_complex(row, _SLOPE, ComplexLanes(slope.re + term.inertia, slope.im))
         store(row, _NOISE, noise)
 
     # Children come after their parents, so each term is complete when its turn comes.
     log_derivative = scaled(over_z, shape.s_power)
-    worst_noise = spread(0.0)
+    worst_noise = broadcast(0.0)
     for index in range(shape.term_count - 1, 0, -1):
         row = term_values[index]
         value = load_complex(row, _VALUE)
         noise = load(row, _NOISE)
-        inverse_norm = 1.0 / (norm(value) + _GUARD * noise)
-        over_value = inverse(value, inverse_norm)
+        inverse_norm = 1.0 / (squared_magnitude(value) + _GUARD * noise)
+        over_value = reciprocal_from_norm(value, inverse_norm)
         relative_slope = load_complex(row, _SLOPE) * over_value
         log_derivative = log_derivative + relative_slope
         relative_noise = noise * inverse_norm
@@ -88,25 +88,25 @@ def evaluate_terms(
 
 
 @inlined
-def value_of(term_values: Array, term: int) -> Complex:
+def value_of(term_values: Array, term: int) -> ComplexLanes:
     """A term's W, after `evaluate_terms`."""
     return load_complex(term_values[term], _VALUE)
 
 
 @inlined
-def slope_of(term_values: Array, term: int) -> Complex:
+def slope_of(term_values: Array, term: int) -> ComplexLanes:
     """A term's derivative W', after `evaluate_terms`."""
     return load_complex(term_values[term], _SLOPE)
 
 
 @inlined
-def load_complex(row: Array, start: int) -> Complex:
+def load_complex(row: Array, start: int) -> ComplexLanes:
     """The block of real parts at `start`, with the block of imaginary parts that follows it."""
-    return Complex(load(row, start), load(row, start + WIDTH))
+    return ComplexLanes(load(row, start), load(row, start + WIDTH))
 
 
 @inlined
-def store_complex(row: Array, start: int, value: Complex) -> None:
+def store_complex(row: Array, start: int, value: ComplexLanes) -> None:
     """Write a block of real parts at `start`, and the block of imaginary parts after it."""
     store(row, start, value.re)
     store(row, start + WIDTH, value.im)

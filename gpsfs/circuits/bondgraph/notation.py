@@ -13,7 +13,7 @@ from gpsfs.config.errors import InputError, Origin, quoted
 from gpsfs.config.settings import Settings, required
 from gpsfs.config.sources import read_bytes
 from gpsfs.config.validation import validate
-from gpsfs.config.values import Shown, Text, parse_quantity
+from gpsfs.config.values import Text, TypeName, parse_quantity
 
 MAX_DESIGN_BYTES = 20_000_000
 
@@ -40,10 +40,10 @@ class _NodeSettings(Settings):
 class GraphSettings(Settings):
     """The keys that state a graph. They are valid only if the graph is well formed."""
 
-    nodes: Annotated[list[_NodeSettings], Shown("list")] = required(
+    nodes: Annotated[list[_NodeSettings], TypeName("list")] = required(
         "Each has an id, a kind and a value."
     )
-    bonds: Annotated[list[tuple[str, str]], Shown("list")] = required("Pairs of ids.")
+    bonds: Annotated[list[tuple[str, str]], TypeName("list")] = required("Pairs of ids.")
     output: Text = required("The node whose effort is the output.")
 
     def graph(self) -> BondGraph:

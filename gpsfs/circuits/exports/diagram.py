@@ -1,7 +1,7 @@
 """A bond graph as a diagram, with a half arrow for each bond."""
 
 from gpsfs.circuits.bondgraph.graph import SYMBOLS, BondGraph
-from gpsfs.presentation.drawing import ROOT, Diagram
+from gpsfs.presentation.drawing import NO_PARENT, Diagram
 
 
 def bond_graph_diagram(graph: BondGraph) -> Diagram:
@@ -14,4 +14,4 @@ def bond_graph_diagram(graph: BondGraph) -> Diagram:
         if node.id == graph.output:
             label += " (output)"
         labels.append(label)
-    return Diagram(labels, [ROOT, *graph.parents[1:]], has_half_arrows=True)
+    return Diagram(labels, [NO_PARENT, *graph.parents[1:]], has_half_arrows=True)

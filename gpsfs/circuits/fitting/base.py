@@ -60,5 +60,7 @@ class CircuitFitting(Fitting):
     def unknowns(self, population: Population) -> Unknowns:
         """Each individual as the tree of its tidied circuit, with one constant for each value."""
         unknowns = tidied_trees(self._development, population, self.keeps_zeros)
-        self.buffers = CircuitBuffers.empty(self._development.tables, unknowns.population.largest())
+        self.buffers = CircuitBuffers.empty(
+            self._development.tables, unknowns.population.largest_size()
+        )
         return unknowns

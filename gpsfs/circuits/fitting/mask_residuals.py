@@ -15,7 +15,7 @@ from gpsfs.circuits.fitting.base import CircuitBuffers, CircuitFitting
 from gpsfs.circuits.growth.development import Development, develop
 from gpsfs.circuits.growth.tables import NONE
 from gpsfs.gp.fitting import Trial
-from gpsfs.jit.lanes import WIDTH, Lanes, aligned, load, store, where
+from gpsfs.jit.lanes import WIDTH, Lanes, aligned_zeros, load, store, where
 from gpsfs.jit.policy import Array, inlined, kernel
 
 _POINTS_PER_BAND = 3 * WIDTH
@@ -55,7 +55,7 @@ def _mask_points(bands: Array) -> _MaskPoints:
     # Ripples crowd toward the edges of a band, and so do these places, which go from 0 to 1.
     places = (1 - np.cos(np.linspace(0, np.pi, _POINTS_PER_BAND))) / 2
 
-    omegas, floors, ceilings, weights = aligned(4, len(bands), _POINTS_PER_BAND)
+    omegas, floors, ceilings, weights = aligned_zeros(4, len(bands), _POINTS_PER_BAND)
     for index, (start, shown_start, end, floor, ceiling) in enumerate(bands.tolist()):
         omegas[index, 0] = start
         omegas[index, 1:] = shown_start * (end / shown_start) ** places[1:]

@@ -22,7 +22,7 @@ from gpsfs.circuits.goals.misses import match_targets
 from gpsfs.circuits.growth.development import develop
 from gpsfs.circuits.growth.tables import NONE
 from gpsfs.gp.fitting import Trial
-from gpsfs.jit.lanes import WIDTH, scaled, spread
+from gpsfs.jit.lanes import WIDTH, broadcast, scaled
 from gpsfs.jit.policy import Array, inlined, kernel
 
 _OFFSET = 1e-7  # of z from x, relative to x
@@ -68,7 +68,7 @@ def _find_root_slopes(
     """Fill `root_slopes[root, constant]` with the derivative of each root by each constant."""
     fraction = solver.fraction
     for start in range(0, shape.order, WIDTH):
-        z = scaled(load_roots(solver.roots, start), spread(1 + _OFFSET))
+        z = scaled(load_roots(solver.roots, start), broadcast(1 + _OFFSET))
         evaluate_terms(fraction.terms, shape, buffers.term_values, z)
         differentiate(network, fraction, shape, buffers.term_values, z, buffers.sensitivities)
 

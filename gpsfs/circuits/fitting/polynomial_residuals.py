@@ -27,14 +27,14 @@ from gpsfs.gp.fitting import Trial
 from gpsfs.jit.elementary import logarithm
 from gpsfs.jit.lanes import (
     WIDTH,
-    Complex,
-    aligned,
+    ComplexLanes,
+    aligned_zeros,
+    broadcast,
     load,
-    norm,
-    padded,
-    root,
+    padded_length,
     scaled,
-    spread,
+    square_root,
+    squared_magnitude,
     store,
     where,
 )
@@ -82,7 +82,7 @@ class ComparisonPoints(NamedTuple):
         """The points for these targets, in which each complex one precedes its conjugate."""
         slowest_first = sorted((target for target in targets if target != 0), key=abs)
         orders = len(slowest_first) + 1
-        points = aligned(orders, POLYNOMIAL_STAGES, 4, padded(most_points(targets)))
+        points = aligned_zeros(orders, POLYNOMIAL_STAGES, 4, padded_length(most_points(targets)))
         points[:, :, _Z_REAL] = 1  # so that the spare lanes are not at z = 0
         counts = np.zeros(orders, np.int64)
 
@@ -96,7 +96,7 @@ class ComparisonPoints(NamedTuple):
                 counts[order] = len(z)
 
         zeros = len(targets) - len(slowest_first)
-        return cls(points, counts, zeros, _PolarBlock(*aligned(4, WIDTH)))
+        return cls(points, counts, zeros, _PolarBlock(*aligned_zeros(4, WIDTH)))
 
 
 def most_points(targets: tuple[complex, ...]) -> int:
@@ -154,7 +154,7 @@ def fill_polynomial_residuals(
         points = comparison.points[order, stage]
         count = comparison.counts[order]
         for start in range(0, count, WIDTH):
-            z = Complex(load(points[_Z_REAL], start), load(points[_Z_IMAGINARY], start))
+            z = ComplexLanes(load(points[_Z_REAL], start), load(points[_Z_IMAGINARY], start))
             evaluate_terms(fraction.terms, shape, buffers.term_values, z)
             _multiply_terms(buffers.term_values, shape, z, comparison.polar)
             differentiate(network, fraction, shape, buffers.term_values, z, buffers.sensitivities)
@@ -173,19 +173,19 @@ def fill_polynomial_residuals(
 
 @inlined
 def _multiply_terms(
-    term_values: Array, shape: FractionShape, z: Complex, polar: _PolarBlock
+    term_values: Array, shape: FractionShape, z: ComplexLanes, polar: _PolarBlock
 ) -> None:
     """Fill `polar` with the product of the terms' W, which `term_values` holds at z.
 
     Right of the imaginary axis no W turns by more than a right angle, so turns can be counted.
     """
-    direction = Complex(spread(1.0), spread(0.0))
-    turns = spread(0.0)
-    size = spread(1.0)
-    log_size = logarithm(norm(z)) * (shape.s_power / 2)
+    direction = ComplexLanes(broadcast(1.0), broadcast(0.0))
+    turns = broadcast(0.0)
+    size = broadcast(1.0)
+    log_size = logarithm(squared_magnitude(z)) * (shape.s_power / 2)
     for index in range(1, shape.term_count):
         value = value_of(term_values, index)
-        length = root(norm(value))
+        length = square_root(squared_magnitude(value))
         turned = direction * scaled(value, 1.0 / length)
 
         # 1 on passing from above the real axis to below it, and -1 on the way back.
@@ -197,7 +197,7 @@ def _multiply_terms(
         size = size * length
         if index % _FACTORS_PER_LOGARITHM == 0:
             log_size = log_size + logarithm(size)
-            size = spread(1.0)
+            size = broadcast(1.0)
 
     store(polar.log_size, 0, log_size + logarithm(size))
     store(polar.direction_real, 0, direction.re)
@@ -248,7 +248,7 @@ def _remove_common_factor(residuals: Array, jacobian: Array, count: int, columns
         residuals[2 * point] -= mean
 
     for start in range(0, columns, WIDTH):
-        means = spread(0.0)
+        means = broadcast(0.0)
         for point in range(count):
             means = means + load(jacobian[2 * point], start) * (1 / count)
         for point in range(count):

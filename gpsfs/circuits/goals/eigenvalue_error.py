@@ -17,7 +17,16 @@ from gpsfs.circuits.analysis.eigenvalues import EigenvalueSolver, find_eigenvalu
 from gpsfs.circuits.analysis.fraction import fraction_digest, reduce_to_fraction
 from gpsfs.circuits.goals.misses import EigenvalueGoal, match_targets, relative_error
 from gpsfs.circuits.goals.pairing import FREE, Pairing, pair
-from gpsfs.jit.lanes import WIDTH, Complex, least, norm, root, spread, store, where
+from gpsfs.jit.lanes import (
+    WIDTH,
+    ComplexLanes,
+    broadcast,
+    min_of_lanes,
+    square_root,
+    squared_magnitude,
+    store,
+    where,
+)
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
 _MOST_ORDER_PER_TARGET = 3  # no eigenvalues are computed for a graph with more
@@ -124,11 +133,13 @@ def _papers_error(scorer: EigenvalueScorer, order: int) -> tuple[float, float]:
     columns = max(scorer.target_count, order)
 
     costs = scorer.pairing.costs
-    closest = spread(np.inf)
+    closest = broadcast(np.inf)
     for row in range(rows):
         for start in range(0, columns, WIDTH):
-            row_value = Complex(spread(row_values.real[row]), spread(row_values.imaginary[row]))
-            distance = root(norm(load_roots(column_values, start) - row_value))
+            row_value = ComplexLanes(
+                broadcast(row_values.real[row]), broadcast(row_values.imaginary[row])
+            )
+            distance = square_root(squared_magnitude(load_roots(column_values, start) - row_value))
             closest = where(distance < closest, distance, closest)
             store(costs[row], start, where(distance < scorer.penalty, distance, scorer.penalty))
     pair(scorer.pairing, rows, columns)
@@ -137,4 +148,4 @@ def _papers_error(scorer: EigenvalueScorer, order: int) -> tuple[float, float]:
     for column, row in enumerate(scorer.pairing.row_of[:columns]):
         if row != FREE:
             total += costs[row, column]
-    return total / scorer.target_count, least(closest)
+    return total / scorer.target_count, min_of_lanes(closest)

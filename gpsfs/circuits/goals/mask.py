@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from gpsfs.config.settings import Settings, key, required
-from gpsfs.config.values import Numbered, Real, Shown, parse_quantity
+from gpsfs.config.values import Numbered, Real, TypeName, parse_quantity
 from gpsfs.jit.policy import Array
 
 MAX_BANDS = 100
@@ -31,7 +31,7 @@ def _without_db(value: object) -> str:
     return str(value).lower().removesuffix("db")
 
 
-_Hertz = Annotated[float, BeforeValidator(_parse_hertz), Shown("number")]
+_Hertz = Annotated[float, BeforeValidator(_parse_hertz), TypeName("number")]
 _Decibels = Annotated[Real, BeforeValidator(_without_db)]
 
 

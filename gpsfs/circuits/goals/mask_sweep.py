@@ -23,7 +23,7 @@ from gpsfs.circuits.analysis.response import (
     transfer_function,
 )
 from gpsfs.circuits.analysis.term_values import empty_term_values
-from gpsfs.jit.lanes import WIDTH, lane_numbers, least, root, where
+from gpsfs.jit.lanes import WIDTH, lane_numbers, min_of_lanes, square_root, where
 from gpsfs.jit.policy import Array, inlined, kernel
 
 # A violation is found to within this many dB, plus this share of itself.
@@ -93,12 +93,12 @@ def _worst_violation(transfer: TransferFunction, band: Any) -> float:
         above_floor = decibels - band.floor
         below_ceiling = band.ceiling - decibels
         margin = where(above_floor < below_ceiling, above_floor, below_ceiling)
-        worst = max(worst, -least(margin))
+        worst = max(worst, -min_of_lanes(margin))
 
         harmless_bulge = margin + worst + _ABSOLUTE_ACCURACY + _RELATIVE_ACCURACY * worst
-        relative_spacing = root(harmless_bulge * (4 / bending))
+        relative_spacing = square_root(harmless_bulge * (4 / bending))
         relative_spacing = where(relative_spacing < _MOST_SPACING, relative_spacing, _MOST_SPACING)
-        allowed = least(relative_spacing * pole_or_zero_distance(transfer, points))
+        allowed = min_of_lanes(relative_spacing * pole_or_zero_distance(transfer, points))
         allowed = max(allowed, _LEAST_SPACING * omega)
 
         if spacing <= allowed:  # the next block starts at this one's last point

@@ -10,7 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.jit.lanes import WIDTH, aligned, first, lane_numbers, least, load, padded, store, where
+from gpsfs.jit.lanes import (
+    WIDTH,
+    aligned_zeros,
+    first_lane,
+    lane_numbers,
+    load,
+    min_of_lanes,
+    padded_length,
+    store,
+    where,
+)
 from gpsfs.jit.policy import Array, inlined
 
 FREE = -1  # in place of a partner
@@ -34,10 +44,10 @@ class Pairing(NamedTuple):
     @classmethod
     def empty(cls, rows: int, columns: int) -> "Pairing":
         """Room for up to so many rows and columns."""
-        width = padded(columns)
-        prices, distances, previous, states = aligned(4, width)
+        width = padded_length(columns)
+        prices, distances, previous, states = aligned_zeros(4, width)
         return cls(
-            costs=aligned(rows, width),
+            costs=aligned_zeros(rows, width),
             row_of=np.empty(columns, np.int64),
             prices=prices,
             distances=distances,
@@ -108,9 +118,9 @@ def _step_from(
         store(previous, start, where(is_shorter, via, load(previous, start)))
 
         open_distances = where(is_open, distance, np.inf)
-        shortest = least(open_distances)
+        shortest = min_of_lanes(open_distances)
         if shortest < nearest_distance:
-            nearest = start + first(~(open_distances > shortest))
+            nearest = start + first_lane(~(open_distances > shortest))
             nearest_distance = shortest
     return nearest, nearest_distance
 

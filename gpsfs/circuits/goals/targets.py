@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import PlainSerializer, PlainValidator
 
 from gpsfs.config.errors import quoted
-from gpsfs.config.values import Shown
+from gpsfs.config.values import TypeName
 
 MAX_TARGETS = 200
 _SMALLEST_PART = 1e-30
@@ -119,5 +119,5 @@ Targets = Annotated[
     tuple[complex, ...],
     PlainValidator(parse_targets),
     PlainSerializer(_write_targets),
-    Shown("list"),
+    TypeName("list"),
 ]

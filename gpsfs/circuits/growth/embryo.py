@@ -11,7 +11,7 @@ from gpsfs.circuits.bondgraph.notation import GraphSettings
 from gpsfs.circuits.growth.primitives import BOND, ELEMENT, JUNCTION
 from gpsfs.config.errors import quoted
 from gpsfs.config.settings import required
-from gpsfs.config.values import Shown
+from gpsfs.config.values import TypeName
 
 MAX_SITES = 100
 
@@ -34,10 +34,12 @@ def _check_site(site: Any) -> Any:
 class Embryo(GraphSettings):
     """The keys under `app.embryo`."""
 
-    sites: Annotated[list[Annotated[Any, AfterValidator(_check_site)]], Shown("list")] = required(
-        "Where the graph may grow: junctions, elements and bonds.",
-        min_length=1,
-        max_length=MAX_SITES,
+    sites: Annotated[list[Annotated[Any, AfterValidator(_check_site)]], TypeName("list")] = (
+        required(
+            "Where the graph may grow: junctions, elements and bonds.",
+            min_length=1,
+            max_length=MAX_SITES,
+        )
     )
 
     def resolved_sites(self) -> list[Site]:

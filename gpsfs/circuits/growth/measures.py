@@ -8,7 +8,7 @@ from gpsfs.circuits.growth.development import develop
 from gpsfs.circuits.growth.primitives import Edit
 from gpsfs.circuits.growth.tables import NONE, GraphBuffers, GrowthTables
 from gpsfs.gp.population import Population, genes_of
-from gpsfs.jit.hashing import absorb
+from gpsfs.jit.hashing import extend_hash
 from gpsfs.jit.policy import Array, inlined, kernel
 
 
@@ -17,7 +17,7 @@ def structure_hashes(tables: GrowthTables, population: Population) -> Array:
 
     It is blind to values, to the order of a junction's branches, and to junctions that merge.
     """
-    buffers = GraphBuffers.empty(tables, population.largest())
+    buffers = GraphBuffers.empty(tables, population.largest_size())
     sums = np.empty(len(buffers.network), np.int64)
     hashes = np.empty(len(population.spans), np.int64)
     _hash_all(tables, population, buffers, sums, hashes)
@@ -44,14 +44,14 @@ def _hash_structure(network: Array, buffers: GraphBuffers, sums: Array) -> int:
     for given, index in enumerate(buffers.index_of_given):
         if is_part(network[index].kind):
             is_replaced = buffers.number_of[index] != NONE
-            sums[index] = absorb(given, 1 if is_replaced else 0)
+            sums[index] = extend_hash(given, 1 if is_replaced else 0)
 
     for index in range(len(network) - 1, 0, -1):
         node = network[index]
         if merges_with(node.kind, network[node.parent].kind):
             sums[node.parent] += sums[index]
         else:
-            sums[node.parent] += absorb(sums[index], node.kind)
+            sums[node.parent] += extend_hash(sums[index], node.kind)
     return int(sums[0])
 
 

@@ -13,7 +13,7 @@ from gpsfs.circuits.growth.embryo import Embryo, default_embryo
 from gpsfs.circuits.growth.series import SERIES, preferred_values
 from gpsfs.config.errors import quoted
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Choice, Shown, words
+from gpsfs.config.values import AnyCase, TypeName, parse_words
 
 ADDABLE = (Kind.R, Kind.C, Kind.I, Kind.TF, Kind.GY)
 
@@ -32,7 +32,7 @@ _DEFAULT_RANGE = ValueRange(1e-6, 1e6)
 
 
 def _parse_elements(value: object) -> tuple[str, ...]:
-    kinds = {KINDS.get(word.lower()) for word in words(value)}
+    kinds = {KINDS.get(word.lower()) for word in parse_words(value)}
     are_addable = kinds.issubset(ADDABLE)
     has_element = not kinds.isdisjoint({Kind.R, Kind.C, Kind.I})
     if not (are_addable and has_element):
@@ -45,7 +45,7 @@ def _parse_elements(value: object) -> tuple[str, ...]:
 def _parse_range(value: object) -> ValueRange:
     if isinstance(value, str):
         value = value.replace(" to ", ",").replace("..", ",")
-    bounds = [parse_part_value(word) for word in words(value)]
+    bounds = [parse_part_value(word) for word in parse_words(value)]
     if len(bounds) == 2:
         low, high = bounds
         if SMALLEST_VALUE <= low <= high <= LARGEST_VALUE:
@@ -87,12 +87,12 @@ _RangePerKind = Annotated[
     Any,
     PlainValidator(lambda value: _parse_per_kind(value, _parse_range)),
     PlainSerializer(lambda ranges: {symbol: str(bounds) for symbol, bounds in ranges.items()}),
-    Shown("two values, overall or per kind"),
+    TypeName("two values, overall or per kind"),
 ]
 _SeriesPerKind = Annotated[
     Any,
     PlainValidator(lambda value: _parse_per_kind(value, _parse_series)),
-    Shown("a series, overall or per kind"),
+    TypeName("a series, overall or per kind"),
 ]
 
 
@@ -101,7 +101,7 @@ class CircuitSettings(Settings):
 
     default_ranges: ClassVar[dict[Kind, ValueRange]] = {}  # a problem may have its own
 
-    elements: Annotated[tuple[str, ...], BeforeValidator(_parse_elements), Shown("list")] = key(
+    elements: Annotated[tuple[str, ...], BeforeValidator(_parse_elements), TypeName("list")] = key(
         ("R", "C", "I"), "The kinds that may be added: R, C, I (or L), TF and GY."
     )
     value_range: _RangePerKind = key(
@@ -109,10 +109,10 @@ class CircuitSettings(Settings):
         "The bounds of added values; where not set, 1e-6 to 1e6, or for a filter practical ones.",
     )
     series: _SeriesPerKind = key({}, "Added values come from E6, E12, E24, E48, E96 or E192.")
-    domain: Choice[Literal["electrical", "mechanical"]] = key(
+    domain: AnyCase[Literal["electrical", "mechanical"]] = key(
         "electrical", "The units in a list of parts."
     )
-    embryo: Annotated[Embryo, Shown("nodes, bonds, sites, output")] | None = key(
+    embryo: Annotated[Embryo, TypeName("nodes, bonds, sites, output")] | None = key(
         None, "The starting graph; if not set, a source, 0.25 ohms in series and a load of 50."
     )
 

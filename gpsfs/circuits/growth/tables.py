@@ -14,7 +14,7 @@ from gpsfs.circuits.bondgraph.network import NODE, Kind
 from gpsfs.circuits.growth.embryo import Embryo
 from gpsfs.circuits.growth.primitives import BOND, NUMBER, GrowthPrimitive
 from gpsfs.circuits.growth.settings import ADDABLE, CircuitSettings
-from gpsfs.jit.lanes import aligned, padded
+from gpsfs.jit.lanes import aligned_zeros, padded_length
 from gpsfs.jit.policy import Array
 
 NONE = -1  # in place of an index or a kind
@@ -123,6 +123,6 @@ class GraphBuffers(NamedTuple):
             arithmetic=np.zeros(tree_size, np.uint16),
             pending=np.empty(tree_size, _PENDING),
             signs=np.zeros(tree_size),
-            exponents=aligned(padded(tree_size)),
-            mantissas=aligned(padded(tree_size)),
+            exponents=aligned_zeros(padded_length(tree_size)),
+            mantissas=aligned_zeros(padded_length(tree_size)),
         )

@@ -45,7 +45,7 @@ def empty_links(buffers: GraphBuffers) -> Array:
 
 def tidy_graph(development: Development, individual: Population, keeps_zeros: bool) -> BondGraph:
     """An individual's circuit as it is shown and exported."""
-    buffers = GraphBuffers.empty(development.tables, individual.largest())
+    buffers = GraphBuffers.empty(development.tables, individual.largest_size())
     links = empty_links(buffers)
     size = _develop_and_tidy(development.tables, individual, buffers, links, keeps_zeros)
     return development.named_graph(buffers, links["parent"][:size].tolist())

@@ -20,7 +20,7 @@ from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.jit.policy import Array, inlined, kernel
 
 
-class _Subtree(IntEnum):
+class _SubtreeRole(IntEnum):
     """What a subtree is to grow, starting at some graph node."""
 
     BRANCHES = 0  # the added branches of a junction, from that node on
@@ -90,7 +90,7 @@ def tidied_trees(development: Development, population: Population, keeps_zeros: 
     upper = np.empty(most_constants)
     grids = np.empty(most_constants, np.int64)
 
-    tree_size = population.largest()
+    tree_size = population.largest_size()
     graph = GraphBuffers.empty(development.tables, tree_size)
     writer = _TreeWriter(
         tables=development.tables,
@@ -139,9 +139,9 @@ def _write_tree(writer: _TreeWriter) -> None:
         while progress.height > 0:
             progress.height -= 1
             pending = writer.pending[progress.height]
-            if pending.subtree == _Subtree.ELEMENT:
+            if pending.subtree == _SubtreeRole.ELEMENT:
                 _write_element(writer, pending.node, pending.depth)
-            elif pending.subtree == _Subtree.BOND:
+            elif pending.subtree == _SubtreeRole.BOND:
                 _write_bond(writer, pending.node, pending.depth)
             else:
                 _write_branches(writer, pending.subtree, pending.node, pending.depth)
@@ -156,12 +156,12 @@ def _push_site(writer: _TreeWriter, root_argument: int) -> None:
         if arguments.on_bond == root_argument:
             while not links[links[node].parent].is_given:  # back to the first node on the bond
                 node = links[node].parent
-            _push(writer, _Subtree.BOND, node, depth=1)
+            _push(writer, _SubtreeRole.BOND, node, depth=1)
         elif arguments.on_node == root_argument:
             if is_element(writer.graph.network[node].kind):
-                _push(writer, _Subtree.ELEMENT, node, depth=1)
+                _push(writer, _SubtreeRole.ELEMENT, node, depth=1)
             else:
-                _push(writer, _Subtree.BRANCHES, links[node].first_branch, depth=1)
+                _push(writer, _SubtreeRole.BRANCHES, links[node].first_branch, depth=1)
 
 
 @inlined
@@ -184,9 +184,9 @@ def _write_bond(writer: _TreeWriter, node: int, depth: int) -> None:
 
     _write_node(writer, writer.opcodes.make, node, depth)
     _write_opcode(writer, writer.opcodes.end_bond, depth + 1)  # the near bond
-    _push(writer, _Subtree.BOND, link.last_branch, depth + 1)  # the far bond
+    _push(writer, _SubtreeRole.BOND, link.last_branch, depth + 1)  # the far bond
     if is_junction(kind):
-        _push(writer, _Subtree.BRANCHES_BUT_LAST, link.first_branch, depth + 1)
+        _push(writer, _SubtreeRole.BRANCHES_BUT_LAST, link.first_branch, depth + 1)
 
 
 @inlined
@@ -196,7 +196,9 @@ def _write_branches(writer: _TreeWriter, subtree: int, branch: int, depth: int) 
     if branch == NONE or links[branch].leads_to_given:
         is_finished = True
     else:
-        is_finished = subtree == _Subtree.BRANCHES_BUT_LAST and links[branch].next_sibling == NONE
+        is_finished = (
+            subtree == _SubtreeRole.BRANCHES_BUT_LAST and links[branch].next_sibling == NONE
+        )
     if is_finished:
         _write_opcode(writer, writer.opcodes.end_junction, depth)
         return
@@ -206,8 +208,8 @@ def _write_branches(writer: _TreeWriter, subtree: int, branch: int, depth: int) 
     while not is_element(writer.graph.network[element].kind):
         element = links[element].last_branch
     _write_node(writer, writer.opcodes.make, element, depth)
-    _push(writer, _Subtree.ELEMENT, element, depth + 1)
-    _push(writer, _Subtree.BOND, branch, depth + 1)
+    _push(writer, _SubtreeRole.ELEMENT, element, depth + 1)
+    _push(writer, _SubtreeRole.BOND, branch, depth + 1)
     _push(writer, subtree, links[branch].next_sibling, depth + 1)
 
 

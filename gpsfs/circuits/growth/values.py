@@ -15,8 +15,7 @@ import numpy as np
 from gpsfs.circuits.growth.tables import NONE, GraphBuffers, GrowthTables
 from gpsfs.gp.fitting import nearest
 from gpsfs.jit.elementary import exponential
-from gpsfs.jit.lanes import WIDTH, load, store, where
-from gpsfs.jit.lanes import nearest as nearest_whole
+from gpsfs.jit.lanes import WIDTH, load, nearest_whole, store, where
 from gpsfs.jit.policy import Array, inlined
 
 _MOST_DECADES = 32  # more than any range reaches from its centre

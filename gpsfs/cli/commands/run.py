@@ -12,11 +12,11 @@ from gpsfs.cli.given_parameters import GivenParameters, ParameterCommand, with_f
 from gpsfs.cli.options import PATH, RunOptions, with_run_options
 from gpsfs.config.errors import InputError
 from gpsfs.presentation.shell import command_line
-from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED, explain
+from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED, status_and_message
 
 if TYPE_CHECKING:
-    from gpsfs.runs.execution.control import Context
-    from gpsfs.runs.execution.pool import Job
+    from gpsfs.runs.execution.control import RunContext
+    from gpsfs.runs.execution.pool import RunJob
     from gpsfs.runs.storage.result import Result
 
 
@@ -119,18 +119,18 @@ def compile_(given: GivenParameters) -> None:
     """Fill the compile cache, before many jobs start at once."""
     from gpsfs.cli.display.lines import QuietDisplay
     from gpsfs.jit.policy import cache_root
-    from gpsfs.runs.execution.control import Context, Requests
+    from gpsfs.runs.execution.control import RunContext, SignalRequests
     from gpsfs.runs.execution.session import warm_up
 
     if cache_root() is None:
         raise InputError("the cache folder can't be written; set GPSFS_CACHE_DIR to one that can")
 
     workers = 2  # more than one, so that the code for sharing work is compiled too
-    warm_up(given.configure(), Context(workers, Requests(), QuietDisplay()))
+    warm_up(given.configure(), RunContext(workers, SignalRequests(), QuietDisplay()))
     click.echo(f"Compiled code is in {cache_root()}")
 
 
-def _run_one(search: Callable[["Context"], "Result"], options: RunOptions) -> NoReturn:
+def _run_one(search: Callable[["RunContext"], "Result"], options: RunOptions) -> NoReturn:
     """Carry out one run, print its summary, and exit with its status."""
     from gpsfs.cli.display.opening import search_context
     from gpsfs.cli.display.summary import run_summary
@@ -150,7 +150,7 @@ def _run_one(search: Callable[["Context"], "Result"], options: RunOptions) -> No
     sys.exit(0)
 
 
-def _run_batch(jobs: list["Job"], options: RunOptions) -> NoReturn:
+def _run_batch(jobs: list["RunJob"], options: RunOptions) -> NoReturn:
     """Carry out a run for each seed, print a summary and the failures, and exit with a status."""
     from gpsfs.cli.display.opening import search_context
     from gpsfs.cli.display.summary import batch_summary
@@ -159,7 +159,7 @@ def _run_batch(jobs: list["Job"], options: RunOptions) -> NoReturn:
     from gpsfs.runs.storage.result import Result, StopReason
 
     with search_context(count_workers(options.workers), options.quiet) as context:
-        context.observer.planned(jobs[0].folder.parent, len(jobs))
+        context.listener.planned(jobs[0].folder.parent, len(jobs))
         outcomes = run_jobs(jobs, context)
 
     results = [outcome for outcome in outcomes.values() if isinstance(outcome, Result)]
@@ -170,7 +170,7 @@ def _run_batch(jobs: list["Job"], options: RunOptions) -> NoReturn:
     failure_status = None
     for folder, outcome in outcomes.items():
         if isinstance(outcome, Exception):
-            failure_status, message = explain(outcome)
+            failure_status, message = status_and_message(outcome)
             click.echo(f"{folder} failed:\n{message}", err=True)
 
     is_complete = len(finished) == len(jobs)

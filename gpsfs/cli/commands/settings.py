@@ -30,11 +30,11 @@ def check(given: GivenParameters) -> None:
 @click.argument("problem", required=False)
 def keys(problem: str | None) -> None:
     """List every key with its type, default and meaning."""
-    from gpsfs.runs.configuration.reference import sections
+    from gpsfs.runs.configuration.reference import reference_sections
 
     line_width = min(shutil.get_terminal_size().columns, _MAX_LINE_WIDTH)
     text_width = max(line_width - _INDENT - _RIGHT_MARGIN, _MIN_TEXT_WIDTH)
-    for title, rows in sections(problem):
+    for title, rows in reference_sections(problem):
         click.secho(f"\n{title}", bold=True)
         for row in rows:
             click.echo(f"  {_key_heading(row)}")

@@ -12,7 +12,8 @@ from gpsfs.cli.options import PATH, with_run_options
 from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED
 
 if TYPE_CHECKING:
-    from gpsfs.study.records import Record
+    from gpsfs.study.records import RunRecord
+
 
 _MAX_SUMMARY_ROWS = 40
 
@@ -46,8 +47,8 @@ def study(
     from gpsfs.cli.display.opening import search_context
     from gpsfs.cli.display.summary import shortened
     from gpsfs.runs.execution.batch import count_workers
-    from gpsfs.study.planning import Shard
     from gpsfs.study.running import Study
+    from gpsfs.study.shards import Shard
 
     shard = Shard.parse(shard_text)
     cores = count_workers(workers)
@@ -56,7 +57,7 @@ def study(
 
     if status_only:
         collection = loaded_study.status()
-        click.echo(f"{loaded_study.root}: {collection.tally()}")
+        click.echo(f"{loaded_study.root}: {collection.describe_statuses()}")
         _print_failures(collection.records)
         has_failures = any(record.failure for record in collection.records)
         sys.exit(FAILED if has_failures else 0)
@@ -69,7 +70,7 @@ def study(
         if written is not None:
             rows = shortened(written.summary.lines(), _MAX_SUMMARY_ROWS, unit="rows")
             click.echo("\n" + "\n".join(rows))
-        click.echo(f"\n{collection.tally()}.")
+        click.echo(f"\n{collection.describe_statuses()}.")
         if written is not None:
             click.echo(f"The report is {written.path}")
 
@@ -77,7 +78,7 @@ def study(
     _exit_with_status(shard_records, context.requests.stop_signal, require_solution)
 
 
-def _print_failures(records: Iterable["Record"]) -> None:
+def _print_failures(records: Iterable["RunRecord"]) -> None:
     """Print each distinct error once, below the folders of the runs that it ended."""
     folders_by_failure: dict[str, list[Path]] = {}
     for record in records:
@@ -91,7 +92,7 @@ def _print_failures(records: Iterable["Record"]) -> None:
 
 
 def _exit_with_status(
-    records: list["Record"], stop_signal: int, require_solution: bool
+    records: list["RunRecord"], stop_signal: int, require_solution: bool
 ) -> NoReturn:
     results = [record.result for record in records if record.result is not None]
     if len(results) < len(records):
@@ -116,10 +117,10 @@ def report(
 ) -> None:
     """Write report.html and results.csv for a run, a batch, a study or any tree of runs."""
     from gpsfs.cli.display.lines import QuietDisplay
-    from gpsfs.study.collection import collect
+    from gpsfs.study.finding_runs import find_runs_under
     from gpsfs.study.report.writing import write_report
 
-    collection = collect(directory).comparing(compare, generation, evaluations)
+    collection = find_runs_under(directory).with_comparison(compare, generation, evaluations)
     written = write_report(collection, QuietDisplay())
-    click.echo(f"{collection.tally()}.")
+    click.echo(f"{collection.describe_statuses()}.")
     click.echo(f"The report is {written.path}")

@@ -9,14 +9,14 @@ from pathlib import Path
 import click
 
 from gpsfs.cli.display.summary import outcome_line
-from gpsfs.runs.execution.control import Observer, Progress
+from gpsfs.runs.execution.control import Progress, ProgressListener
 from gpsfs.runs.storage.result import Result
 
 _LINES_PER_RUN = 20
 _MAX_SILENT_SECONDS = 30.0
 
 
-class QuietDisplay(Observer):
+class QuietDisplay(ProgressListener):
     """Shows only notices, and each of them once. The other displays build on it."""
 
     def __init__(self) -> None:

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 from gpsfs.cli.display.lines import LineDisplay, QuietDisplay
-from gpsfs.runs.execution.control import Context, Observer, listening
+from gpsfs.runs.execution.control import ProgressListener, RunContext, handling_signals
 
 
 @contextmanager
-def search_context(workers: int, quiet: bool) -> Iterator[Context]:
+def search_context(workers: int, quiet: bool) -> Iterator[RunContext]:
     """Yield the context for a search that shows its progress, and stops cleanly on a signal.
 
     From here to the command's end, output that can't be written is dropped, so that a closed pipe
@@ -18,12 +18,12 @@ def search_context(workers: int, quiet: bool) -> Iterator[Context]:
     """
     sys.stdout = _ErrorIgnoringStream(sys.stdout)
     sys.stderr = _ErrorIgnoringStream(sys.stderr)
-    with listening() as requests, _open_display(quiet) as display:
-        yield Context(workers, requests, display)
+    with handling_signals() as requests, _open_display(quiet) as display:
+        yield RunContext(workers, requests, display)
 
 
 @contextmanager
-def _open_display(quiet: bool) -> Iterator[Observer]:
+def _open_display(quiet: bool) -> Iterator[ProgressListener]:
     if quiet:
         yield QuietDisplay()
     elif sys.stdout.isatty():

@@ -17,15 +17,15 @@ from numba.extending import overload
 
 from gpsfs.compiler.interpreter.data import PlainData, read_only
 from gpsfs.compiler.interpreter.instructions import function_name
-from gpsfs.compiler.interpreter.layout import Layout, OperationKind
-from gpsfs.compiler.interpreter.machine import MachinePlan, Workspace, lane_count
+from gpsfs.compiler.interpreter.layout import OperationKind, TaskLayout
+from gpsfs.compiler.interpreter.machine import MachinePlan, MachineWorkspace, lane_count
 from gpsfs.compiler.interpreter.nesting import SAFE_NESTING, allow_nesting
 from gpsfs.compiler.interpreter.source import UsersCode, module_source
 from gpsfs.compiler.interpreter.state import compile_dataclass
 from gpsfs.compiler.semantics.conversions import COMPILED_CONVERSIONS, PYTHON_CONVERSIONS
 from gpsfs.compiler.semantics.function_copies import FunctionCopier
 from gpsfs.compiler.semantics.substitutes import PythonRules
-from gpsfs.compiler.user_code.dependencies import Reach
+from gpsfs.compiler.user_code.dependencies import Dependencies
 from gpsfs.config.errors import InputError
 from gpsfs.jit.extensions.callables import compiled_program, compiled_thunk
 from gpsfs.jit.extensions.decorators import unchecked_helper, users_kernel
@@ -71,19 +71,19 @@ _FIXED_FILE_TIME = 1e9  # seconds since 1970; any time would do
 _COMPILED_MODULES: dict[str, Scope] = {}
 
 
-class Builder:
+class ModuleBuilder:
     """Makes a task's module, as `python` or `compiled`, and the workspaces for it.
 
     `takes_data` says whether the fitness has a parameter for the task's data.
     """
 
-    def __init__(self, layout: Layout, takes_data: bool) -> None:
+    def __init__(self, layout: TaskLayout, takes_data: bool) -> None:
         self.layout = layout
         self.takes_data = takes_data
 
         self.data = read_only(layout.task.data)  # for a fitness that runs as Python
         plain_data = PlainData(self.data)
-        self.flat_data = plain_data.value  # for the compiled `evaluate`
+        self.plain_data = plain_data.value  # for the compiled `evaluate`
         self._data_expression = plain_data.expression if takes_data else None
 
         # The user's functions and classes, by the names that the generated module has for them.
@@ -99,21 +99,21 @@ class Builder:
         }
 
         # All that they depend on, and all that the primitives alone do.
-        self.dependencies = Reach(self._users_names.values())
-        if self.dependencies.names_generator:
+        self.dependencies = Dependencies(self._users_names.values())
+        if self.dependencies.names_own_generator:
             raise InputError(OWN_GENERATOR_MESSAGE)
-        self.primitives_reach = Reach(self._primitives.values())
+        self.primitives_dependencies = Dependencies(self._primitives.values())
         # Whether a function that the user has given to numba draws random numbers.
-        self.draws_in_numba = Reach(self.dependencies.compiled).is_random
+        self.draws_in_numba = Dependencies(self.dependencies.compiled).is_random
 
-        lanes = lane_count(layout, primitives_draw=self.primitives_reach.is_random)
+        lanes = lane_count(layout, primitives_draw=self.primitives_dependencies.is_random)
         self._plan = MachinePlan(layout, lanes)
 
     def draws_in_python(self) -> bool:
         """Whether any function that the user has not given to numba draws random numbers."""
         return _DependenciesOutsideNumba(self._users_names.values()).is_random
 
-    def workspace(self, size: int, is_compiled: bool) -> Workspace:
+    def workspace(self, size: int, is_compiled: bool) -> MachineWorkspace:
         """New memory for one of the two modules, for individuals of up to `size` nodes."""
         if is_compiled:
             return self._plan.compiled_workspace(size)
@@ -169,12 +169,12 @@ class Builder:
         state: Any = self.layout.task.state
         takes_state = state in typing.get_type_hints(primitive).values()
         if not takes_state:
-            return Reach([primitive]).meets_numpy
+            return Dependencies([primitive]).uses_numpy
 
         hints = typing.get_type_hints(state)
         field_types = {hints[field.name] for field in dataclasses.fields(state)}
         has_only_numbers = field_types <= {bool, int, float}
-        return self.primitives_reach.meets_numpy or not has_only_numbers
+        return self.primitives_dependencies.uses_numpy or not has_only_numbers
 
     def _compile_users_types(self) -> None:
         """Let compiled code call the user's dataclasses, and their `NewType`s."""
@@ -184,10 +184,10 @@ class Builder:
             overload(new_type)(lambda value: lambda value: value)  # `Level(3)` is just 3
 
 
-class _DependenciesOutsideNumba(Reach):
+class _DependenciesOutsideNumba(Dependencies):
     """What some functions depend on, leaving out those that the user has given to numba."""
 
-    def _open_compiled(self, dispatcher: Any) -> None:
+    def _open_numba_function(self, dispatcher: Any) -> None:
         """Such a function never runs as Python."""
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.compiler.diagnosis import place_of
-from gpsfs.compiler.interpreter.building import OWN_GENERATOR_MESSAGE, Builder
-from gpsfs.compiler.interpreter.machine import LIMIT, STATUS, TOO_DEEP, Workspace
+from gpsfs.compiler.diagnosis import location_prefix
+from gpsfs.compiler.interpreter.building import OWN_GENERATOR_MESSAGE, ModuleBuilder
+from gpsfs.compiler.interpreter.machine import LIMIT, STATUS, TOO_DEEP, MachineWorkspace
 from gpsfs.compiler.interpreter.nesting import MAX_NESTING, SAFE_NESTING, on_large_stack
 from gpsfs.compiler.interpreter.python_calls import PythonCall, PythonCaller
 from gpsfs.compiler.interpreter.runtime import with_hits
@@ -24,14 +24,14 @@ from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
 
 
-class Runner:
+class FitnessRunner:
     """Runs one task's fitness and residuals, in a run with this `seed`.
 
     The two `score_` methods are evaluators: they fill in the `scores` of the listed `individuals`.
-    Their last arguments are the fields of a compiled `Workspace`.
+    Their last arguments are the fields of a compiled `MachineWorkspace`.
     """
 
-    def __init__(self, builder: Builder, seed: int) -> None:
+    def __init__(self, builder: ModuleBuilder, seed: int) -> None:
         self._builder = builder
         self._task = builder.layout.task
         self._seed = seed
@@ -41,7 +41,7 @@ class Runner:
         self, population: Population, individuals: Array, scores: Scores, *workspace_fields: Any
     ) -> None:
         """Score with the compiled fitness, and as Python only those for which that fails."""
-        workspace = Workspace(*workspace_fields)
+        workspace = MachineWorkspace(*workspace_fields)
         remaining = individuals
         while True:
             scored = self._score_until_error(population, remaining, scores, workspace, SAFE_NESTING)
@@ -55,7 +55,7 @@ class Runner:
         self, population: Population, individuals: Array, scores: Scores, *workspace_fields: Any
     ) -> None:
         """Score with the fitness as Python. With a workspace, it calls compiled programs."""
-        workspace = Workspace(*workspace_fields) if workspace_fields else None
+        workspace = MachineWorkspace(*workspace_fields) if workspace_fields else None
 
         # A generator that an object holds may serve only to set the problem up. So it is not
         # refused at once, but when it is drawn from.
@@ -63,7 +63,7 @@ class Runner:
         for individual in individuals.tolist():
             self._score_one_from_python(population, individual, scores, workspace)
         if self._generator_states() != states_before:
-            raise UserCodeError(place_of(self._task.fitness) + OWN_GENERATOR_MESSAGE)
+            raise UserCodeError(location_prefix(self._task.fitness) + OWN_GENERATOR_MESSAGE)
 
         self._refuse_negative_fitness(individuals, scores)
 
@@ -80,7 +80,7 @@ class Runner:
         """
         workspace = None
         if is_compiled:
-            workspace = self._builder.workspace(population.largest(), is_compiled=True)
+            workspace = self._builder.workspace(population.largest_size(), is_compiled=True)
         infinite = np.full(self._task.residual_count, np.inf)
 
         all_residuals = []
@@ -96,13 +96,13 @@ class Runner:
         population: Population,
         individuals: Array,
         scores: Scores,
-        workspace: Workspace,
+        workspace: MachineWorkspace,
         nesting_limit: int,
     ) -> int:
         """Run the compiled `evaluate`, and return how many it scored before one failed."""
         workspace.machine[STATUS][LIMIT] = nesting_limit
         evaluate = self._builder.compiled["evaluate"]
-        data = self._builder.flat_data
+        data = self._builder.plain_data
         progress = np.zeros(1, np.int64)
         try:
             evaluate(population, individuals, scores, *workspace, data, self._seed, progress)
@@ -111,7 +111,7 @@ class Runner:
         return len(individuals)
 
     def _score_again(
-        self, population: Population, failed: Array, scores: Scores, workspace: Workspace
+        self, population: Population, failed: Array, scores: Scores, workspace: MachineWorkspace
     ) -> None:
         """Score the one individual in `failed`: compiled if a larger stack helps, or as Python."""
         if workspace.machine[STATUS][TOO_DEEP]:
@@ -123,7 +123,11 @@ class Runner:
         self.score_from_python(population, failed, scores)
 
     def _score_one_from_python(
-        self, population: Population, individual: int, scores: Scores, workspace: Workspace | None
+        self,
+        population: Population,
+        individual: int,
+        scores: Scores,
+        workspace: MachineWorkspace | None,
     ) -> None:
         errors = (scores.errors[individual],) if self._task.fitness_cases else ()
         call = PythonCall(self._task.fitness, with_hits, population, individual, workspace, errors)
@@ -143,7 +147,7 @@ class Runner:
         fitness = scores.standardized[individuals]
         negative = fitness[(fitness < 0) & np.isfinite(fitness)]
         if len(negative) > 0:
-            place = place_of(self._task.fitness)
+            place = location_prefix(self._task.fitness)
             raise UserCodeError(
                 f"{place}the fitness returned {negative[0]}, but 0 is the best there is"
             )

@@ -12,7 +12,7 @@ It calls itself to run an ADF or a lazy argument. A user's function gets a lazy 
 a small object that does that when it is called.
 """
 
-from gpsfs.compiler.interpreter.layout import Layout, Operation, OperationKind
+from gpsfs.compiler.interpreter.layout import Operation, OperationKind, TaskLayout
 from gpsfs.compiler.interpreter.machine import choices_name, spare_slots, stack_dtypes
 from gpsfs.compiler.interpreter.postfix import DEFER, FIRST_OPCODE, RETURN
 from gpsfs.compiler.interpreter.slots import SlotWriter, indented, slot_at
@@ -76,7 +76,7 @@ def _thunk_name(type_number: int) -> str:
     return f"Thunk{type_number}"
 
 
-def thunk_sources(layout: Layout, array_names: str) -> list[str]:
+def thunk_sources(layout: TaskLayout, array_names: str) -> list[str]:
     """The source of a class of thunks for each type, if the task has lazy arguments."""
     if not layout.has_lazy_arguments:
         return []
@@ -94,7 +94,7 @@ def thunk_sources(layout: Layout, array_names: str) -> list[str]:
 class InterpreterWriter:
     """Writes the interpreter for so many `lanes`, which is a function called `name`."""
 
-    def __init__(self, layout: Layout, lanes: int, is_compiled: bool) -> None:
+    def __init__(self, layout: TaskLayout, lanes: int, is_compiled: bool) -> None:
         self.name = f"interpret_{lanes}"
         self.slots = SlotWriter(layout, lanes)
         self._layout = layout

@@ -12,10 +12,10 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from gpsfs.compiler.diagnosis import place_of
+from gpsfs.compiler.diagnosis import location_prefix
 from gpsfs.compiler.interpreter.constants import choice_constant, uniform_constant
 from gpsfs.compiler.interpreter.value_types import Argument, ValueType, value_type
-from gpsfs.compiler.task import Adf, Choice, Member, Task, Uniform
+from gpsfs.compiler.task import Adf, Choice, PrimitiveLike, Task, Uniform
 from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 
@@ -44,7 +44,7 @@ class Operation(NamedTuple):
     values: Sequence[Any] = ()  # CHOICE
 
 
-class Layout:
+class TaskLayout:
     """A task's `language`, its `operations` by opcode, and the types of its program.
 
     Raises InputError if the task's primitives make no language.
@@ -107,7 +107,7 @@ class _Declarations:
     def tree(
         self,
         name: str,
-        members: Sequence[Member],
+        members: Sequence[PrimitiveLike],
         returns: ValueType,
         arguments: dict[str, Argument],
     ) -> Tree:
@@ -117,7 +117,7 @@ class _Declarations:
             names.append(self._name_of_argument(name, label, number, argument))
         return Tree(name, returns.name, tuple(dict.fromkeys(names)))
 
-    def _name_of_member(self, member: Member) -> str:
+    def _name_of_member(self, member: PrimitiveLike) -> str:
         if id(member) not in self._member_names:
             self._member_names[id(member)] = self._declare_member(member)
         return self._member_names[id(member)]
@@ -135,7 +135,7 @@ class _Declarations:
             self._argument_names[key] = name
         return self._argument_names[key]
 
-    def _declare_member(self, member: Member) -> str:
+    def _declare_member(self, member: PrimitiveLike) -> str:
         """Add the primitive for a member, and return its name."""
         if isinstance(member, Adf):
             return self._declare_adf(member)
@@ -202,8 +202,8 @@ def _function_operation(function: Any, name: str, state: type | None) -> Operati
     missing = [each for each in (*parameters, "return") if each not in hints]
     if missing:
         raise InputError(
-            f"{place_of(function)}the primitive {name} needs a type for {' and '.join(missing)}, "
-            "as in def add(a: float, b: float) -> float"
+            f"{location_prefix(function)}the primitive {name} needs a type for "
+            f"{' and '.join(missing)}, as in def add(a: float, b: float) -> float"
         )
 
     arguments = []

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.compiler.interpreter.layout import Layout, Operation, OperationKind
+from gpsfs.compiler.interpreter.layout import Operation, OperationKind, TaskLayout
 from gpsfs.compiler.interpreter.nesting import MAX_NESTING
 from gpsfs.compiler.interpreter.postfix import Code, Translator
 from gpsfs.compiler.semantics.conversions import CONVERSIONS
@@ -38,7 +38,7 @@ _SLOTS_PER_NESTED_CALL = 8  # on average, for the values that wait while a lazy 
 _SLOTS_OF_MARGIN = 4
 
 
-class Workspace(NamedTuple):
+class MachineWorkspace(NamedTuple):
     """A machine, and the translator that makes its code. Each thread has its own."""
 
     translator: Translator
@@ -52,7 +52,7 @@ class ChoiceTable(NamedTuple):
     dtype: str
 
 
-def lane_count(layout: Layout, primitives_draw: bool) -> int:
+def lane_count(layout: TaskLayout, primitives_draw: bool) -> int:
     """How many rows of a table a compiled `program.map` works on at once.
 
     Lanes change the order of the primitives' calls, so there is only one if that could matter.
@@ -63,7 +63,7 @@ def lane_count(layout: Layout, primitives_draw: bool) -> int:
     return _LANES_OF_BOOLS if parts <= {"?"} else _LANES
 
 
-def spare_slots(layout: Layout) -> int:
+def spare_slots(layout: TaskLayout) -> int:
     """A call may start so many slots into the stacks, and one more for each node."""
     if layout.has_lazy_arguments:
         return len(layout.inputs) + _SLOTS_PER_NESTED_CALL * MAX_NESTING
@@ -80,7 +80,7 @@ def choices_name(opcode: int, part: int) -> str:
     return f"choices{opcode}_{part}"
 
 
-def stack_dtypes(layout: Layout) -> dict[str, str]:
+def stack_dtypes(layout: TaskLayout) -> dict[str, str]:
     """NumPy's code for each stack, by name, in the machine's order."""
     dtypes = {"lazy_positions": "i8", "lazy_frames": "i8"}
     for type_number, value_type in enumerate(layout.types):
@@ -89,7 +89,7 @@ def stack_dtypes(layout: Layout) -> dict[str, str]:
     return dtypes
 
 
-def choice_tables(layout: Layout) -> dict[str, ChoiceTable]:
+def choice_tables(layout: TaskLayout) -> dict[str, ChoiceTable]:
     """The tables of all the choices, by name, in the machine's order."""
     tables = {}
     for opcode, operation in enumerate(layout.operations):
@@ -117,23 +117,23 @@ def _choice_table(choice: Operation, part: int) -> ChoiceTable:
 class MachinePlan:
     """Which arrays a task's machines have, with `lanes` values to a slot when compiled."""
 
-    def __init__(self, layout: Layout, lanes: int) -> None:
+    def __init__(self, layout: TaskLayout, lanes: int) -> None:
         self.lanes = lanes
         self._layout = layout
         self._stack_dtypes = stack_dtypes(layout)
         self._choice_tables = choice_tables(layout)
         self.array_names = [*Code._fields, "status", *self._stack_dtypes, *self._choice_tables]
 
-    def compiled_workspace(self, size: int) -> Workspace:
+    def compiled_workspace(self, size: int) -> MachineWorkspace:
         """For individuals of up to `size` nodes. The translator fills the machine's own code."""
         translator = Translator.empty(self._layout, size)
         status = np.zeros(_STATUS_LENGTH, np.int64)
         length = self._slot_count(size) * self.lanes
         stacks = [np.zeros(length, dtype) for dtype in self._stack_dtypes.values()]
         choices = [np.array(table.values, table.dtype) for table in self._choice_tables.values()]
-        return Workspace(translator, (*translator.code, status, *stacks, *choices))
+        return MachineWorkspace(translator, (*translator.code, status, *stacks, *choices))
 
-    def python_workspace(self, size: int) -> Workspace:
+    def python_workspace(self, size: int) -> MachineWorkspace:
         """The same with lists for arrays, so that the user's functions get Python's own numbers.
 
         The translator's code has to be copied into the machine.
@@ -144,7 +144,7 @@ class MachinePlan:
         length = self._slot_count(size)
         stacks = [np.zeros(length, dtype).tolist() for dtype in self._stack_dtypes.values()]
         choices = [list(table.values) for table in self._choice_tables.values()]
-        return Workspace(translator, (*code, status, *stacks, *choices))
+        return MachineWorkspace(translator, (*code, status, *stacks, *choices))
 
     def _slot_count(self, size: int) -> int:
         """The interpreter checks only where a call starts, and that may need a slot per node."""

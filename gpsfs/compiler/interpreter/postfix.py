@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.compiler.interpreter.layout import Layout
+from gpsfs.compiler.interpreter.layout import TaskLayout
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
@@ -52,7 +52,7 @@ class Translator(NamedTuple):
     code: Code
 
     @classmethod
-    def empty(cls, layout: Layout, size: int) -> "Translator":
+    def empty(cls, layout: TaskLayout, size: int) -> "Translator":
         """A translator for individuals of up to `size` nodes."""
         grammar = layout.language.grammar
         is_lazy = np.zeros(grammar.argument_types.shape, bool)

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from gpsfs.compiler.diagnosis import place_of, users_traceback
-from gpsfs.compiler.interpreter.building import Builder
-from gpsfs.compiler.interpreter.machine import LIMIT, SIZE, STATUS, TOO_DEEP, Workspace
+from gpsfs.compiler.diagnosis import location_prefix, users_traceback
+from gpsfs.compiler.interpreter.building import ModuleBuilder
+from gpsfs.compiler.interpreter.machine import LIMIT, SIZE, STATUS, TOO_DEEP, MachineWorkspace
 from gpsfs.compiler.interpreter.nesting import (
     MAX_NESTING,
     SAFE_NESTING,
@@ -45,17 +45,17 @@ class PythonCall(NamedTuple):
     convert: Callable[[Any], Any]  # checks and converts what the function returns
     population: Population
     individual: int
-    compiled_workspace: Workspace | None  # None if the program runs as Python too
+    compiled_workspace: MachineWorkspace | None  # None if the program runs as Python too
     further_arguments: tuple[Array, ...] = ()
 
 
 class PythonCaller:
     """Makes such calls for one task, in a run with this `seed`."""
 
-    def __init__(self, builder: Builder, seed: int) -> None:
+    def __init__(self, builder: ModuleBuilder, seed: int) -> None:
         self._builder = builder
         self._seed = seed
-        self._workspace: Workspace | None = None
+        self._workspace: MachineWorkspace | None = None
         self._capacity = 0  # the nodes that the workspace has room for
 
     def result_of(self, call: PythonCall) -> Any:
@@ -99,10 +99,11 @@ class PythonCaller:
                 return None
             trees = textwrap.shorten(self._show(call), _LONGEST_SHOWN_TREES, placeholder=" ...")
             raise UserCodeError(
-                f"{place_of(call.function)}the problem failed on {trees}\n{users_traceback(error)}"
+                f"{location_prefix(call.function)}the problem failed on {trees}\n"
+                f"{users_traceback(error)}"
             ) from None
 
-    def _python_workspace(self, size: int) -> Workspace:
+    def _python_workspace(self, size: int) -> MachineWorkspace:
         """The workspace for Python. When an individual outgrows it, it is made twice as large."""
         if self._workspace is None or size > self._capacity:
             self._capacity = 2 * size
@@ -119,7 +120,7 @@ class PythonCaller:
         translate_from_python(workspace.translator, call.population, call.individual)
         return LoadedMachine(self._builder.compiled, workspace.machine)
 
-    def _load_as_python(self, call: PythonCall, workspace: Workspace) -> LoadedMachine:
+    def _load_as_python(self, call: PythonCall, workspace: MachineWorkspace) -> LoadedMachine:
         length = translate_from_python(workspace.translator, call.population, call.individual)
         # The machine starts with a list for each array of the code.
         for index, array in enumerate(workspace.translator.code):
@@ -135,7 +136,7 @@ class PythonCaller:
         return " ".join(show_individual(language, call.population, call.individual))
 
 
-def _reset_status(workspace: Workspace, size: int, nesting_limit: int) -> None:
+def _reset_status(workspace: MachineWorkspace, size: int, nesting_limit: int) -> None:
     """Prepare a machine for an individual of `size` nodes."""
     status = workspace.machine[STATUS]
     status[SIZE] = size

@@ -3,7 +3,7 @@
 A slot is given as source code too, such as "top - 2". Statements are returned as lists of lines.
 """
 
-from gpsfs.compiler.interpreter.layout import Layout
+from gpsfs.compiler.interpreter.layout import TaskLayout
 from gpsfs.compiler.interpreter.machine import stack_name
 from gpsfs.compiler.interpreter.value_types import ValueType
 from gpsfs.compiler.semantics.conversions import CONVERSIONS
@@ -26,7 +26,7 @@ def indented(lines: list[str], levels: int = 1) -> list[str]:
 class SlotWriter:
     """Writes for stacks with so many `lanes` to a slot. With several, it uses a variable `lane`."""
 
-    def __init__(self, layout: Layout, lanes: int) -> None:
+    def __init__(self, layout: TaskLayout, lanes: int) -> None:
         self.lanes = lanes
         self._types = layout.types
 

@@ -74,7 +74,7 @@ class CodeWalk(ValueWalk):
         elif isinstance(value, NewType):
             self._visit((value.__name__, value.__supertype__))
         elif is_numba_function(value):
-            self._open_compiled(value)
+            self._open_numba_function(value)
         elif isinstance(value, MethodType):
             self._visit((value.__func__, value.__self__))
         elif inspect.isbuiltin(value):
@@ -150,7 +150,7 @@ class CodeWalk(ValueWalk):
             if isinstance(cell.cell_contents, FunctionType | np.ndarray | float | str):
                 self._visit(cell.cell_contents)
 
-    def _open_compiled(self, dispatcher: Any) -> None:
+    def _open_numba_function(self, dispatcher: Any) -> None:
         """Open a function that is decorated for numba, with the options that change its results."""
         self._visit(result_options(dispatcher))
         if isinstance(dispatcher.__wrapped__, FunctionType):

@@ -1,6 +1,6 @@
 """What some of a user's functions depend on, as the compiler needs to know it.
 
-    dependencies = Reach([fitness, add, multiply])
+    dependencies = Dependencies([fitness, add, multiply])
     dependencies.functions   # these, and the user's other functions that they call
     dependencies.is_random   # whether any of them draws random numbers
     dependencies.digest()    # changes with any of their code, and any value that it reads
@@ -28,7 +28,7 @@ GENERATOR_TYPES = (np.random.Generator, np.random.RandomState, random.Random)
 _GLOBAL_GENERATORS = (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])
 
 
-class Reach(CodeWalk):
+class Dependencies(CodeWalk):
     """All that some roots, usually functions, depend on."""
 
     def _open(self, value: Any) -> None:
@@ -70,7 +70,7 @@ class Reach(CodeWalk):
         }
 
     @cached_property
-    def meets_numpy(self) -> bool:
+    def uses_numpy(self) -> bool:
         """Whether the code can come by one of NumPy's numbers, other than through its arguments."""
         if self.has_arrays:
             return True
@@ -89,7 +89,7 @@ class Reach(CodeWalk):
         return [value for value in self.objects if _is_own_generator(value)]
 
     @cached_property
-    def names_generator(self) -> bool:
+    def names_own_generator(self) -> bool:
         """Whether code names such a generator itself, as opposed to an object that holds one."""
         named = [reached.value for reached in self.reached if reached.is_direct]
         return any(_is_own_generator(value) for value in named)

@@ -15,7 +15,7 @@ import numpy as np
 
 from gpsfs.compiler.definition import ProblemFunction
 from gpsfs.compiler.problem import TaskProblem
-from gpsfs.compiler.user_code.dependencies import GENERATOR_TYPES, Reach
+from gpsfs.compiler.user_code.dependencies import GENERATOR_TYPES, Dependencies
 from gpsfs.compiler.user_code.value_walk import Binding
 from gpsfs.compiler.user_code.writes import find_writes
 
@@ -49,7 +49,7 @@ def data_fingerprint(problem: object) -> str | None:
     return _NumbersWalk((task.data, task.fitness, task.residuals, functions)).digest()
 
 
-class _FingerprintWalk(Reach):
+class _FingerprintWalk(Dependencies):
     """Sees a problem as it was before it ran.
 
     A variable that the problem's code assigns, such as a counter, is left out. An object that it
@@ -57,7 +57,7 @@ class _FingerprintWalk(Reach):
     """
 
     def __init__(self, root: object) -> None:
-        self._writes = find_writes(Reach([root]).objects)
+        self._writes = find_writes(Dependencies([root]).objects)
         super().__init__([root])
 
     def _visit(self, value: Any) -> None:
@@ -113,7 +113,7 @@ class _NumbersWalk(_FingerprintWalk):
 
 def _first_digest(value: Any) -> str:
     if id(value) not in _FIRST_DIGESTS:
-        _FIRST_DIGESTS[id(value)] = _FirstDigest(value, Reach([value]).digest())
+        _FIRST_DIGESTS[id(value)] = _FirstDigest(value, Dependencies([value]).digest())
     return _FIRST_DIGESTS[id(value)].digest
 
 

@@ -18,7 +18,7 @@ from gpsfs.engine.stages.restarts import has_lost_patience, never_stuck
 from gpsfs.engine.stages.scoring import Offspring, Scorer
 from gpsfs.engine.stages.survival import generational
 from gpsfs.engine.statistics import Statistics, updated_statistics
-from gpsfs.engine.team import Team
+from gpsfs.engine.threads import ThreadTeam
 from gpsfs.engine.tuning.tuner import Tuner, no_tuning
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.control import draw_focus, no_focus
@@ -57,7 +57,7 @@ class Stages(NamedTuple):
 
 
 def choose_stages(
-    settings: SearchSettings, problem: Problem, team: Team, scorer: Scorer, champions: int
+    settings: SearchSettings, problem: Problem, team: ThreadTeam, scorer: Scorer, champions: int
 ) -> Stages:
     """The stages that the settings ask for. The archive keeps so many `champions`."""
 
@@ -115,7 +115,9 @@ def _focus_rule(settings: SearchSettings) -> FocusRule:
     return partial(draw_focus, settings.sfs.structure_rate)
 
 
-def _improvement(settings: SearchSettings, problem: Problem, team: Team, scorer: Scorer) -> Improve:
+def _improvement(
+    settings: SearchSettings, problem: Problem, team: ThreadTeam, scorer: Scorer
+) -> Improve:
     if not settings.tune.enabled:
         return no_tuning
     return Tuner(settings, problem, team, scorer).improve

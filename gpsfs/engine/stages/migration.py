@@ -8,7 +8,7 @@ from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.topology import Route
 from gpsfs.gp.population import Population
 from gpsfs.gp.randomness import Purpose, Stream
-from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.labels import composite_labels
 from gpsfs.sfs.table import take_census
@@ -47,7 +47,7 @@ def exchange(before: Cohort, routes: list[Route], scorer: Scorer, stream: Stream
     has_arrived = np.zeros(total, bool)
 
     for number, route in enumerate(routes):
-        route_stream = stream.for_(Purpose.EXCHANGE).fork(number)
+        route_stream = stream.for_purpose(Purpose.EXCHANGE).fork(number)
         slots = _slots_to_replace(route, cohort, has_arrived, size, route_stream.fork(0))
         arriving_spans = spans[slots]
         for branch, source in enumerate(route.sources, start=1):
@@ -81,7 +81,7 @@ def _select(
     start = subpop * size
     members = slice(start, start + size)
     population = Population(cohort.population.genes, cohort.population.spans[members])
-    pool = Pool.of(cohort.scores.standardized[members], subpops=1)
+    pool = SelectionPool.of(cohort.scores.standardized[members], subpops=1)
     pool = pool._replace(sizes=population.sizes(), errors=cohort.scores.errors[members])
     return start + method.select(pool, np.zeros(count, np.int64), stream)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import Generation, StructureHistory
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.table import Census
 
@@ -13,14 +13,14 @@ from gpsfs.sfs.table import Census
 FitnessRule: TypeAlias = Callable[[Generation], Array]
 # From that fitness, the census and the number of subpopulations, gives the pool of parents and the
 # structure table that the children inherit.
-SharingRule: TypeAlias = Callable[[Array, Census, int], tuple[Pool, Array]]
+SharingRule: TypeAlias = Callable[[Array, Census, int], tuple[SelectionPool, Array]]
 
 
 class Ranking(NamedTuple):
     """A generation as selection sees it."""
 
     parents: Cohort
-    pool: Pool  # what selection methods choose from
+    pool: SelectionPool  # what selection methods choose from
     unshared: Array  # [slot]: the fitness before sharing, on which the elite is chosen
     structures: StructureHistory
 

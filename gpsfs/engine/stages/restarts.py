@@ -9,11 +9,11 @@ def never_stuck(last: Generation) -> bool:
 
 
 def has_lost_patience(patience: int, last: Generation) -> bool:
-    """Whether an unsolved search has had no gain for `patience` generations.
+    """Whether an unsolved search has not improved for `patience` generations.
 
     A tenth of the generations so far is added to that, so that later attempts are given longer.
     """
     if last.archive.solved_at is not None:
         return False
-    without_gain = last.number - last.last_gain.generation
-    return without_gain >= patience + last.number // 10
+    idle_generations = last.number - last.last_improvement.generation
+    return idle_generations >= patience + last.number // 10

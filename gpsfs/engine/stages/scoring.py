@@ -8,8 +8,8 @@ import numpy as np
 
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.settings import SearchSettings
-from gpsfs.engine.team import Share, Team
-from gpsfs.gp.operators.nursery import Change, Lineage
+from gpsfs.engine.threads import Portion, ThreadTeam
+from gpsfs.gp.operators.lineage import Change, Lineage
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.policy import Array
@@ -36,7 +36,7 @@ class Scorer:
     An invalid individual gets the fitness infinity, and so ranks last.
     """
 
-    def __init__(self, settings: SearchSettings, problem: Problem, team: Team) -> None:
+    def __init__(self, settings: SearchSettings, problem: Problem, team: ThreadTeam) -> None:
         self.subpop_size = settings.pop_size
         self.cases = problem.fitness_cases if settings.selects_on_cases() else 0
         self.label: LabelRule = lineage_labels
@@ -89,12 +89,12 @@ class Scorer:
         """Fill in the scores of some individuals of a new cohort."""
         queue = _grouped_by_label(individuals, cohort.labels)
 
-        def evaluate_share(share: Share) -> None:
-            own = share.block(queue)
+        def evaluate_portion(portion: Portion) -> None:
+            own = portion.block(queue)
             if len(own) > 0:
-                self._evaluators[share.number](cohort.population, own, cohort.scores)
+                self._evaluators[portion.number](cohort.population, own, cohort.scores)
 
-        self._team.run("evaluate", evaluate_share)
+        self._team.run("evaluate", evaluate_portion)
         fitness = cohort.scores.standardized
         fitness[~np.isfinite(fitness)] = np.inf
 

@@ -9,7 +9,7 @@ import numpy as np
 from gpsfs.engine.tuning.marquardt import Fits, StepRules, advance
 from gpsfs.engine.tuning.rounding import round_one_each, step_to_neighbours
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns, difference_step
-from gpsfs.jit.lanes import WIDTH, aligned
+from gpsfs.jit.lanes import WIDTH, aligned_zeros
 from gpsfs.jit.policy import Array
 
 MAX_UNKNOWNS = 512  # an individual with more constants is not fitted
@@ -43,7 +43,7 @@ class Fitter:
             active=np.arange(0),
             stages=np.zeros(individuals, np.int64),
             residuals=np.zeros((individuals, fitting.residuals)),
-            jacobian=aligned(individuals, fitting.residuals, width),
+            jacobian=aligned_zeros(individuals, fitting.residuals, width),
         )
 
     def fit(self, budget: int) -> Array:
@@ -103,9 +103,9 @@ class Fitter:
             active = active[:count]
             self._converge(active, rounds=1)
 
-            has_gained = costs < costs_before
-            np.copyto(constants, constants_before, where=~has_gained[fit_of_constant])
-            active = active[has_gained[active]]
+            has_improved = costs < costs_before
+            np.copyto(constants, constants_before, where=~has_improved[fit_of_constant])
+            active = active[has_improved[active]]
             if len(active) == 0:
                 return
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpsfs.gp.fitting import Trial, Unknowns
-from gpsfs.jit.lanes import WIDTH, aligned, load, spread, store
+from gpsfs.jit.lanes import WIDTH, aligned_zeros, broadcast, load, store
 from gpsfs.jit.policy import Array, inlined, kernel
 
 _NEXT_STAGE_COST = 1e-9  # below this, a fit goes on to its next set of residuals
@@ -65,11 +65,11 @@ class Fits(NamedTuple):
         """Room for so many fits, each of up to `width` unknowns, a multiple of `WIDTH`."""
         return cls(
             states=np.zeros(fits, _STATE),
-            points=aligned(fits, width),
-            gradients=aligned(fits, width),
-            normals=aligned(fits, width, width),
-            matrix=aligned(width, width),
-            step=aligned(width),
+            points=aligned_zeros(fits, width),
+            gradients=aligned_zeros(fits, width),
+            normals=aligned_zeros(fits, width, width),
+            matrix=aligned_zeros(width, width),
+            step=aligned_zeros(width),
         )
 
     def restart(self, which: Array, rounds: Array | int) -> None:
@@ -132,13 +132,13 @@ def _form_normal_equations(
 ) -> None:
     """Fill a fit's J'r and the upper triangle of its J'J, `WIDTH` columns at a time."""
     for start in range(0, unknowns, WIDTH):
-        gradient = spread(0.0)
+        gradient = broadcast(0.0)
         for row in range(len(residuals)):
             gradient = gradient + load(jacobian[row], start) * residuals[row]
         store(fits.gradients[fit], start, gradient)
 
         for unknown in range(min(start + WIDTH, unknowns)):
-            products = spread(0.0)
+            products = broadcast(0.0)
             for row in range(len(residuals)):
                 products = products + load(jacobian[row], start) * jacobian[row, unknown]
             store(fits.normals[fit, unknown], start, products)

@@ -8,13 +8,13 @@ from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import StructureHistory
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
-from gpsfs.engine.team import Share, Team
+from gpsfs.engine.threads import Portion, ThreadTeam
 from gpsfs.engine.tuning.fit_counts import fits_of, with_one_more_fit
 from gpsfs.engine.tuning.fitter import Fitter
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
-from gpsfs.gp.randomness import Purpose, Stream, generator, start, uniform
+from gpsfs.gp.randomness import Purpose, Stream, new_generator, start_generator, uniform
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.table import Census, take_census
 
@@ -23,14 +23,14 @@ _BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
 _STRIDE = 7
 
 
-class _Candidates(NamedTuple):
+class _FitCandidates(NamedTuple):
     """Individuals that are to be fitted."""
 
     slots: Array
     is_refit: Array  # whether the structure has been fitted before, and so starts from elsewhere
 
-    def take(self, which: Array) -> "_Candidates":
-        return _Candidates(self.slots[which], self.is_refit[which])
+    def take(self, which: Array) -> "_FitCandidates":
+        return _FitCandidates(self.slots[which], self.is_refit[which])
 
 
 class _FittedBatch(NamedTuple):
@@ -52,7 +52,7 @@ class Tuner:
     """Fits the best individual of each promising structure, on all threads."""
 
     def __init__(
-        self, settings: SearchSettings, problem: Problem, team: Team, scorer: Scorer
+        self, settings: SearchSettings, problem: Problem, team: ThreadTeam, scorer: Scorer
     ) -> None:
         self._tune = settings.tune
         self._seed = settings.random_seed
@@ -83,7 +83,7 @@ class Tuner:
         )
         return children, StructureHistory(census.table, counts)
 
-    def _choose(self, cohort: Cohort, census: Census, fit_counts: Array) -> _Candidates:
+    def _choose(self, cohort: Cohort, census: Census, fit_counts: Array) -> _FitCandidates:
         """A few of the best structures that may be fitted again, and then new ones, best first."""
         tune = self._tune
         rows = np.argsort(census.table["best"], kind="stable")
@@ -97,11 +97,11 @@ class Tuner:
         chosen = np.concatenate([again, new])[: tune.structures]
 
         slots = _best_member_of_each(census, cohort.scores.standardized)[chosen]
-        return _Candidates(slots, is_refit=np.arange(len(chosen)) < len(again))
+        return _FitCandidates(slots, is_refit=np.arange(len(chosen)) < len(again))
 
     def _without_repeats(
-        self, cohort: Cohort, candidates: _Candidates, fit_counts: Array
-    ) -> _Candidates:
+        self, cohort: Cohort, candidates: _FitCandidates, fit_counts: Array
+    ) -> _FitCandidates:
         """Drop those that are a known structure, or another candidate's, once simplified."""
         if len(candidates.slots) == 0:
             return candidates
@@ -115,25 +115,25 @@ class Tuner:
         has_fits_left = fits_of(fit_counts, labels[distinct]) < most_fits
         return candidates.take(distinct[has_fits_left])
 
-    def _fit(self, cohort: Cohort, candidates: _Candidates, generation: int) -> Cohort:
+    def _fit(self, cohort: Cohort, candidates: _FitCandidates, generation: int) -> Cohort:
         """The candidates' fitted selves, scored, in the candidates' order."""
-        stream = Stream(self._seed, generation).for_(Purpose.TUNE)
+        stream = Stream(self._seed, generation).for_purpose(Purpose.TUNE)
         work_order = np.argsort(np.arange(len(candidates.slots)) % _STRIDE, kind="stable")
         batches: list[_FittedBatch] = []
 
-        def fit_share(share: Share) -> None:
-            fitting = self._fittings[share.number]
-            own = share.block(work_order)
+        def fit_portion(portion: Portion) -> None:
+            fitting = self._fittings[portion.number]
+            own = portion.block(work_order)
             batch_size = max(_BATCH_RESIDUALS // fitting.residuals, 1)
             for first in range(0, len(own), batch_size):
                 positions = own[first : first + batch_size]
                 batch = candidates.take(positions)
                 unknowns = fitting.unknowns(cohort.population.extract(batch.slots))
-                _set_starting_values(unknowns, batch.slots, batch.is_refit, stream, generator())
+                _set_starting_values(unknowns, batch.slots, batch.is_refit, stream, new_generator())
                 evaluations = Fitter(fitting, unknowns).fit(self._tune.evaluations)
                 batches.append(_FittedBatch(positions, unknowns.population, evaluations))
 
-        self._team.run("tune", fit_share)
+        self._team.run("tune", fit_portion)
 
         order = np.argsort(np.concatenate([batch.positions for batch in batches]))
         population = Population.joined([batch.population for batch in batches]).extract(order)
@@ -169,7 +169,7 @@ def _set_starting_values(
     """Move each constant of a refit by up to 1, and bring all constants within their bounds."""
     constants = unknowns.population.genes.constants
     for fit, spans in enumerate(unknowns.population.spans):
-        start(rng, stream, slots[fit])
+        start_generator(rng, stream, slots[fit])
         scatter = 1.0 if is_refit[fit] else 0.0
         for span in spans:
             for index in range(span.first_constant, span.first_constant + span.constants):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.jit.lanes import WIDTH, Mask, aligned, lane_numbers
+from gpsfs.jit.lanes import WIDTH, Mask, aligned_zeros, lane_numbers
 from gpsfs.jit.policy import Array, inlined
 
 
@@ -44,7 +44,7 @@ def pad_rows(columns: Array) -> Array:
     """A copy of values by [column, row], whose last row is repeated up to a multiple of `WIDTH`."""
     column_count, rows = columns.shape
     padding = -rows % WIDTH
-    padded = aligned(column_count, rows + padding)
+    padded = aligned_zeros(column_count, rows + padding)
     padded[:, :rows] = columns
     padded[:, rows:] = columns[:, -1:]
     return padded

@@ -9,9 +9,9 @@ import numpy as np
 
 from gpsfs.formulas.scoring.interpreter import BlockInterpreter, fill_block
 from gpsfs.formulas.vocabulary import is_input
-from gpsfs.gp.anatomy import Anatomy, dissect, stretch
+from gpsfs.gp.node_facts import NodeFacts, find_node_facts, genes_between
 from gpsfs.gp.population import Genes, Population, genes_of
-from gpsfs.jit.lanes import WIDTH, aligned
+from gpsfs.jit.lanes import WIDTH, aligned_zeros
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 
@@ -22,10 +22,12 @@ def fold_constants(
 
     `opcode_table` is the grammar's, and the interpreter has room for the largest tree.
     """
-    entries = population.largest() + 1
-    anatomy = Anatomy.empty(entries)
+    entries = population.largest_size() + 1
+    anatomy = NodeFacts.empty(entries)
     stack = np.empty(entries, np.uint32)
-    nodes, constants = _fold(population, opcode_table, anatomy, stack, interpreter, aligned(WIDTH))
+    nodes, constants = _fold(
+        population, opcode_table, anatomy, stack, interpreter, aligned_zeros(WIDTH)
+    )
 
     genes = Genes(population.genes.opcodes[:nodes], population.genes.constants[:constants])
     return Population(genes, population.spans)
@@ -35,7 +37,7 @@ def fold_constants(
 def _fold(
     population: Population,
     opcode_table: Array,
-    anatomy: Anatomy,
+    anatomy: NodeFacts,
     stack: Array,
     interpreter: BlockInterpreter,
     values: Array,
@@ -50,7 +52,7 @@ def _fold(
     constants_written = 0
     for span in population.spans[:, 0]:
         tree = genes_of(genes, span)
-        dissect(tree.opcodes, opcode_table, anatomy, stack)
+        find_node_facts(tree.opcodes, opcode_table, anatomy, stack)
         span.start = nodes_written
         span.first_constant = constants_written
         span.depth = 0
@@ -58,7 +60,7 @@ def _fold(
         node = 0
         while node < len(tree.opcodes):
             span.depth = max(span.depth, anatomy.depths[node])
-            subtree = stretch(tree, anatomy, node, anatomy.ends[node])
+            subtree = genes_between(tree, anatomy, node, anatomy.ends[node])
             value = _constant_value(subtree, interpreter, values)
             if math.isfinite(value):
                 # The subtree's last node is a leaf and no input, so it has a constant's opcode.

@@ -5,10 +5,10 @@ import math
 from gpsfs.formulas.scoring.cases import Cases, real_lanes
 from gpsfs.formulas.scoring.interpreter import BLOCK_ROWS, BlockInterpreter, fill_block
 from gpsfs.formulas.scoring.loss import Loss, ScalingLine, best_line, residuals_at
-from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores, with_workspace
-from gpsfs.jit.lanes import WIDTH, aligned, magnitude, spread, total, where
+from gpsfs.gp.score_cache import with_score_cache
+from gpsfs.jit.lanes import WIDTH, aligned_zeros, broadcast, magnitude, sum_of_lanes, where
 from gpsfs.jit.policy import Array, inlined, kernel
 
 _HIT_RADIUS = 0.01  # a row is a hit if its residual is no larger, as in lil-gp
@@ -23,13 +23,13 @@ def make_evaluator(operations: Array, cases: Cases, loss: Loss) -> Evaluator:
     """An evaluator for one thread, which scores trees on these cases by this loss."""
     padded_rows = len(cases.targets)
     batch_size = min(max(_VALUES_IN_BATCH // padded_rows, _SMALLEST_BATCH), _LARGEST_BATCH)
-    batch_values = aligned(batch_size, padded_rows)
+    batch_values = aligned_zeros(batch_size, padded_rows)
 
     def workspace(tree_size: int) -> tuple[Cases, Loss, BlockInterpreter, Array]:
         interpreter = BlockInterpreter.create(operations, cases.inputs, tree_size)
         return cases, loss, interpreter, batch_values
 
-    return remembering(with_workspace(_evaluate, workspace))
+    return with_score_cache(with_workspace(_evaluate, workspace))
 
 
 @kernel
@@ -68,8 +68,8 @@ def _evaluate(
 @inlined
 def _score(values: Array, line: ScalingLine, cases: Cases, loss: Loss) -> tuple[float, int]:
     """The standardized fitness and the hits of a tree with these values."""
-    cost_sums = spread(0.0)
-    hit_counts = spread(0.0)
+    cost_sums = broadcast(0.0)
+    hit_counts = broadcast(0.0)
     for row in range(0, cases.rows, WIDTH):
         error = magnitude(residuals_at(values, line, cases, loss, row))
         is_real = real_lanes(cases, row)
@@ -82,12 +82,12 @@ def _score(values: Array, line: ScalingLine, cases: Cases, loss: Loss) -> tuple[
         is_miss = is_capped | (error > _HIT_RADIUS)
         hit_counts = hit_counts + where(is_real & ~is_miss, 1.0, 0.0)
 
-    standardized = total(cost_sums)
+    standardized = sum_of_lanes(cost_sums)
     if loss.is_mean:
         standardized /= cases.rows
         if loss.is_squared:
             standardized = math.sqrt(standardized)
-    return standardized, int(total(hit_counts))
+    return standardized, int(sum_of_lanes(hit_counts))
 
 
 @inlined

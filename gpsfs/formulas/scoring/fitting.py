@@ -26,7 +26,17 @@ from gpsfs.formulas.scoring.loss import LEAST_RESIDUAL, Loss, best_line, residua
 from gpsfs.formulas.vocabulary import Vocabulary
 from gpsfs.gp.fitting import Fitting, Trial, Unknowns, difference_step
 from gpsfs.gp.population import Genes, Population, genes_of
-from gpsfs.jit.lanes import WIDTH, aligned, load, magnitude, root, spread, store, total, where
+from gpsfs.jit.lanes import (
+    WIDTH,
+    aligned_zeros,
+    broadcast,
+    load,
+    magnitude,
+    square_root,
+    store,
+    sum_of_lanes,
+    where,
+)
 from gpsfs.jit.policy import Array, inlined, kernel
 
 MOST_CONSTANTS = 30  # a formula with more is not fitted
@@ -70,8 +80,8 @@ class ConstantFitting(Fitting):
         padded_rows = len(cases.targets)
         most_columns = _FIRST_CONSTANT_COLUMN + MOST_CONSTANTS + 1
         self._buffers = _FitBuffers(
-            values=aligned(padded_rows),
-            columns=aligned(most_columns, padded_rows),
+            values=aligned_zeros(padded_rows),
+            columns=aligned_zeros(most_columns, padded_rows),
             factor=np.empty((most_columns, most_columns)),
         )
 
@@ -91,7 +101,7 @@ class ConstantFitting(Fitting):
 
     def _interpreter_for(self, population: Population) -> BlockInterpreter:
         """The interpreter, which is made anew if the population has outgrown it."""
-        largest_tree = population.largest()
+        largest_tree = population.largest_size()
         if largest_tree > self._largest_tree:
             self._largest_tree = largest_tree
             self._interpreter = BlockInterpreter.create(
@@ -144,7 +154,7 @@ def _fill_columns(
         residual = residuals_at(values, line, cases, loss, row)
         weight = where(real_lanes(cases, row), 1 / math.sqrt(cases.rows), 0.0)
         if not loss.is_squared:
-            weight = weight / root(magnitude(residual) + LEAST_RESIDUAL)
+            weight = weight / square_root(magnitude(residual) + LEAST_RESIDUAL)
         store(weights, row, weight)
         store(slope_column, row, weight * (load(values, row) - values[0]))
         store(residual_column, row, weight * residual)
@@ -193,10 +203,10 @@ def _factorise(buffers: _FitBuffers, rows: int, first_column: int, residual_colu
 @inlined
 def _dot(left: Array, right: Array, rows: int) -> float:
     """The product of two columns, whose padding is 0."""
-    sums = spread(0.0)
+    sums = broadcast(0.0)
     for row in range(0, rows, WIDTH):
         sums = sums + load(left, row) * load(right, row)
-    return float(total(sums))
+    return float(sum_of_lanes(sums))
 
 
 @inlined

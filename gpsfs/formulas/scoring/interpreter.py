@@ -6,9 +6,10 @@ arguments of a function are on the stack, the first one on top, when the functio
     (- x 2)     push 2, push x, replace both by x - 2
 
 Each step computes a whole block of rows, so the cost of interpreting a node is shared among them.
-The values of a block lie in a slot, which is a stretch of one array, and the stack only says where
-they are. An input has a slot of its own, and pushing it copies nothing. A value that is the same
-in every row, as that of any subtree without an input, is computed for the first `WIDTH` rows only.
+The values of a block lie in a register, which is a stretch of one array, and the stack only says
+where they are. An input has a register of its own, and pushing it copies nothing. A value that is
+the same in every row, as that of any subtree without an input, is computed for the first `WIDTH`
+rows only.
 """
 
 from collections.abc import Callable
@@ -24,11 +25,13 @@ from gpsfs.formulas.vocabulary import (
     is_input,
 )
 from gpsfs.gp.population import MAX_DEPTH, Genes
-from gpsfs.jit.lanes import WIDTH, Lanes, aligned, load, store
+from gpsfs.jit.lanes import WIDTH, Lanes, aligned_zeros, load, store
 from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
-BLOCK_ROWS = 512  # so few that the slots which a tree uses fit the processor's first-level cache
+BLOCK_ROWS = (
+    512  # so few that the registers which a tree uses fit the processor's first-level cache
+)
 
 _ARITIES = np.array([function.arity for function in FUNCTIONS.values()])  # [operation]
 _NO_BLOCK = -1
@@ -43,8 +46,8 @@ class BlockInterpreter(NamedTuple):
 
     operations: Array  # [opcode]: its operation; see `vocabulary.py`
     inputs: Array  # [input, row], padded
-    slots: Array  # BLOCK_ROWS values for each input, and then for each level of the stack
-    loaded_blocks: Array  # [input]: the first row of the block that its slot holds
+    registers: Array  # BLOCK_ROWS values for each input, and then for each level of the stack
+    loaded_blocks: Array  # [input]: the first row of the block that its register holds
     stack_starts: Array  # [level]: the `start` of the operand there
     stack_strides: Array  # [level]: its `stride`
 
@@ -56,7 +59,7 @@ class BlockInterpreter(NamedTuple):
         return cls(
             operations=operations,
             inputs=inputs,
-            slots=aligned((len(inputs) + levels) * BLOCK_ROWS),
+            registers=aligned_zeros((len(inputs) + levels) * BLOCK_ROWS),
             loaded_blocks=np.full(len(inputs), _NO_BLOCK),
             stack_starts=np.zeros(levels, np.int64),
             stack_strides=np.zeros(levels, np.int64),
@@ -64,7 +67,7 @@ class BlockInterpreter(NamedTuple):
 
 
 class _Operand(NamedTuple):
-    """Where a subtree's values are: that of a row of the block is `slots[start + row * stride]`."""
+    """Where a subtree's values are: that of a row of the block is `registers[start + row * stride]`."""
 
     start: int
     stride: int
@@ -73,7 +76,7 @@ class _Operand(NamedTuple):
 def tree_values(operations: Array, inputs: Array, tree: Genes) -> Array:
     """One tree's value in each row of the padded `inputs`, in a new array."""
     interpreter = BlockInterpreter.create(operations, inputs, len(tree.opcodes))
-    values = aligned(inputs.shape[1])
+    values = aligned_zeros(inputs.shape[1])
     fill_values(interpreter, tree, values)
     return values
 
@@ -91,7 +94,7 @@ def fill_block(interpreter: BlockInterpreter, tree: Genes, first_row: int, value
     rows = min(BLOCK_ROWS, len(values) - first_row)
     result = _run_tree(interpreter, tree, first_row, rows)
     for row in range(0, rows, WIDTH):
-        store(values, first_row + row, _load_rows(interpreter.slots, result, row))
+        store(values, first_row + row, _load_rows(interpreter.registers, result, row))
 
 
 @inlined
@@ -105,16 +108,18 @@ def _run_tree(interpreter: BlockInterpreter, tree: Genes, first_row: int, rows: 
             result = _load_input(interpreter, operation - FIRST_INPUT_OPERATION, first_row)
         elif operation == CONSTANT_OPERATION:
             unread_constants -= 1
-            result = _Operand(_slot_of_level(interpreter, height), _SAME_IN_ALL_ROWS)
-            store(interpreter.slots, result.start, tree.constants[unread_constants])
+            result = _Operand(_register_of_level(interpreter, height), _SAME_IN_ALL_ROWS)
+            store(interpreter.registers, result.start, tree.constants[unread_constants])
         else:
             # Pop the arguments. If there is only one, it is both the first and the last.
             first = _operand_at(interpreter, height - 1)
             height -= _ARITIES[operation]
             last = _operand_at(interpreter, height)
-            result = _Operand(_slot_of_level(interpreter, height), max(first.stride, last.stride))
+            result = _Operand(
+                _register_of_level(interpreter, height), max(first.stride, last.stride)
+            )
             rows_to_compute = WIDTH if result.stride == _SAME_IN_ALL_ROWS else rows
-            _apply(operation, interpreter.slots, first, last, result.start, rows_to_compute)
+            _apply(operation, interpreter.registers, first, last, result.start, rows_to_compute)
 
         interpreter.stack_starts[height] = result.start
         interpreter.stack_strides[height] = result.stride
@@ -124,18 +129,18 @@ def _run_tree(interpreter: BlockInterpreter, tree: Genes, first_row: int, rows: 
 
 @inlined
 def _load_input(interpreter: BlockInterpreter, column: int, first_row: int) -> _Operand:
-    """The input's slot, into which the block is copied unless an earlier node has done so."""
+    """The input's register, into which the block is copied unless an earlier node has done so."""
     start = column * BLOCK_ROWS
     if interpreter.loaded_blocks[column] != first_row:
         interpreter.loaded_blocks[column] = first_row
         rows = min(BLOCK_ROWS, interpreter.inputs.shape[1] - first_row)
-        copy_range(interpreter.slots, start, interpreter.inputs[column], first_row, rows)
+        copy_range(interpreter.registers, start, interpreter.inputs[column], first_row, rows)
     return _Operand(start, _ONE_FOR_EACH_ROW)
 
 
 @inlined
-def _slot_of_level(interpreter: BlockInterpreter, level: int) -> int:
-    """Where the slot starts that holds the values which are computed at a level of the stack."""
+def _register_of_level(interpreter: BlockInterpreter, level: int) -> int:
+    """Where the register starts that holds the values which are computed at a level of the stack."""
     return (len(interpreter.inputs) + level) * BLOCK_ROWS
 
 
@@ -146,33 +151,33 @@ def _operand_at(interpreter: BlockInterpreter, level: int) -> _Operand:
 
 
 @inlined
-def _load_rows(slots: Array, operand: _Operand, row: int) -> Lanes:
+def _load_rows(registers: Array, operand: _Operand, row: int) -> Lanes:
     """The operand's values in the `WIDTH` rows of the block from `row` on."""
-    return load(slots, operand.start + row * operand.stride)
+    return load(registers, operand.start + row * operand.stride)
 
 
 # Compiled code can't look a function up in a table, so `_apply` is written out from the table,
 # with a branch for each function. Its loops go from the last rows down, since the result takes the
-# slot of the last argument, whose first rows may stand for all rows.
+# register of the last argument, whose first rows may stand for all rows.
 _APPLY_HEAD = """
-def apply(operation, slots, first, last, result_start, rows):
+def apply(operation, registers, first, last, result_start, rows):
 """
 _APPLY_BRANCH = """
     if operation == {operation}:
         for row in range(rows - WIDTH, -1, -WIDTH):
-            store(slots, result_start + row, value_{operation}({arguments}))
+            store(registers, result_start + row, value_{operation}({arguments}))
         return
 """
 _ARGUMENTS_BY_ARITY = {
-    1: "load_rows(slots, first, row)",
-    2: "load_rows(slots, first, row), load_rows(slots, last, row)",
+    1: "load_rows(registers, first, row)",
+    2: "load_rows(registers, first, row), load_rows(registers, last, row)",
 }
 
 
 def _write_apply() -> Callable[..., None]:
     """Make the function that computes any operation on its first and last argument.
 
-    It fills so many rows of the slot at `result_start`.
+    It fills so many rows of the register at `result_start`.
     """
     source = _APPLY_HEAD
     names: dict[str, Any] = {

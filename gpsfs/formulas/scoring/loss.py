@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.formulas.scoring.cases import Cases, real_lanes
-from gpsfs.jit.lanes import WIDTH, Lanes, load, magnitude, spread, total, where
+from gpsfs.jit.lanes import WIDTH, Lanes, broadcast, load, magnitude, sum_of_lanes, where
 from gpsfs.jit.policy import Array, inlined, kernel
 
 LEAST_RESIDUAL = 1e-12  # added to |r| in the weight 1 / |r|, so that an exact row's stays finite
@@ -87,11 +87,11 @@ def _least_squares_line(
 
     If it is weighted, each row counts by the inverse of its residual under `last_line`.
     """
-    weight_sums = spread(0.0)
-    x_sums = spread(0.0)
-    y_sums = spread(0.0)
-    xx_sums = spread(0.0)
-    xy_sums = spread(0.0)
+    weight_sums = broadcast(0.0)
+    x_sums = broadcast(0.0)
+    y_sums = broadcast(0.0)
+    xx_sums = broadcast(0.0)
+    xy_sums = broadcast(0.0)
     for row in range(0, cases.rows, WIDTH):
         weight = where(real_lanes(cases, row), 1.0, 0.0)
         if is_weighted:
@@ -106,11 +106,11 @@ def _least_squares_line(
         xx_sums = xx_sums + weight * x * x
         xy_sums = xy_sums + weight * x * y
 
-    total_weight = total(weight_sums)
-    x_mean = total(x_sums) / total_weight
-    y_mean = total(y_sums) / total_weight
-    variance = total(xx_sums) / total_weight - x_mean * x_mean
-    covariance = total(xy_sums) / total_weight - x_mean * y_mean
+    total_weight = sum_of_lanes(weight_sums)
+    x_mean = sum_of_lanes(x_sums) / total_weight
+    y_mean = sum_of_lanes(y_sums) / total_weight
+    variance = sum_of_lanes(xx_sums) / total_weight - x_mean * x_mean
+    covariance = sum_of_lanes(xy_sums) / total_weight - x_mean * y_mean
 
     mean_value = x_mean + values[0]
     values_vary = variance > _ROUNDING_VARIANCE * mean_value * mean_value

@@ -4,6 +4,6 @@ the operators    crossover.py, reproduction.py, and the mutations: mutation.py (
                  point_mutation.py, hoist.py and insertion.py. table.py lists them by name
 their parts      points.py (choosing a node), parents.py (reading a parent), children.py
                  (writing a child), mutation_loop.py (what all mutations do alike)
-their data       context.py (what a kernel is given), parent_cache.py, nursery.py (where each
+their data       context.py (what a kernel is given), parent_cache.py, lineage.py (where each
                  child came from)
 """

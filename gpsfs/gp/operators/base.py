@@ -53,12 +53,12 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 
 from gpsfs.config.methods import Method
 from gpsfs.config.settings import key
-from gpsfs.config.values import Flag, Shown, Weight, words
+from gpsfs.config.values import Flag, TypeName, Weight, parse_words
 from gpsfs.gp.language import Language
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
 from gpsfs.gp.operators.points import NO_PREFERENCE, PointOptions
 from gpsfs.gp.randomness import Stream
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.table import AnySelection
 from gpsfs.gp.selection.tournament import Tournament
 from gpsfs.jit.policy import Array
@@ -75,7 +75,7 @@ class Operator(Method):
     children: ClassVar[int] = 1  # how many slots one operation fills
     select: AnySelection = key(Tournament(size=7), "How a parent is chosen.")
 
-    def choose_parents(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def choose_parents(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         """The parents of each job, as [job, parent]. `draws` has each job's subpopulation.
 
         An operator with more than one parent overrides this.
@@ -100,9 +100,9 @@ def _show_weights(weights: tuple[float, ...]) -> str:
 
 _Weights = Annotated[
     tuple[Weight, ...] | None,
-    BeforeValidator(words),
+    BeforeValidator(parse_words),
     PlainSerializer(_show_weights, when_used="unless-none"),
-    Shown("list of numbers"),
+    TypeName("list of numbers"),
 ]
 
 

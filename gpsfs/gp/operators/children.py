@@ -5,10 +5,10 @@ to the thread's cursor, and its spans and its lineage to its slot. A slot that i
 holds the second child.
 """
 
-from gpsfs.gp.anatomy import greatest_depth, is_in_variable, stretch
 from gpsfs.gp.growth import Subtree
+from gpsfs.gp.node_facts import genes_between, greatest_depth, is_in_variable
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext
-from gpsfs.gp.operators.nursery import Change
+from gpsfs.gp.operators.lineage import Change
 from gpsfs.gp.operators.parents import Point, parent_tree
 from gpsfs.gp.population import Genes, genes_of, put_genes, total_size
 from gpsfs.jit.policy import inlined, signed
@@ -44,8 +44,8 @@ def replace_subtree(
         if tree != point.tree:
             _copy_tree(context, buffers, slot, point.individual, tree)
 
-    before = stretch(genes, nodes, 0, point.node)
-    after = stretch(genes, nodes, old_end, size)
+    before = genes_between(genes, nodes, 0, point.node)
+    after = genes_between(genes, nodes, old_end, size)
     depth_before = greatest_depth(nodes, 0, point.node)
     depth_after = greatest_depth(nodes, old_end, size)
     depth = max(depth_of_new, depth_before, depth_after)

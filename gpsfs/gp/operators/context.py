@@ -7,11 +7,11 @@ import numpy as np
 from gpsfs.gp.growth import GrowthBuffers
 from gpsfs.gp.language import Grammar
 from gpsfs.gp.limits import Limits
-from gpsfs.gp.operators.nursery import Lineage
+from gpsfs.gp.operators.lineage import Lineage
 from gpsfs.gp.operators.parent_cache import ParentCache
 from gpsfs.gp.padding import padded_zeros
 from gpsfs.gp.population import Population
-from gpsfs.gp.randomness import Stream, generator
+from gpsfs.gp.randomness import Stream, new_generator
 from gpsfs.jit.policy import Array
 
 # Where a thread writes in the children's genes, and where its part of them ends. Past the end it
@@ -54,7 +54,7 @@ class BreedingBuffers(NamedTuple):
         trees = len(limits.tree_nodes)
         return cls(
             cursor=padded_zeros(1, _CURSOR),
-            rng=generator(),
+            rng=new_generator(),
             variable_counts=padded_zeros(trees, np.float64),
             parent_cache=ParentCache.empty(individuals, trees, limits.nodes),
             growth=GrowthBuffers.empty(limits.nodes, grammar),

@@ -27,7 +27,7 @@ from gpsfs.gp.operators.points import (
     pick_point,
 )
 from gpsfs.gp.randomness import Stream, weighted
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.table import AnySelection
 from gpsfs.jit.policy import Array, inlined, kernel
 
@@ -39,7 +39,7 @@ class Crossover(PointOperator):
     children = 2
     select2: AnySelection | None = key(None, "How the second parent is chosen, if not by select.")
 
-    def choose_parents(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def choose_parents(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         if self.select2 is None:
             return self.select.select(pool, draws.repeat(2), stream).reshape(-1, 2)
         mothers = self.select.select(pool, draws, stream.fork(0))

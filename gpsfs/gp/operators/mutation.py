@@ -3,7 +3,7 @@
 from functools import partial
 
 from gpsfs.config.settings import key
-from gpsfs.config.values import Choice, Depths, Ramp
+from gpsfs.config.values import AnyCase, DepthRamp, DepthRange
 from gpsfs.gp.growth import GrowthMethod, GrowthRamp, grow, is_empty
 from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import OperatorKernel, PointOperator
@@ -18,8 +18,8 @@ class Mutation(PointOperator):
     """A subtree gives way to a random one of its type, unless that breaks a limit."""
 
     name = "mutation"
-    method: Choice[GrowthMethod] = key(GrowthMethod.HALF_AND_HALF, "How the new subtree is grown.")
-    depth: Ramp = key(Depths(0, 4), "The new subtree's depth.")
+    method: AnyCase[GrowthMethod] = key(GrowthMethod.HALF_AND_HALF, "How the new subtree is grown.")
+    depth: DepthRamp = key(DepthRange(0, 4), "The new subtree's depth.")
 
     def prepare(self, language: Language) -> OperatorKernel:
         ramp = GrowthRamp.of(self.method, self.depth)

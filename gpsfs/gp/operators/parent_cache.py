@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.gp.anatomy import Anatomy, dissect
+from gpsfs.gp.node_facts import NodeFacts, find_node_facts
 from gpsfs.gp.padding import padded_zeros
 from gpsfs.gp.population import total_size
 from gpsfs.jit.policy import Array, inlined
@@ -31,8 +31,8 @@ class ParentCache(NamedTuple):
 
     state: Array  # a single _STATE record
     trees: Array  # [individual, tree]: _CACHED_TREE records
-    entries: Anatomy  # of all the cached trees; each takes one entry more than it has nodes
-    scratch: Array  # for `dissect`
+    entries: NodeFacts  # of all the cached trees; each takes one entry more than it has nodes
+    scratch: Array  # for `find_node_facts`
 
     @classmethod
     def empty(cls, individuals: int, trees: int, max_nodes: int) -> "ParentCache":
@@ -41,7 +41,7 @@ class ParentCache(NamedTuple):
         cache = cls(
             state=padded_zeros(1, _STATE),
             trees=np.zeros((individuals, trees), _CACHED_TREE),
-            entries=Anatomy.empty(_CACHED_NODES + room_for_two_parents),
+            entries=NodeFacts.empty(_CACHED_NODES + room_for_two_parents),
             scratch=np.empty(max_nodes + 1, np.uint32),
         )
         cache.clear()  # so that the trees' epoch of 0 is past
@@ -75,7 +75,7 @@ def make_room(cache: ParentCache, spans: Array, parents: Array) -> None:
 @inlined
 def cached_nodes(
     cache: ParentCache, individual: int, tree: int, opcodes: Array, opcode_table: Array
-) -> Anatomy:
+) -> NodeFacts:
     """The facts about the nodes of a parent's tree, which are found now if they are not cached."""
     state = cache.state[0]
     cached = cache.trees[individual, tree]
@@ -84,14 +84,14 @@ def cached_nodes(
         cached.start = state.entries_used
         state.entries_used += len(opcodes) + 1
         nodes = _entries_from(cache.entries, cached.start)
-        cached.variables = dissect(opcodes, opcode_table, nodes, cache.scratch)
+        cached.variables = find_node_facts(opcodes, opcode_table, nodes, cache.scratch)
     return _entries_from(cache.entries, cached.start)
 
 
 @inlined
-def _entries_from(entries: Anatomy, start: int) -> Anatomy:
+def _entries_from(entries: NodeFacts, start: int) -> NodeFacts:
     """A view in which the entry at `start` is that of node 0."""
-    return Anatomy(
+    return NodeFacts(
         ends=entries.ends[start:],
         constants_before=entries.constants_before[start:],
         depths=entries.depths[start:],

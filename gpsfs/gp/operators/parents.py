@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gpsfs.gp.anatomy import Anatomy, greatest_depth, is_in_variable, stretch
 from gpsfs.gp.growth import Subtree
+from gpsfs.gp.node_facts import NodeFacts, genes_between, greatest_depth, is_in_variable
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext
 from gpsfs.gp.operators.parent_cache import cached_nodes
 from gpsfs.gp.population import Genes, genes_of
@@ -21,7 +21,7 @@ class Point(NamedTuple):
 @inlined
 def parent_tree(
     context: BreedingContext, buffers: BreedingBuffers, individual: int, tree: int
-) -> tuple[Genes, Anatomy]:
+) -> tuple[Genes, NodeFacts]:
     """The genes of a parent's tree, and the facts about its nodes. Both are only to be read."""
     genes = genes_of(context.parents.genes, context.parents.spans[individual, tree])
     opcode_table = context.grammar.opcodes
@@ -52,4 +52,4 @@ def subtree_at(context: BreedingContext, buffers: BreedingBuffers, point: Point)
     end = signed(nodes.ends[point.node])
     height = signed(greatest_depth(nodes, point.node, end)) - signed(nodes.depths[point.node])
     is_parameter = is_in_variable(nodes, point.node)
-    return Subtree(stretch(genes, nodes, point.node, end), height, is_parameter)
+    return Subtree(genes_between(genes, nodes, point.node, end), height, is_parameter)

@@ -14,11 +14,11 @@ root is never chosen.
 from enum import IntEnum
 from typing import NamedTuple
 
-from gpsfs.gp.anatomy import Anatomy, Role
+from gpsfs.gp.node_facts import NodeFacts, Role
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext
 from gpsfs.gp.operators.parent_cache import make_room
 from gpsfs.gp.operators.parents import Point, count_variables, parent_tree
-from gpsfs.gp.randomness import below, one_in, start, uniform, weighted
+from gpsfs.gp.randomness import integer_below, one_in, start_generator, uniform, weighted
 from gpsfs.jit.policy import Array, inlined, signed
 
 NOT_FOUND = -1  # in place of a node or an opcode
@@ -60,7 +60,7 @@ class _SearchedTree(NamedTuple):
 
     opcodes: Array
     opcode_table: Array
-    nodes: Anatomy
+    nodes: NodeFacts
 
 
 class _NodeFilter(NamedTuple):
@@ -85,7 +85,7 @@ def begin_operation(
     This starts the slot's random numbers, and must come before any point is picked. The focus is
     the one that is asked for, but STRUCTURE in place of PARAMETER if a parent has no variable.
     """
-    start(buffers.rng, context.stream, slot)
+    start_generator(buffers.rng, context.stream, slot)
     make_room(buffers.parent_cache, context.parents.spans, parents)
 
     focus = signed(context.focus[slot])
@@ -158,7 +158,7 @@ def _draw_uniformly(tree: _SearchedTree, top: int, wanted: _NodeFilter, rng: Arr
     """
     size = signed(tree.nodes.ends[top]) - top
     for _ in range(size):
-        node = top + below(rng, size)
+        node = top + integer_below(rng, size)
         if _is_wanted(tree, node, wanted):
             return node
 

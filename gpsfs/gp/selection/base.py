@@ -1,33 +1,10 @@
-'''What a selection method is, and how to add one.
+"""What a selection method is.
 
-A selection method is a class whose fields are its options. Its `select` makes all the choices of
-one generation in a single call, so plain NumPy is fast enough. Here is a whole one:
+A selection method is a class whose fields are its options. Its `select` makes many choices in a
+single call, so plain NumPy is fast enough. docs/architecture.md shows how to add one.
 
-    import numpy as np
-
-    from gpsfs.config.settings import key
-    from gpsfs.config.values import Positive
-    from gpsfs.gp.randomness import uniforms
-    from gpsfs.gp.selection.base import Selection
-
-    class Truncation(Selection):
-        """One of the `best` fittest, each with the same chance."""
-
-        name = "truncation"
-        best: Positive = key(10, "How many can be chosen.")
-
-        def select(self, pool, draws, stream):
-            ranked = pool.ranked()
-            candidates = np.minimum(ranked.member_counts()[draws], self.best)
-            ranks = (uniforms(stream, len(draws)) * candidates).astype(np.int64)
-            return ranked.members[ranked.bounds[draws] + ranks]
-
-Put it in a file of this folder, add the class to the list in `table.py`, and a parameter file can
-say `operator: crossover, select=(truncation, best=5)`. The class's docstring is its help in
-`gpsfs keys`; run `scripts/write_key_reference.py` to bring `docs/keys.md` up to date.
-
-`tournament.py` shows a method with a kernel, and `double_tournament.py` one that builds on others.
-'''
+`tournament.py` has a method with a kernel, and `double_tournament.py` one that builds on others.
+"""
 
 from abc import abstractmethod
 from typing import ClassVar, NamedTuple
@@ -39,7 +16,7 @@ from gpsfs.gp.randomness import Stream
 from gpsfs.jit.policy import Array
 
 
-class Pool(NamedTuple):
+class SelectionPool(NamedTuple):
     """The individuals that can be chosen, and what is known about them.
 
     Not every individual need be a member, since SFS bars some from breeding. The members of
@@ -54,7 +31,7 @@ class Pool(NamedTuple):
     errors: Array = np.empty((0, 0))  # [individual, fitness case], if a method `needs_cases`
 
     @classmethod
-    def of(cls, fitness: Array, subpops: int, eligible: Array | None = None) -> "Pool":
+    def of(cls, fitness: Array, subpops: int, eligible: Array | None = None) -> "SelectionPool":
         """A pool of all individuals, or of those for which `eligible` is true."""
         members = np.arange(len(fitness)) if eligible is None else np.flatnonzero(eligible)
         subpop_size = len(fitness) // subpops
@@ -73,7 +50,7 @@ class Pool(NamedTuple):
         """The members of one subpopulation."""
         return self.members[self.bounds[subpop] : self.bounds[subpop + 1]]
 
-    def ranked(self, worst_first: bool = False) -> "Pool":
+    def ranked(self, worst_first: bool = False) -> "SelectionPool":
         """The same pool with each subpopulation's members best first. Equals keep their order."""
         fitness = self.fitness[self.members]
         sort_key = -fitness if worst_first else fitness
@@ -85,10 +62,12 @@ class Pool(NamedTuple):
 class Selection(Method):
     """A way to choose individuals. A subclass sets `name`, and defines `select`."""
 
-    needs_cases: ClassVar[bool] = False  # whether it reads `Pool.errors`, which are costly to keep
+    needs_cases: ClassVar[bool] = (
+        False  # whether it reads `SelectionPool.errors`, which are costly to keep
+    )
 
     @abstractmethod
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         """Choose one member of the pool for each draw, and return them as an array of int64.
 
         `draws` lists the subpopulation of each choice, in rising order: `[0, 0, 1]` asks for two

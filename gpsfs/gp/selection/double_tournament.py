@@ -9,7 +9,7 @@ import numpy as np
 from gpsfs.config.settings import key
 from gpsfs.config.values import Flag, Positive, Real
 from gpsfs.gp.randomness import Stream, uniforms
-from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.gp.selection.tournament import Random, Tournament
 from gpsfs.jit.policy import Array
 
@@ -24,7 +24,7 @@ class DoubleTournament(Selection):
     )
     fitness_first: Flag = key(True, "Off: the winners of contests of size compete on fitness.")
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         if self.fitness_first:
             return self._size_contests(pool, draws, Tournament(size=self.size), stream)
 
@@ -34,7 +34,7 @@ class DoubleTournament(Selection):
         return np.asarray(entrants[np.arange(len(draws)), fittest])
 
     def _size_contests(
-        self, pool: Pool, draws: Array, qualifier: Selection, stream: Stream
+        self, pool: SelectionPool, draws: Array, qualifier: Selection, stream: Stream
     ) -> Array:
         """For each draw, the winner on size of two individuals that `qualifier` chooses."""
         pairs = qualifier.select(pool, draws.repeat(2), stream.fork(0)).reshape(-1, 2)

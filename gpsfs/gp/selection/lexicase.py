@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.gp.randomness import Stream, below, generator, start
-from gpsfs.gp.selection.base import Pool, Selection
-from gpsfs.jit.hashing import absorb, bits
+from gpsfs.gp.randomness import Stream, integer_below, new_generator, start_generator
+from gpsfs.gp.selection.base import Selection, SelectionPool
+from gpsfs.jit.hashing import bits_of_float, extend_hash
 from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, inlined, kernel, unsigned
 
@@ -43,7 +43,7 @@ class Lexicase(Selection):
         """How far above the least error each case lets one be, given errors[individual, case]."""
         return np.zeros(errors.shape[1])
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         chosen = np.empty_like(draws)
         draw_bounds = draws.searchsorted(np.arange(pool.subpop_count() + 1))
         for subpop in np.unique(draws).tolist():
@@ -53,11 +53,11 @@ class Lexicase(Selection):
             survivors = np.empty(groups, np.int64)
             own_choices = chosen[draw_bounds[subpop] : draw_bounds[subpop + 1]]
             _choose(
-                candidates, stream.fork(subpop), generator(), case_order, survivors, own_choices
+                candidates, stream.fork(subpop), new_generator(), case_order, survivors, own_choices
             )
         return chosen
 
-    def _candidates(self, pool: Pool, subpop: int) -> _Candidates:
+    def _candidates(self, pool: SelectionPool, subpop: int) -> _Candidates:
         """A subpopulation's valid members, or all of its members if none is valid."""
         members = pool.members_of(subpop)
         is_valid = pool.fitness[members] < np.inf
@@ -108,7 +108,7 @@ def _hash_rows(errors: Array, digests: Array) -> None:
     for index, row in enumerate(errors):
         digest = 0
         for error in row:
-            digest = absorb(digest, bits(error))
+            digest = extend_hash(digest, bits_of_float(error))
         digests[index] = digest
 
 
@@ -126,7 +126,7 @@ def _choose(
     `case_order` lists all the cases, and is shuffled further for each choice. `survivors` is
     working memory, with room for all the groups.
     """
-    start(rng, stream, 0)
+    start_generator(rng, stream, 0)
     for draw in range(len(chosen)):
         first_case = _draw_next_case(case_order, 0, rng)
         first = candidates.survivor_bounds[first_case]
@@ -147,7 +147,7 @@ def _choose(
 @inlined
 def _draw_next_case(case_order: Array, turn: int, rng: Array) -> int:
     """One step of a Fisher-Yates shuffle: move a case that has had no turn to this one."""
-    other = turn + below(rng, len(case_order) - turn)
+    other = turn + integer_below(rng, len(case_order) - turn)
     case_order[turn], case_order[other] = case_order[other], case_order[turn]
     return int(case_order[turn])
 
@@ -177,7 +177,7 @@ def _draw_member(candidates: _Candidates, groups: Array, rng: Array) -> int:
     for group in groups:
         total += bounds[group + 1] - bounds[group]
 
-    remaining = below(rng, total)
+    remaining = integer_below(rng, total)
     position = 0
     for group in groups:
         position = bounds[group] + remaining

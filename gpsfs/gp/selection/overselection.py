@@ -14,10 +14,10 @@ One individual usually straddles the cutoff. Koza's top group takes it in, and l
 from abc import abstractmethod
 
 from gpsfs.config.settings import key
-from gpsfs.config.values import Share
+from gpsfs.config.values import Proportion
 from gpsfs.gp.problem import adjusted
 from gpsfs.gp.randomness import Stream, sum_in_order
-from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.gp.selection.roulette import draw_by_weight
 from gpsfs.jit.policy import Array, kernel
 
@@ -32,14 +32,14 @@ _JUST_UNDER_ONE = 1 - 1e-12
 class _Overselection(Selection):
     """What the two forms share: all but the weights."""
 
-    cutoff: Share | None = key(
+    cutoff: Proportion | None = key(
         None,
         "The share of all adjusted fitness that the top group holds; "
         "if not set, 320 / pop_size, or 0.32 where that exceeds 1.",
     )
-    proportion: Share = key(0.8, "How much the top group is favoured.")
+    proportion: Proportion = key(0.8, "How much the top group is favoured.")
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         cutoff = self._cutoff_for(len(pool.fitness) // pool.subpop_count())
         ranked = pool.ranked(worst_first=True)
         weights = adjusted(ranked.fitness[ranked.members])

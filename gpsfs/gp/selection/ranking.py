@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpsfs.gp.randomness import Stream
-from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.jit.policy import Array
 
 
@@ -12,7 +12,7 @@ class Best(Selection):
 
     name = "best"
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         return _take_in_order(pool.ranked(), draws)
 
 
@@ -21,11 +21,11 @@ class Worst(Selection):
 
     name = "worst"
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         return _take_in_order(pool.ranked(worst_first=True), draws)
 
 
-def _take_in_order(pool: Pool, draws: Array) -> Array:
+def _take_in_order(pool: SelectionPool, draws: Array) -> Array:
     """A subpopulation's nth draw gets its nth member; after the last member comes the first."""
     first_draw_of_subpop = draws.searchsorted(draws)
     turns = np.arange(len(draws)) - first_draw_of_subpop

@@ -7,8 +7,8 @@ invalid individual.
 import numpy as np
 
 from gpsfs.gp.problem import adjusted
-from gpsfs.gp.randomness import Stream, below, generator, start, uniform
-from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.gp.randomness import Stream, integer_below, new_generator, start_generator, uniform
+from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.jit.policy import Array, inlined, kernel
 
 # Inverse weights have no bound. Once scaled, even the largest float is far below the weight of an
@@ -22,7 +22,7 @@ class Fitness(Selection):
 
     name = "fitness"
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         weights = adjusted(pool.fitness[pool.members])
         return draw_by_weight(pool, weights, draws, stream)
 
@@ -32,13 +32,13 @@ class InverseFitness(Selection):
 
     name = "inverse_fitness"
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         inverse = 1 + pool.fitness[pool.members]
         weights = np.minimum(inverse * _INVERSE_SCALE, _INVERSE_WEIGHT_OF_INVALID)
         return draw_by_weight(pool, weights, draws, stream)
 
 
-def draw_by_weight(pool: Pool, weights: Array, draws: Array, stream: Stream) -> Array:
+def draw_by_weight(pool: SelectionPool, weights: Array, draws: Array, stream: Stream) -> Array:
     """One member for each draw, in proportion to `weights`, which are in the order of the members.
 
     A subpopulation in which no member has any weight is drawn from uniformly.
@@ -46,7 +46,7 @@ def draw_by_weight(pool: Pool, weights: Array, draws: Array, stream: Stream) -> 
     running_sums = np.empty_like(weights)
     _sum_within_subpops(weights, pool.bounds, running_sums)
     chosen = np.empty_like(draws)
-    _spin_wheels(pool, running_sums, draws, stream, generator(), chosen)
+    _spin_wheels(pool, running_sums, draws, stream, new_generator(), chosen)
     return chosen
 
 
@@ -62,10 +62,15 @@ def _sum_within_subpops(weights: Array, bounds: Array, running_sums: Array) -> N
 
 @kernel
 def _spin_wheels(
-    pool: Pool, running_sums: Array, draws: Array, stream: Stream, rng: Array, chosen: Array
+    pool: SelectionPool,
+    running_sums: Array,
+    draws: Array,
+    stream: Stream,
+    rng: Array,
+    chosen: Array,
 ) -> None:
     """Fill `chosen` with one member for each draw."""
-    start(rng, stream, 0)
+    start_generator(rng, stream, 0)
     for draw, subpop in enumerate(draws):
         first = pool.bounds[subpop]
         wheel = running_sums[first : pool.bounds[subpop + 1]]
@@ -73,7 +78,7 @@ def _spin_wheels(
         if total > 0:
             position = _first_above(wheel, uniform(rng) * total)
         else:
-            position = below(rng, len(wheel))
+            position = integer_below(rng, len(wheel))
         chosen[draw] = pool.members[first + position]
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from gpsfs.config.settings import key
 from gpsfs.config.values import Positive
-from gpsfs.gp.randomness import Stream, below, generator, start
-from gpsfs.gp.selection.base import Pool, Selection
+from gpsfs.gp.randomness import Stream, integer_below, new_generator, start_generator
+from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.jit.policy import Array, kernel
 
 
@@ -15,9 +15,9 @@ class Tournament(Selection):
     name = "tournament"
     size: Positive = key(2, "How many compete.", le=100_000)
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         winners = np.empty_like(draws)
-        _hold_tournaments(pool, draws, self.size, stream, generator(), winners)
+        _hold_tournaments(pool, draws, self.size, stream, new_generator(), winners)
         return winners
 
 
@@ -26,22 +26,22 @@ class Random(Selection):
 
     name = "random"
 
-    def select(self, pool: Pool, draws: Array, stream: Stream) -> Array:
+    def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         return Tournament(size=1).select(pool, draws, stream)
 
 
 @kernel
 def _hold_tournaments(
-    pool: Pool, draws: Array, size: int, stream: Stream, rng: Array, winners: Array
+    pool: SelectionPool, draws: Array, size: int, stream: Stream, rng: Array, winners: Array
 ) -> None:
     """Fill `winners` with the winner of one tournament for each draw."""
-    start(rng, stream, 0)
+    start_generator(rng, stream, 0)
     for draw, subpop in enumerate(draws):
         members = pool.members[pool.bounds[subpop] : pool.bounds[subpop + 1]]
-        winner = members[below(rng, len(members))]
+        winner = members[integer_below(rng, len(members))]
         best_fitness = pool.fitness[winner]
         for _ in range(size - 1):
-            rival = members[below(rng, len(members))]
+            rival = members[integer_below(rng, len(members))]
             if pool.fitness[rival] < best_fitness:
                 winner = rival
                 best_fitness = pool.fitness[rival]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gpsfs.config.entries import Entry, item, parse_key
+from gpsfs.config.entries import KeyEntry, item_step, parse_key
 from gpsfs.config.errors import Fault, Origin
 from gpsfs.config.parameters import Parameters
 from gpsfs.runs.configuration.lilgp_keys import settle_lilgp_keys
@@ -34,7 +34,7 @@ def _name_output_after_main_file(parameters: Parameters) -> None:
         name = check_file_name(Path(parameters.main_file).stem)
     except ValueError:
         return
-    parameters.apply([Entry(("output", "basename"), name, Origin(parameters.main_file))])
+    parameters.apply([KeyEntry(("output", "basename"), name, Origin(parameters.main_file))])
 
 
 def _drop_uncounted_items(
@@ -42,9 +42,9 @@ def _drop_uncounted_items(
 ) -> None:
     """Ignore the items past a list's count, as lil-gp does. A later list counts for itself."""
     count = parameters.whole(count_key)
-    layer_of_count = parameters.layer(count_key)
+    layer_of_count = parameters.layer_of(count_key)
     is_whole_list = isinstance(parameters.get(list_key), list)
-    if is_whole_list and parameters.layer(list_key) > layer_of_count:
+    if is_whole_list and parameters.layer_of(list_key) > layer_of_count:
         parameters.remove(parse_key(count_key))
         return
     if count is None or count < 0:
@@ -55,18 +55,18 @@ def _drop_uncounted_items(
             continue
         item_key = f"{list_key}[{number}]"
         # To lower the count later is the way to leave items out, and needs no warning.
-        if parameters.layer(item_key) >= layer_of_count:
+        if parameters.layer_of(item_key) >= layer_of_count:
             parameters.warn(item_key, f"ignored, since {count_key} is {count}")
-        parameters.remove((list_key, item(number)))
+        parameters.remove((list_key, item_step(number)))
 
 
 def _divide_popsize(parameters: Parameters) -> list[Fault]:
     """Replace `popsize`, the total, by `pop_size`, the size of each subpopulation."""
     written = parameters.get("popsize")
     total = parameters.whole("popsize")
-    layer = parameters.layer("popsize")
+    layer = parameters.layer_of("popsize")
     parameters.remove(("popsize",))
-    if written is None or layer < parameters.layer("pop_size"):
+    if written is None or layer < parameters.layer_of("pop_size"):
         return []
 
     # Even a bad total gives a valid size, so that its fault is not followed by one of `pop_size`.
@@ -78,11 +78,11 @@ def _divide_popsize(parameters: Parameters) -> list[Fault]:
         cause = f"expected a whole number of at least 1, not {written!r}"
     elif total % subpops != 0:
         cause = f"{total} can't be divided evenly among {subpops} subpopulations"
-    elif layer == parameters.layer("pop_size") and parameters.whole("pop_size") != size:
+    elif layer == parameters.layer_of("pop_size") and parameters.whole("pop_size") != size:
         cause = f"means a pop_size of {size}, but this file sets another"
 
     origin = parameters.origin(("popsize",)) or Origin("popsize")
-    parameters.apply([Entry(("pop_size",), str(size), origin)])
+    parameters.apply([KeyEntry(("pop_size",), str(size), origin)])
     return [Fault(cause, "popsize")] if cause else []
 
 

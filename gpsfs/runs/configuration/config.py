@@ -118,7 +118,7 @@ def configure(given: Parameters) -> RunConfig:
     except InputError as error:
         faults = error.faults
     if faults:
-        raise config.parameters.locate(faults)
+        raise config.parameters.located_error(faults)
 
     if problem_data is not None:
         config.inputs[PROBLEM_DATA_KEY] = problem_data
@@ -143,7 +143,7 @@ def _hash_problem_data(config: RunConfig) -> HashedInput | None:
 def resolve(given: Parameters) -> RunConfig:
     """The first half of `configure`: check each key, without making the problem."""
     if given.get("factors") and given.get("seeds"):
-        raise given.locate([Fault("this is a study; run it with `gpsfs study`", "factors")])
+        raise given.located_error([Fault("this is a study; run it with `gpsfs study`", "factors")])
 
     faults: list[Fault] = []
     problem = _find_given_problem(given, faults)
@@ -164,7 +164,7 @@ def resolve(given: Parameters) -> RunConfig:
 
     warnings = foreign_key_warnings(foreign)
     if faults or problem is None or settings is None or app is None:
-        error = parameters.locate(faults)
+        error = parameters.located_error(faults)
         for warning in warnings[:_MOST_WARNINGS_IN_ERROR]:
             error.add_note(f"warning: {warning}")
         raise error

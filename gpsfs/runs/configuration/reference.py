@@ -11,7 +11,7 @@ from gpsfs.config.sources import add_file
 from gpsfs.gp.operators.table import OPERATORS
 from gpsfs.gp.problem import ProblemKind
 from gpsfs.gp.selection.table import SELECTIONS
-from gpsfs.problems import PROBLEMS, FoundProblem, find_problem
+from gpsfs.problems import BUILT_IN_PROBLEMS, FoundProblem, find_problem
 from gpsfs.runs.configuration.settings import RunSettings
 
 # No model declares these two, since they are gone by the time that keys are validated.
@@ -41,7 +41,7 @@ def known_keys(problem_kind: ProblemKind | None) -> list[KeyHelp]:
     return keys
 
 
-def sections(problem: str | None = None) -> Iterator[tuple[str, list[KeyHelp]]]:
+def reference_sections(problem: str | None = None) -> Iterator[tuple[str, list[KeyHelp]]]:
     """Yield the title and the keys of each section of the key reference.
 
     `problem` is a problem's name, its .py file, or a YAML file that names it. With None, the keys
@@ -63,7 +63,7 @@ def _problems_to_list(problem: str | None) -> list[FoundProblem]:
         add_file(parameters, Path(problem))
         problem = parameters.get("problem")
 
-    names = [problem] if problem else list(PROBLEMS)
+    names = [problem] if problem else list(BUILT_IN_PROBLEMS)
     try:
         return [find_problem(name) for name in names]
     except ValueError as error:

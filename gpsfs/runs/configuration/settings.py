@@ -12,8 +12,8 @@ from gpsfs.config.values import (
     Flag,
     OrNone,
     Positive,
-    Shown,
     Text,
+    TypeName,
     Weight,
     is_negative,
     parse_whole,
@@ -68,7 +68,9 @@ def _zero_if_negative(value: Any) -> Any:
     return 0 if is_negative(value) else value
 
 
-_CountOrAll = Annotated[int | Literal["all"], PlainValidator(_parse_keep), Shown("integer, or all")]
+_CountOrAll = Annotated[
+    int | Literal["all"], PlainValidator(_parse_keep), TypeName("integer, or all")
+]
 
 
 class CheckpointSettings(Settings):

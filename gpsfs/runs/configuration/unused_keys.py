@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from gpsfs.config.entries import Entry, Marker, format_key
+from gpsfs.config.entries import KeyEntry, SpecialValue, format_key
 from gpsfs.config.errors import Fault
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.validation import is_foreign
 from gpsfs.runs.configuration.settings import RunSettings
 
 
-def foreign_entries(given: Parameters, known: list[str], is_problem_known: bool) -> list[Entry]:
+def foreign_entries(given: Parameters, known: list[str], is_problem_known: bool) -> list[KeyEntry]:
     """Return the entries in lil-gp's syntax that are unlike any of the `known` keys, each once.
 
     Such files often hold keys of their authors' own code, so these are ignored and not refused.
@@ -18,7 +18,7 @@ def foreign_entries(given: Parameters, known: list[str], is_problem_known: bool)
     foreign = []
     for entry in given.entries():
         key = format_key(entry.path)
-        if not entry.may_be_foreign or key.startswith(known_prefixes):
+        if not entry.is_lilgp_syntax or key.startswith(known_prefixes):
             continue
         if entry.path[0] == "app" and not is_problem_known:
             continue
@@ -27,12 +27,12 @@ def foreign_entries(given: Parameters, known: list[str], is_problem_known: bool)
     return list(dict.fromkeys(foreign))
 
 
-def foreign_key_warnings(foreign: Iterable[Entry]) -> list[str]:
+def foreign_key_warnings(foreign: Iterable[KeyEntry]) -> list[str]:
     """Return a warning for each foreign entry that sets a value."""
     return [
         str(Fault("unknown key, ignored", format_key(entry.path), entry.origin))
         for entry in foreign
-        if entry.value is not Marker.DEFAULT
+        if entry.value is not SpecialValue.DEFAULT
     ]
 
 
@@ -50,5 +50,5 @@ def no_effect_warnings(parameters: Parameters, settings: RunSettings) -> Iterato
             yield f"{group}.{min(given)} has no effect without {group}.enabled"
 
     for name in parameters.get("search") or {}:
-        if parameters.layer(f"tune.{name}") > parameters.layer(f"search.{name}"):
+        if parameters.layer_of(f"tune.{name}") > parameters.layer_of(f"search.{name}"):
             yield f"tune.{name} has no effect, since search.{name} is set"

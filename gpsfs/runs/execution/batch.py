@@ -7,14 +7,14 @@ from enum import Enum
 from functools import partial
 from pathlib import Path
 
-from gpsfs.config.errors import Fault, InputError, quoted, refuse
+from gpsfs.config.errors import Fault, InputError, quoted, raise_faults
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.in_folder import start
-from gpsfs.runs.execution.pool import Job
+from gpsfs.runs.execution.pool import RunJob
 from gpsfs.runs.execution.resuming import continue_run
 from gpsfs.runs.storage.folder import RunFolder, default_folder, seed_folder
 from gpsfs.runs.storage.refusals import check_new_run
-from gpsfs.runs.storage.sameness import check_unchanged
+from gpsfs.runs.storage.same_run import check_unchanged
 
 MAX_SEEDS = 100_000
 MAX_WORKERS = 1024
@@ -71,7 +71,7 @@ def count_workers(asked: int | None) -> int:
     return min(asked, int(cpu_count()))
 
 
-def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> Job:
+def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> RunJob:
     """Return the job of one run, or refuse at once a folder that the job would refuse."""
     if folder is None:
         folder = seed_folder(default_folder(config), config.settings.random_seed)
@@ -81,16 +81,16 @@ def plan_job(config: RunConfig, folder: Path | None, if_exists: IfExists) -> Job
             check_unchanged(config, folder)
         except InputError as error:
             raise InputError(*error.faults, _NEW_OR_EXTEND) from None
-        return Job(folder, partial(continue_run, config, folder))
+        return RunJob(folder, partial(continue_run, config, folder))
 
     overwrite = if_exists is IfExists.OVERWRITE
     check_new_run(RunFolder(folder), config, overwrite)
-    return Job(folder, partial(start, config, folder, overwrite=overwrite))
+    return RunJob(folder, partial(start, config, folder, overwrite=overwrite))
 
 
 def plan_batch(
     config: RunConfig, seeds: list[int], parent: Path | None, if_exists: IfExists
-) -> list[Job]:
+) -> list[RunJob]:
     """Return a job for each seed, in a folder under `parent`, or refuse with all their faults."""
     if parent is None:
         parent = default_folder(config)
@@ -102,5 +102,5 @@ def plan_batch(
             jobs.append(plan_job(config.with_seed(seed), seed_folder(parent, seed), if_exists))
         except InputError as error:
             faults += error.faults
-    refuse(faults)
+    raise_faults(faults)
     return jobs

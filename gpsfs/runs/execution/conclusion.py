@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Champion
-from gpsfs.gp.problem import Problem, Table, adjusted
+from gpsfs.gp.problem import FRONT_FILE, Problem, Table, adjusted
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.execution.session import Ending, Session
-from gpsfs.runs.storage.folder import FRONT
 from gpsfs.runs.storage.front_csv import front_csv
-from gpsfs.runs.storage.result import Best, Outcome, StopReason
+from gpsfs.runs.storage.result import BestIndividual, Outcome, StopReason
 
 
 class Conclusion(NamedTuple):
@@ -59,12 +58,12 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
     )
     files = {**of_answer.files, **of_front.files}
     if generation.archive.front:
-        files[FRONT] = front_csv(problem, generation.archive.front)
+        files[FRONT_FILE] = front_csv(problem, generation.archive.front)
     return Conclusion(outcome, answer, list(of_answer.tables), files)
 
 
-def _scores_and_trees(answer: Champion, problem: Problem) -> Best:
-    return Best(
+def _scores_and_trees(answer: Champion, problem: Problem) -> BestIndividual:
+    return BestIndividual(
         standardized=answer.standardized,
         adjusted=adjusted(answer.standardized),
         raw=problem.raw(answer.standardized, answer.hits),

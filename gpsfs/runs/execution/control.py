@@ -14,7 +14,7 @@ _CHECKPOINT_SIGNAL = getattr(signal, "SIGUSR1", None)
 _HANG_UP_SIGNAL = getattr(signal, "SIGHUP", None)
 
 
-class Requests:
+class SignalRequests:
     """What signals have asked for. A run looks at this after each generation."""
 
     def __init__(self) -> None:
@@ -22,7 +22,7 @@ class Requests:
         self.checkpoints = 0  # how many have been asked for so far
 
     def receive(self, number: int, _frame: object = None) -> None:
-        """Note a signal. This is the handler that `listening` sets."""
+        """Note a signal. This is the handler that `handling_signals` sets."""
         if number == _CHECKPOINT_SIGNAL:
             self.checkpoints += 1
         elif number == signal.SIGINT and self.stop_signal == signal.SIGINT:
@@ -32,12 +32,12 @@ class Requests:
 
 
 @contextmanager
-def listening() -> Iterator[Requests]:
-    """Turn signals into the `Requests` that this yields, and restore the handlers afterwards.
+def handling_signals() -> Iterator[SignalRequests]:
+    """Turn signals into the `SignalRequests` that this yields, and restore the handlers afterwards.
 
     Only the main thread may set handlers, so in any other no request ever comes.
     """
-    requests = Requests()
+    requests = SignalRequests()
     earlier_handlers = {}
     if threading.current_thread() is threading.main_thread():
         for number in _signals_to_handle():
@@ -73,7 +73,7 @@ class Progress(NamedTuple):
     structures: int  # the distinct labels in this generation
 
 
-class Observer:
+class ProgressListener:
     """Receives what runs have to tell the user. This base class ignores it all.
 
     In a batch the methods are called from several threads.
@@ -92,9 +92,9 @@ class Observer:
         """Called when a run of a batch has ended or failed."""
 
 
-class Context(NamedTuple):
+class RunContext(NamedTuple):
     """What a run is given besides its settings. None of it changes the generations."""
 
     workers: int  # the cores that it may use
-    requests: Requests
-    observer: Observer
+    requests: SignalRequests
+    listener: ProgressListener

@@ -25,7 +25,7 @@ def failure_text(error: BaseException) -> str:
     return "".join(traceback.format_exception(error)).rstrip()
 
 
-def explain(error: BaseException) -> tuple[int, str]:
+def status_and_message(error: BaseException) -> tuple[int, str]:
     """Return the exit status and the whole message with which a command ends after an error."""
     if isinstance(error, KeyboardInterrupt):
         return SIGNALLED + signal.SIGINT, "interrupted"

@@ -6,18 +6,18 @@ from pathlib import Path
 from gpsfs.config.errors import InputError
 from gpsfs.engine.generation import Generation
 from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.observers import ProgressSender
 from gpsfs.runs.execution.recorder import Recorder
 from gpsfs.runs.execution.session import Session, open_session
 from gpsfs.runs.storage.checkpoint import Checkpoint, primitive_signatures
-from gpsfs.runs.storage.folder import RESULT, RunFolder, file_names, parameters_file
+from gpsfs.runs.storage.folder import RESULT_FILE, RunFolder, file_names, parameters_file
 from gpsfs.runs.storage.protection import SafeWriter, adopt_older_parameters, clear
 from gpsfs.runs.storage.refusals import check_can_start_again, check_new_run
 from gpsfs.runs.storage.result import Result, StopReason, saved_result
 
 
-def start(config: RunConfig, path: Path, context: Context, overwrite: bool = False) -> Result:
+def start(config: RunConfig, path: Path, context: RunContext, overwrite: bool = False) -> Result:
     """Make a new run in a folder. Nothing is written until generation 0 has been scored."""
     folder = RunFolder(path)
     check_new_run(folder, config, overwrite)
@@ -26,7 +26,7 @@ def start(config: RunConfig, path: Path, context: Context, overwrite: bool = Fal
         with folder.locked():
             check_new_run(folder, config, overwrite)  # another process may have come first
             clear(folder)
-            SafeWriter(path, context.observer.notice).write(parameters_file(config))
+            SafeWriter(path, context.listener.notice).write(parameters_file(config))
             return _search_and_record(session, folder, first, resumed=None, least_generation=0)
 
 
@@ -42,7 +42,7 @@ def go_on(
     No budget ends it before `least_generation`. With `accept_edits`, the checkpoint's individuals
     are first scored again.
     """
-    notice = session.context.observer.notice
+    notice = session.context.listener.notice
     writer = SafeWriter(folder.path, notice)
     adopt_older_parameters(folder, writer)
 
@@ -67,7 +67,7 @@ def go_on(
             # What follows need not improve on that result, so its files are to be kept.
             writer.disown(file_names(session.config))
         unfinished = replace(earlier, stop_reason=StopReason.INTERRUPTED)
-        writer.write({RESULT: unfinished.to_json().encode()})
+        writer.write({RESULT_FILE: unfinished.to_json().encode()})
     return _search_and_record(session, folder, generation, checkpoint, least_generation)
 
 
@@ -87,7 +87,7 @@ def _search_and_record(
     """Search from `generation`, which is generation 0 or that of the checkpoint `resumed`."""
     earlier_seconds = resumed.seconds if resumed else 0.0
     max_generations = session.config.settings.max_generations
-    progress = ProgressSender(session.context.observer, folder.path, max_generations)
+    progress = ProgressSender(session.context.listener, folder.path, max_generations)
     with Recorder(session, folder, resumed) as recorder:
         observers = [recorder, progress]
         ending = session.search(generation, observers, earlier_seconds, least_generation)

@@ -6,10 +6,10 @@ from gpsfs.engine.generation import Generation
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.conclusion import conclude
-from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.observers import GenerationObserver, ProgressSender
 from gpsfs.runs.execution.session import open_session
-from gpsfs.runs.storage.folder import STATS, file_name
+from gpsfs.runs.storage.folder import STATS_FILE, file_name
 from gpsfs.runs.storage.result import Outcome
 from gpsfs.runs.storage.stats_csv import HEADER, parse_stats, stats_lines
 
@@ -22,7 +22,7 @@ class InMemoryResult(Outcome):
 
     def statistics(self) -> dict[str, Array]:
         """The columns of `stats.csv`, by name."""
-        return parse_stats(self.files[STATS].encode())
+        return parse_stats(self.files[STATS_FILE].encode())
 
 
 class _StatsCollector(GenerationObserver):
@@ -35,16 +35,16 @@ class _StatsCollector(GenerationObserver):
         self.lines.append(stats_lines(generation))
 
 
-def run_in_memory(config: RunConfig, context: Context) -> InMemoryResult:
+def run_in_memory(config: RunConfig, context: RunContext) -> InMemoryResult:
     """Make one run from its start to its stop."""
     settings = config.settings
     stats = _StatsCollector()
-    progress = ProgressSender(context.observer, None, settings.max_generations)
+    progress = ProgressSender(context.listener, None, settings.max_generations)
     with open_session(config, context) as session:
         ending = session.search(session.evolution.first(), [stats, progress])
         conclusion = conclude(session, ending, config.parameters.files)
 
-    files = {STATS: "".join(stats.lines)}
+    files = {STATS_FILE: "".join(stats.lines)}
     for name, text in conclusion.files.items():
         files[file_name(settings.output.basename, name)] = text
     return InMemoryResult(**vars(conclusion.outcome), files=files)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gpsfs.engine.generation import Generation
-from gpsfs.runs.execution.control import Observer, Progress
+from gpsfs.runs.execution.control import Progress, ProgressListener
 
 
 class GenerationObserver:
@@ -22,8 +22,10 @@ class GenerationObserver:
 class ProgressSender(GenerationObserver):
     """Tells the user's display how far the run in `folder` has come."""
 
-    def __init__(self, display: Observer, folder: Path | None, max_generations: int) -> None:
-        self._display = display
+    def __init__(
+        self, listener: ProgressListener, folder: Path | None, max_generations: int
+    ) -> None:
+        self._listener = listener
         self._folder = folder
         self._max_generations = max_generations
 
@@ -40,4 +42,4 @@ class ProgressSender(GenerationObserver):
             mean_nodes=float(whole["total_nodes"] / whole["count"]),
             structures=int(whole["structures"]),
         )
-        self._display.progress(progress)
+        self._listener.progress(progress)

@@ -16,23 +16,31 @@ import cloudpickle
 
 from gpsfs.config.errors import InputError
 from gpsfs.processes import POLL_SECONDS, ChildProcess, ParentProcess, ignore_signals
-from gpsfs.runs.execution.control import Context, Observer, Progress, Requests, listening
+from gpsfs.runs.execution.control import (
+    Progress,
+    ProgressListener,
+    RunContext,
+    SignalRequests,
+    handling_signals,
+)
 from gpsfs.runs.storage.result import Result, StopReason
 
-Outcome: TypeAlias = Result | Exception
+JobOutcome: TypeAlias = Result | Exception
 
 # Unpickling a job may load a user's file, which is not safe beside another thread that does so.
 _UNPICKLING_LOCK = threading.Lock()
 
 
-class Job(NamedTuple):
+class RunJob(NamedTuple):
     """One run of a batch or a study: its folder, and the function that does it."""
 
     folder: Path
-    run: Callable[[Context], Result]
+    run: Callable[[RunContext], Result]
 
 
-def run_jobs(jobs: Sequence[Job], context: Context, apart: bool = False) -> dict[Path, Outcome]:
+def run_jobs(
+    jobs: Sequence[RunJob], context: RunContext, apart: bool = False
+) -> dict[Path, JobOutcome]:
     """Do the jobs on `context.workers` cores, and return their outcomes by folder, in their order.
 
     A failure does not stop the others. After a signal, the jobs not yet begun are left out. With
@@ -41,21 +49,21 @@ def run_jobs(jobs: Sequence[Job], context: Context, apart: bool = False) -> dict
     process_count = max(min(context.workers, len(jobs)), 1)
     context = context._replace(workers=context.workers // process_count)
     waiting = iter(jobs)
-    outcomes: dict[Path, Outcome] = {}
+    outcomes: dict[Path, JobOutcome] = {}
 
-    def take_jobs(execute: Callable[[Job], Outcome]) -> None:
+    def take_jobs(execute: Callable[[RunJob], JobOutcome]) -> None:
         while not context.requests.stop_signal:
             job = next(waiting, None)
             if job is None:
                 return
             outcomes[job.folder] = execute(job)
-            context.observer.finished(job.folder, outcomes[job.folder])
+            context.listener.finished(job.folder, outcomes[job.folder])
 
     worker_count = process_count if apart else process_count - 1
-    workers = [Worker(context) for _ in range(worker_count)]
+    workers = [WorkerProcess(context) for _ in range(worker_count)]
     loops = [partial(take_jobs, worker.execute) for worker in workers]
     if not apart:
-        loops.insert(0, partial(take_jobs, partial(attempt, context=context)))
+        loops.insert(0, partial(take_jobs, partial(attempt_job, context=context)))
 
     try:
         _call_side_by_side(loops)
@@ -77,35 +85,35 @@ def _call_side_by_side(functions: Sequence[Callable[[], None]]) -> None:
             thread.join(POLL_SECONDS)  # on Windows, a wait with no limit holds back Ctrl-C
 
 
-def attempt(job: Job | bytes, context: Context) -> Outcome:
+def attempt_job(job: RunJob | bytes, context: RunContext) -> JobOutcome:
     """Do a job, or a pickled one, in this process. Returns its result, or the error it raised."""
     try:
         with _UNPICKLING_LOCK:
-            unpickled: Job = cloudpickle.loads(job) if isinstance(job, bytes) else job
+            unpickled: RunJob = cloudpickle.loads(job) if isinstance(job, bytes) else job
         return unpickled.run(context)
     except Exception as error:
         return error
 
 
 class _SignalNote(NamedTuple):
-    """What signals have asked of the parent so far, as in its `Requests`."""
+    """What signals have asked of the parent so far, as in its `SignalRequests`."""
 
     stop_signal: int = 0
     checkpoints: int = 0
 
 
-class Worker:
+class WorkerProcess:
     """Does one job after another in a worker process.
 
     The process starts with the first job, and another takes its place if it dies.
     """
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: RunContext) -> None:
         self._context = context
         self._child: ChildProcess | None = None
         self._last_note = _SignalNote()
 
-    def execute(self, job: Job) -> Outcome:
+    def execute(self, job: RunJob) -> JobOutcome:
         """Return the job's result, or the error that ended it or kept it from running."""
         try:
             outcome = self._ask_child(job)
@@ -127,11 +135,11 @@ class Worker:
             self._child.close()
             self._child = None
 
-    def _ask_child(self, job: Job) -> Outcome:
+    def _ask_child(self, job: RunJob) -> JobOutcome:
         child = self._child or ChildProcess(_serve, self._context.workers)
         self._child = child
         self._last_note = _SignalNote()
-        outcome: Outcome = child.ask(
+        outcome: JobOutcome = child.ask(
             cloudpickle.dumps(job),
             on_report=self._tell_observer,
             while_waiting=partial(self._pass_on_signals, child),
@@ -147,9 +155,9 @@ class Worker:
 
     def _tell_observer(self, report: str | Progress) -> None:
         if isinstance(report, str):
-            self._context.observer.notice(report)
+            self._context.listener.notice(report)
         else:
-            self._context.observer.progress(report)
+            self._context.listener.progress(report)
 
 
 # The rest runs in the worker process.
@@ -157,14 +165,14 @@ class Worker:
 
 def _serve(parent: ParentProcess, workers: int) -> None:
     """Do each job that the parent sends, with so many threads."""
-    with listening() as requests:
+    with handling_signals() as requests:
         ignore_signals("SIGINT")  # the parent gets Ctrl-C too, and passes it on
         threading.Thread(target=_follow_notes, args=(parent, requests), daemon=True).start()
-        context = Context(workers, requests, _ReportingObserver(parent))
-        parent.answer_requests(partial(attempt, context=context))
+        context = RunContext(workers, requests, _ReportingObserver(parent))
+        parent.answer_requests(partial(attempt_job, context=context))
 
 
-def _follow_notes(parent: ParentProcess, requests: Requests) -> None:
+def _follow_notes(parent: ParentProcess, requests: SignalRequests) -> None:
     """Add what signals ask of the parent to what they have asked of this process."""
     while True:
         note: _SignalNote = parent.next_note()
@@ -173,7 +181,7 @@ def _follow_notes(parent: ParentProcess, requests: Requests) -> None:
         requests.checkpoints = max(requests.checkpoints, note.checkpoints)
 
 
-class _ReportingObserver(Observer):
+class _ReportingObserver(ProgressListener):
     """Sends the parent every notice, and the progress at most once in `POLL_SECONDS`."""
 
     def __init__(self, parent: ParentProcess) -> None:

@@ -16,7 +16,7 @@ from gpsfs.runs.execution.observers import GenerationObserver
 from gpsfs.runs.execution.session import Ending, Session
 from gpsfs.runs.storage.checkpoint import Checkpoint, Provenance, TreeTexts, primitive_signatures
 from gpsfs.runs.storage.checkpoint_rotation import CheckpointRotation
-from gpsfs.runs.storage.folder import RESULT, STATS, RunFolder, file_name
+from gpsfs.runs.storage.folder import RESULT_FILE, STATS_FILE, RunFolder, file_name
 from gpsfs.runs.storage.lilgp_files import BEST_SUFFIX, LOG_SUFFIXES, NOTES_SUFFIX, LilgpText
 from gpsfs.runs.storage.log import Log
 from gpsfs.runs.storage.log_position import LogPosition
@@ -38,7 +38,7 @@ class Recorder(GenerationObserver):
         self._session = session
         self._folder = folder
         self._basename = settings.output.basename
-        self._writer = SafeWriter(folder.path, session.context.observer.notice)
+        self._writer = SafeWriter(folder.path, session.context.listener.notice)
         self._lilgp = LilgpText(settings, session.problem) if settings.output.lilgp_files else None
         self._logs = self._open_logs(resumed.log_positions if resumed else {})
         self._last_logged = resumed.generation.number if resumed else -1
@@ -63,8 +63,8 @@ class Recorder(GenerationObserver):
         if generation.number <= self._last_logged:
             return
         self._last_logged = generation.number
-        self._logs[STATS].append(stats_lines(generation))
-        self._logs[STATS].flush()
+        self._logs[STATS_FILE].append(stats_lines(generation))
+        self._logs[STATS_FILE].flush()
         if self._lilgp:
             for suffix, text in self._lilgp.additions(generation).items():
                 self._logs[suffix].append(text)
@@ -114,19 +114,19 @@ class Recorder(GenerationObserver):
             others = [each for each in champions if each.identity() != answer.identity()]
             listed = [answer, *others][: len(champions)]
             texts[BEST_SUFFIX] = self._lilgp.best(listed, conclusion.answer_tables)
-        texts[RESULT] = result.to_json()
+        texts[RESULT_FILE] = result.to_json()
         contents = {file_name(self._basename, name): text.encode() for name, text in texts.items()}
         self._writer.write(contents)
 
     def _open_logs(self, positions: dict[str, LogPosition]) -> dict[str, Log]:
         """Each log by its name or suffix, ready to go on from its position."""
-        names = [STATS, *LOG_SUFFIXES] if self._lilgp else [STATS]
+        names = [STATS_FILE, *LOG_SUFFIXES] if self._lilgp else [STATS_FILE]
         logs = {}
         for name in names:
             path = self._folder.path / file_name(self._basename, name)
             logs[name] = Log(path, positions.get(name, LogPosition()), self._writer)
-        if logs[STATS].position.length == 0:
-            logs[STATS].append(HEADER)
+        if logs[STATS_FILE].position.length == 0:
+            logs[STATS_FILE].append(HEADER)
         return logs
 
     def _save_checkpoint(self, generation: Generation, seconds: float, sync: bool) -> None:

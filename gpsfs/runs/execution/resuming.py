@@ -12,14 +12,14 @@ from typing import NamedTuple, TypeAlias
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.runs.configuration.config import RunConfig, configure
-from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.in_folder import check_same_primitives, go_on, start
 from gpsfs.runs.execution.session import open_session
 from gpsfs.runs.execution.stopping import has_stopped_at_solution, is_final
 from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import (
-    CHECKPOINTS,
-    PARAMS,
+    CHECKPOINTS_FOLDER,
+    PARAMS_FILE,
     RunFolder,
     default_folder,
     parameters_file,
@@ -30,7 +30,7 @@ from gpsfs.runs.storage.protection import SafeWriter, clear, rewind
 from gpsfs.runs.storage.recovery import choose_checkpoint, log_path, named_checkpoint
 from gpsfs.runs.storage.refusals import check_new_run, check_not_earlier, generation_reached
 from gpsfs.runs.storage.result import Result, finished_result
-from gpsfs.runs.storage.sameness import (
+from gpsfs.runs.storage.same_run import (
     check_same_run,
     check_unchanged,
     checkpoint_parameters,
@@ -39,19 +39,19 @@ from gpsfs.runs.storage.sameness import (
 )
 
 # A function that lays the user's options, such as those of -p, over the parameters it is given.
-Amend: TypeAlias = Callable[[Parameters], None]
+ApplyOverrides: TypeAlias = Callable[[Parameters], None]
 
 
 class ResumeOptions(NamedTuple):
     """What the user asks of a resume."""
 
-    amend: Amend
+    apply_overrides: ApplyOverrides
     accept_edits: bool = False  # go on although an input has changed
     overwrite: bool = False  # replace the results that are in the way
     out: Path | None = None  # go on in this folder, and leave the run's own as it is
 
 
-def resume(path: Path, options: ResumeOptions, context: Context) -> Result:
+def resume(path: Path, options: ResumeOptions, context: RunContext) -> Result:
     """Go on from `path`, which is a run folder or a checkpoint file, and return the result.
 
     That happens in the run's own folder, unless another is asked for or the checkpoint has been
@@ -66,7 +66,9 @@ def resume(path: Path, options: ResumeOptions, context: Context) -> Result:
         has_own_folder = source.has_parameters()
     else:
         source = RunFolder(Path(os.path.normpath(path / ".." / "..")))
-        has_own_folder = source.has_parameters() and path.absolute().parent.name == CHECKPOINTS
+        has_own_folder = (
+            source.has_parameters() and path.absolute().parent.name == CHECKPOINTS_FOLDER
+        )
 
     wants_own_folder = options.out is None or options.out.resolve() == source.path.resolve()
     if has_own_folder and wants_own_folder:
@@ -75,7 +77,9 @@ def resume(path: Path, options: ResumeOptions, context: Context) -> Result:
     return _resume_elsewhere(path, source, options, context)
 
 
-def continue_run(config: RunConfig, path: Path, context: Context, may_skip: bool = True) -> Result:
+def continue_run(
+    config: RunConfig, path: Path, context: RunContext, may_skip: bool = True
+) -> Result:
     """Start, resume or skip the run in the folder `path`, as that requires, and return its result.
 
     Without `may_skip`, even a finished run is taken up again from its last checkpoint.
@@ -90,7 +94,7 @@ def continue_run(config: RunConfig, path: Path, context: Context, may_skip: bool
         if result and is_final(result, config.settings):
             return result
 
-        checkpoint = choose_checkpoint(folder, context.observer.notice)
+        checkpoint = choose_checkpoint(folder, context.listener.notice)
         if checkpoint:
             check_same_run(config, folder, checkpoint)
         reached = generation_reached(folder, checkpoint, planned=config.settings.max_generations)
@@ -106,12 +110,12 @@ def _check_can_resume_folder(folder: RunFolder, options: ResumeOptions) -> None:
         raise InputError(cause)
     if not folder.has_parameters() and options.out is None:
         raise InputError(
-            f"{folder.path} has no {PARAMS} as gpsfs wrote it; go on elsewhere with --out"
+            f"{folder.path} has no {PARAMS_FILE} as gpsfs wrote it; go on elsewhere with --out"
         )
 
 
 def _resume_in_place(
-    path: Path, folder: RunFolder, options: ResumeOptions, context: Context
+    path: Path, folder: RunFolder, options: ResumeOptions, context: RunContext
 ) -> Result:
     """Go on in the run's own folder, which is locked."""
     checkpoint = _starting_checkpoint(path, folder, context)
@@ -122,14 +126,14 @@ def _resume_in_place(
     reached = _least_generation(folder, checkpoint, options)
     if config.settings.max_generations < reached:
         cause = f"the run has already reached generation {reached}"
-        raise config.parameters.locate([Fault(cause, "max_generations")])
+        raise config.parameters.located_error([Fault(cause, "max_generations")])
 
     result = (
         finished_result(folder.path) if _may_skip(config, folder, checkpoint, options) else None
     )
     if result and is_final(result, config.settings) and result.generations == reached:
         remedy = "set stop_on_solution=off" if has_stopped_at_solution(result) else "raise a budget"
-        context.observer.notice(f"{folder.path} is finished; to extend it, {remedy} with -p")
+        context.listener.notice(f"{folder.path} is finished; to extend it, {remedy} with -p")
         return result
 
     with open_session(config, context) as session:
@@ -164,7 +168,7 @@ def _may_skip(
 
 
 def _resume_elsewhere(
-    path: Path, source: RunFolder, options: ResumeOptions, context: Context
+    path: Path, source: RunFolder, options: ResumeOptions, context: RunContext
 ) -> Result:
     """Go on in a new folder, which starts with as much of the logs as `source` has."""
     checkpoint = _starting_checkpoint(path, source, context)
@@ -180,7 +184,7 @@ def _resume_elsewhere(
         check_new_run(folder, config, options.overwrite)  # another process may have come first
         files = parameters_file(config) | _logs_up_to(checkpoint, source)
         clear(folder)
-        SafeWriter(folder.path, context.observer.notice).write(files)
+        SafeWriter(folder.path, context.listener.notice).write(files)
         return go_on(
             session, folder, checkpoint, least_generation=0, accept_edits=options.accept_edits
         )
@@ -196,9 +200,9 @@ def _logs_up_to(checkpoint: Checkpoint, folder: RunFolder) -> dict[str, bytes]:
     return logs
 
 
-def _starting_checkpoint(path: Path, folder: RunFolder, context: Context) -> Checkpoint | None:
+def _starting_checkpoint(path: Path, folder: RunFolder, context: RunContext) -> Checkpoint | None:
     if path.is_dir():
-        return choose_checkpoint(folder, context.observer.notice)
+        return choose_checkpoint(folder, context.listener.notice)
     return named_checkpoint(path, folder)
 
 
@@ -208,7 +212,7 @@ def _resumed_config(
     """Lay the user's options over the run's `parameters`, and check that it is still that run."""
     if checkpoint:
         follow_moved_inputs(parameters, checkpoint.provenance, folder)
-    options.amend(parameters)
+    options.apply_overrides(parameters)
     config = configure(parameters)
     check_same_run(config, folder, checkpoint, options.accept_edits)
     return config

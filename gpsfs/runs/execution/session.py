@@ -12,9 +12,9 @@ from gpsfs.config.errors import InputError
 from gpsfs.engine.evolution import Evolution
 from gpsfs.engine.generation import Generation
 from gpsfs.gp.problem import Problem
-from gpsfs.jit.policy import CompileWatch, cache_root
+from gpsfs.jit.policy import CompileTimer, cache_root
 from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.observers import GenerationObserver
 from gpsfs.runs.execution.stopping import stop_reason
 from gpsfs.runs.storage.result import StopReason
@@ -36,7 +36,7 @@ class Session:
         config: RunConfig,
         problem: Problem,
         evolution: Evolution,
-        context: Context,
+        context: RunContext,
         clock: Callable[[], float],
     ) -> None:
         self.config = config
@@ -79,7 +79,7 @@ class Session:
 
 
 @contextmanager
-def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
+def open_session(config: RunConfig, context: RunContext) -> Iterator[Session]:
     """Set a run up, and release its threads and processes afterwards.
 
     Bad input that shows only while the run goes gets the file and line of its key here.
@@ -90,7 +90,7 @@ def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
             kept = "it is kept for later runs"
         else:
             kept = "set GPSFS_CACHE_DIR to a folder that can keep it"
-        context.observer.notice(f"compiling, which takes up to a minute; {kept}")
+        context.listener.notice(f"compiling, which takes up to a minute; {kept}")
 
     def clock() -> float:
         """Compiling is no part of the search, and must not use up `max_seconds`."""
@@ -99,18 +99,18 @@ def open_session(config: RunConfig, context: Context) -> Iterator[Session]:
     started = time.monotonic()
     settings = config.settings
     try:
-        with CompileWatch(announce_compile) as compiling:
+        with CompileTimer(announce_compile) as compiling:
             problem = config.make_problem()
             with Evolution(settings, problem, context.workers, settings.output.bestn) as evolution:
                 for notice in problem.notices():
-                    context.observer.notice(notice)
+                    context.listener.notice(notice)
                 yield Session(config, problem, evolution, context, clock)
     except InputError as error:
-        error.faults = config.parameters.locate(error.faults).faults
+        error.faults = config.parameters.located_error(error.faults).faults
         raise
 
 
-def warm_up(config: RunConfig, context: Context) -> None:
+def warm_up(config: RunConfig, context: RunContext) -> None:
     """Compile all that a run calls, by going through a few generations in memory."""
     with open_session(config, context) as session:
         generation = session.evolution.after(session.evolution.first())

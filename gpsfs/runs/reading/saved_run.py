@@ -11,24 +11,24 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from gpsfs.config.errors import Fault, InputError, refuse
+from gpsfs.config.errors import Fault, InputError, raise_faults
 from gpsfs.config.parameters import Parameters
 from gpsfs.engine.answer import answer_of
 from gpsfs.gp.model import Model
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Problem
+from gpsfs.gp.problem import FRONT_FILE, Problem
 from gpsfs.gp.sexpr import Listing, diagram_of, listing_of, read_individual
 from gpsfs.presentation.drawing import to_dot, to_svg
 from gpsfs.problems import is_built_in, saved_models
 from gpsfs.runs.configuration.config import configure
-from gpsfs.runs.execution.resuming import Amend
+from gpsfs.runs.execution.resuming import ApplyOverrides
 from gpsfs.runs.storage.checkpoint import Checkpoint
-from gpsfs.runs.storage.folder import FRONT, RESULT, RunFolder
+from gpsfs.runs.storage.folder import RESULT_FILE, RunFolder
 from gpsfs.runs.storage.front_csv import read_front
 from gpsfs.runs.storage.input_changes import edits_since_parameters, follow_moved_inputs
 from gpsfs.runs.storage.recovery import newest_checkpoint
 from gpsfs.runs.storage.result import Result, StopReason, read_result
-from gpsfs.runs.storage.sameness import saved_parameters
+from gpsfs.runs.storage.same_run import saved_parameters
 
 Item = TypeVar("Item")
 
@@ -64,11 +64,11 @@ class SavedRun:
     method takes a `size`, None means the run's answer, and a number the front's entry of that size.
     """
 
-    def __init__(self, path: Path, amend: Amend | None = None) -> None:
-        """Open the run folder `path`. `amend` lays the reader's own settings over the run's."""
+    def __init__(self, path: Path, apply_overrides: ApplyOverrides | None = None) -> None:
+        """Open the run folder `path`. `apply_overrides` adds the reader's own settings."""
         self._path = path
         self._folder = RunFolder(path)
-        self._amend = amend
+        self._apply_overrides = apply_overrides
         self._latest = self._read_latest()
 
     def export(self, name: str, size: int | None = None) -> str:
@@ -123,15 +123,15 @@ class SavedRun:
             follow_moved_inputs(parameters, checkpoint.provenance, self._folder)
 
         from_reader = Parameters()
-        if self._amend:
-            self._amend(parameters)
-            self._amend(from_reader)
+        if self._apply_overrides:
+            self._apply_overrides(parameters)
+            self._apply_overrides(from_reader)
         if from_reader.get("problem") is None and not is_built_in(parameters.get("problem")):
             return None
 
         config = configure(parameters)
         edits = edits_since_parameters(config, self._folder)
-        refuse(edit for edit in edits if from_reader.get(edit.key or "") is None)
+        raise_faults(edit for edit in edits if from_reader.get(edit.key or "") is None)
         return config.make_problem()
 
     def model(self, size: int | None = None) -> Model:
@@ -146,7 +146,7 @@ class SavedRun:
         return model
 
     def _read_latest(self) -> Result | Checkpoint:
-        if not (self._path / RESULT).exists():
+        if not (self._path / RESULT_FILE).exists():
             self._check_is_run_folder()
             checkpoint = newest_checkpoint(self._folder)
             if checkpoint is None:
@@ -197,7 +197,9 @@ class SavedRun:
             result = self._latest
             if size is None:
                 return Listing(result.tree_names, result.best.trees)
-            return Listing(result.tree_names, _front_entry(read_front(self._path / FRONT), size))
+            return Listing(
+                result.tree_names, _front_entry(read_front(self._path / FRONT_FILE), size)
+            )
 
         texts = self._latest.texts
         assert texts is not None

@@ -42,6 +42,7 @@ def _report(problem: Problem, assessment: Assessment) -> dict[str, Any]:
         standardized = math.inf
     hits = int(assessment.hits)
     return {
+        **assessment.leading_details,
         "raw": problem.raw(standardized, hits),
         "standardized": standardized,
         "adjusted": adjusted(standardized),

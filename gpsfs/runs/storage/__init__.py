@@ -6,7 +6,7 @@ The formats are in `stats_csv.py`, `front_csv.py`, `result.py`, `lilgp_files.py`
 Whether a run may go on in a folder is decided before anything is written:
 
 - `refusals.py` refuses what would replace results or other people's files.
-- `sameness.py` refuses changed settings, and `input_changes.py` finds edited and moved inputs.
+- `same_run.py` refuses changed settings, and `input_changes.py` finds edited and moved inputs.
 - `recovery.py` finds the checkpoint to go on from.
 - `locking.py` keeps a second process out.
 

@@ -16,7 +16,7 @@ The header's keys are:
     champions    [standardized, hits, generation, subpop] of each champion, and then of each entry
                  of the front
     front        the sizes of those entries
-    tuning       the last `Gain`
+    tuning       the last `Improvement`
     solved_at    a `Moment` or null
     arrays       [name, dtype, shape] of each array, in their order
 
@@ -45,7 +45,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from gpsfs.config.errors import InputError
 from gpsfs.engine.archive import Archive, Champion, Moment
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.generation import Gain, Generation
+from gpsfs.engine.generation import Generation, Improvement
 from gpsfs.engine.statistics import Statistics
 from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.problem import Problem, Scores
@@ -170,7 +170,7 @@ def _header_of(
             (each.standardized, each.hits, each.generation, each.subpop) for each in champions
         ],
         "front": list(generation.archive.front),
-        "tuning": generation.last_gain,
+        "tuning": generation.last_improvement,
         "solved_at": generation.archive.solved_at,
         "arrays": [
             (name, _describe_dtype(array.dtype), array.shape) for name, array in arrays.items()
@@ -240,7 +240,7 @@ def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Gene
         fit_counts=arrays["memory"],
         statistics=Statistics._make(arrays[name] for name in Statistics._fields),
         archive=_decode_archive(header, arrays),
-        last_gain=Gain(*header["tuning"]),
+        last_improvement=Improvement(*header["tuning"]),
     )
 
 

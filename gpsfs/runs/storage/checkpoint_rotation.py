@@ -8,7 +8,7 @@ from pathlib import Path
 from gpsfs.runs.configuration.settings import CheckpointSettings
 from gpsfs.runs.storage.checkpoint import Checkpoint, encode_checkpoint
 from gpsfs.runs.storage.files import PARTIAL, recycle, write_atomically
-from gpsfs.runs.storage.folder import CHECKPOINTS, RunFolder
+from gpsfs.runs.storage.folder import CHECKPOINTS_FOLDER, RunFolder
 from gpsfs.runs.storage.protection import SafeWriter
 from gpsfs.runs.storage.recovery import is_own_checkpoint
 
@@ -34,7 +34,7 @@ class CheckpointRotation:
         self._settings = settings
         self._sync_logs = sync_logs
 
-        self._subfolder = folder.path / CHECKPOINTS
+        self._subfolder = folder.path / CHECKPOINTS_FOLDER
         self._subfolder.mkdir(exist_ok=True)
         self._remove_partial_file()
 

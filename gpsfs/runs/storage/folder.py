@@ -19,11 +19,10 @@ from gpsfs.runs.configuration.settings import GENERATION_PLACEHOLDER, Checkpoint
 from gpsfs.runs.storage.lilgp_files import ALL_SUFFIXES, LOG_SUFFIXES, NOTES_SUFFIX
 from gpsfs.runs.storage.locking import locked
 
-PARAMS = "params.yaml"
-STATS = "stats.csv"
-RESULT = "result.json"
-FRONT = FRONT_FILE
-CHECKPOINTS = "checkpoints"
+PARAMS_FILE = "params.yaml"
+STATS_FILE = "stats.csv"
+RESULT_FILE = "result.json"
+CHECKPOINTS_FOLDER = "checkpoints"
 
 _HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats the run.\n"
 _FILES_PREFIX = "# Files of this run: "
@@ -49,9 +48,9 @@ def file_name(basename: str, name: str) -> str:
 
 def file_names(config: RunConfig) -> list[str]:
     """Return the names of all that a run writes, but for params.yaml and its checkpoints."""
-    names = [STATS, RESULT]
+    names = [STATS_FILE, RESULT_FILE]
     if config.settings.asks_for_front():
-        names.append(FRONT)
+        names.append(FRONT_FILE)
     names += config.problem_kind.files
     if config.settings.output.lilgp_files:
         names += ALL_SUFFIXES
@@ -60,13 +59,13 @@ def file_names(config: RunConfig) -> list[str]:
 
 def log_names(config: RunConfig) -> list[str]:
     """Return the names of the files that a run may append to as it goes."""
-    names = [STATS, *LOG_SUFFIXES, NOTES_SUFFIX]
+    names = [STATS_FILE, *LOG_SUFFIXES, NOTES_SUFFIX]
     return [file_name(config.settings.output.basename, name) for name in names]
 
 
 def parameters_text(config: RunConfig) -> str:
     """Return the text of a run's params.yaml."""
-    names = [*file_names(config), f"{CHECKPOINTS}/{config.settings.checkpoint.filename}"]
+    names = [*file_names(config), f"{CHECKPOINTS_FOLDER}/{config.settings.checkpoint.filename}"]
     files_line = _FILES_PREFIX + _FILES_SEPARATOR.join(names)
     digests = [each.digest for each in config.inputs.values()]
     hashes_line = " ".join([_HASHES_PREFIX, *digests])
@@ -75,7 +74,7 @@ def parameters_text(config: RunConfig) -> str:
 
 def parameters_file(config: RunConfig) -> dict[str, bytes]:
     """Return the name and content of params.yaml, as a `SafeWriter` takes them."""
-    return {PARAMS: parameters_text(config).encode()}
+    return {PARAMS_FILE: parameters_text(config).encode()}
 
 
 def input_hashes(parameters: str) -> list[str]:
@@ -94,14 +93,14 @@ class RunFolder:
     def listed_files(self) -> list[str]:
         """Return the names that the run here writes; none if gpsfs wrote no params.yaml here."""
         try:
-            with (self.path / PARAMS).open(encoding="utf-8", errors="replace") as file:
+            with (self.path / PARAMS_FILE).open(encoding="utf-8", errors="replace") as file:
                 if file.readline(_LONGEST_LINE) != _HEADING:
                     return []
                 files_line = file.readline(_LONGEST_LINE)
         except OSError:
             return []
         names = files_line.removeprefix(_FILES_PREFIX).rstrip("\n")
-        return [PARAMS, *names.split(_FILES_SEPARATOR)]
+        return [PARAMS_FILE, *names.split(_FILES_SEPARATOR)]
 
     def has_parameters(self) -> bool:
         """Tell whether the folder has a params.yaml that gpsfs wrote."""
@@ -122,7 +121,7 @@ class RunFolder:
         """
         pattern = _name_pattern(self._checkpoint_filename())
         found = []
-        for path in (self.path / CHECKPOINTS).glob("*"):
+        for path in (self.path / CHECKPOINTS_FOLDER).glob("*"):
             match = pattern.fullmatch(path.name)
             if match:
                 found.append((int(match[1]), path))
@@ -130,7 +129,7 @@ class RunFolder:
 
     def _checkpoint_filename(self) -> str:
         """Return the run's `checkpoint.filename`, or the default if params.yaml does not say."""
-        prefix = f"{CHECKPOINTS}/"
+        prefix = f"{CHECKPOINTS_FOLDER}/"
         for name in self.listed_files():
             if name.startswith(prefix):
                 return name.removeprefix(prefix)

@@ -10,7 +10,7 @@ from gpsfs.config.sources import add_values
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.configuration.inputs import PROBLEM_KEY, indirect_inputs, named_inputs
 from gpsfs.runs.storage.checkpoint import Provenance
-from gpsfs.runs.storage.folder import PARAMS, RunFolder, input_hashes
+from gpsfs.runs.storage.folder import PARAMS_FILE, RunFolder, input_hashes
 
 
 class _RecordedHashes(NamedTuple):
@@ -22,7 +22,7 @@ class _RecordedHashes(NamedTuple):
 
 def edits_since_parameters(config: RunConfig, folder: RunFolder) -> list[Fault]:
     """Return a fault for each input that no longer has the hash in the folder's params.yaml."""
-    text = (folder.path / PARAMS).read_text("utf-8", errors="replace")
+    text = (folder.path / PARAMS_FILE).read_text("utf-8", errors="replace")
     return _edits(config, input_hashes(text))
 
 

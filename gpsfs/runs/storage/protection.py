@@ -15,7 +15,7 @@ from pathlib import Path
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.files import rename, write_atomically
-from gpsfs.runs.storage.folder import PARAMS, RESULT, RunFolder, log_names
+from gpsfs.runs.storage.folder import PARAMS_FILE, RESULT_FILE, RunFolder, log_names
 from gpsfs.runs.storage.recovery import log_path
 
 LEDGER = ".gpsfs-written"
@@ -137,9 +137,9 @@ def adopt_older_parameters(folder: RunFolder, writer: SafeWriter) -> None:
     """
     if (folder.path / LEDGER).exists():
         return
-    comments = (folder.path / PARAMS).read_bytes().count(b"#")
+    comments = (folder.path / PARAMS_FILE).read_bytes().count(b"#")
     if comments == _COMMENTS_IN_PARAMS:
-        writer.adopt(PARAMS)
+        writer.adopt(PARAMS_FILE)
 
 
 def clear(folder: RunFolder) -> None:
@@ -159,15 +159,17 @@ def rewind(folder: RunFolder, config: RunConfig, checkpoint: Checkpoint) -> None
 def remove_run(folder: RunFolder, also: str) -> None:
     """Leave the folder as if its run had never begun, and delete the file named `also` too."""
     clear(folder)
-    for name in (also, PARAMS):
+    for name in (also, PARAMS_FILE):
         (folder.path / name).unlink(missing_ok=True)
 
 
 def _remove_results(folder: RunFolder, kept_files: list[str], last_kept_generation: int) -> None:
     """Delete the later checkpoints, and the run's files other than params.yaml and those kept."""
     listed = folder.listed_files()
-    if RESULT in listed:
-        (folder.path / RESULT).unlink(missing_ok=True)  # first, since it says that all is there
+    if RESULT_FILE in listed:
+        (folder.path / RESULT_FILE).unlink(
+            missing_ok=True
+        )  # first, since it says that all is there
 
     for path, generation in folder.checkpoints().items():
         if generation > last_kept_generation:
@@ -175,8 +177,8 @@ def _remove_results(folder: RunFolder, kept_files: list[str], last_kept_generati
 
     # The folder is searched for the names, so that a path in an edited list leads nowhere else.
     for path in list(folder.path.iterdir()):
-        if path.name in listed and path.name != PARAMS and path.name not in kept_files:
+        if path.name in listed and path.name != PARAMS_FILE and path.name not in kept_files:
             path.unlink()
 
     if listed:
-        SafeWriter(folder.path, notify=lambda text: None).adopt(PARAMS)
+        SafeWriter(folder.path, notify=lambda text: None).adopt(PARAMS_FILE)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from gpsfs.config.errors import InputError
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.storage.checkpoint import Checkpoint
-from gpsfs.runs.storage.folder import PARAMS, STATS, RunFolder, file_names, log_names
+from gpsfs.runs.storage.folder import PARAMS_FILE, STATS_FILE, RunFolder, file_names, log_names
 from gpsfs.runs.storage.recovery import HOW_TO_START_AGAIN, choose_checkpoint
 from gpsfs.runs.storage.result import saved_result
 from gpsfs.runs.storage.stats_csv import HEADER, read_stats
@@ -23,15 +23,16 @@ def check_new_run(folder: RunFolder, config: RunConfig, overwrite: bool) -> None
     listed = folder.listed_files()
     if folder.checkpoints() and not listed:
         raise InputError(
-            f"{folder.path} has checkpoints, but no {PARAMS} as gpsfs wrote it; `gpsfs resume` "
-            "with --out goes on from them elsewhere. To start again here, move the folder away"
+            f"{folder.path} has checkpoints, but no {PARAMS_FILE} as gpsfs wrote it; "
+            "`gpsfs resume` with --out goes on from them elsewhere. "
+            "To start again here, move the folder away"
         )
     if listed and not overwrite:
         raise InputError(
             f"{folder.path} already holds a run; use --continue to go on with it, "
             "--overwrite to replace it, or --out for another folder"
         )
-    for name in (PARAMS, *file_names(config)):
+    for name in (PARAMS_FILE, *file_names(config)):
         if name not in listed and os.path.lexists(folder.path / name):
             raise InputError(
                 f"{folder.path / name} is not from a gpsfs run and would be overwritten; "
@@ -56,7 +57,7 @@ def _has_begun_statistics(folder: RunFolder) -> bool:
     """Tell whether stats.csv starts with gpsfs's header, or with as much of it as a kill left."""
     header = HEADER.encode()
     try:
-        with (folder.path / STATS).open("rb") as file:
+        with (folder.path / STATS_FILE).open("rb") as file:
             return header.startswith(file.read(len(header)))
     except OSError:
         return False
@@ -88,7 +89,7 @@ def generation_reached(folder: RunFolder, checkpoint: Checkpoint | None, planned
         reached = max(reached, result.generations)
 
     with suppress(OSError, ValueError, LookupError, OverflowError):  # missing, empty or edited
-        columns = read_stats(folder.path / STATS, subpops_too=False)
+        columns = read_stats(folder.path / STATS_FILE, subpops_too=False)
         last_logged = int(columns["generation"][-1])
         if last_logged <= planned:
             reached = max(reached, last_logged)

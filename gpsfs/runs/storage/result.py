@@ -13,9 +13,9 @@ import numpy as np
 
 from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, Table
-from gpsfs.jit.policy import Array, processor
+from gpsfs.jit.policy import Array, processor_model
 from gpsfs.presentation.json_text import to_json
-from gpsfs.runs.storage.folder import RESULT, STATS
+from gpsfs.runs.storage.folder import RESULT_FILE, STATS_FILE
 from gpsfs.runs.storage.stats_csv import read_stats
 from gpsfs.version import __version__
 
@@ -35,7 +35,7 @@ class StopReason(StrEnum):
 
 
 @dataclass(frozen=True)
-class Best:
+class BestIndividual:
     """The scores and trees of a run's answer."""
 
     standardized: float  # 0 is perfect, and infinity is invalid
@@ -58,7 +58,7 @@ def _versions() -> dict[str, str]:
 
 
 def _processor_name() -> str:
-    return f"{platform.machine()} {processor()}"
+    return f"{platform.machine()} {processor_model()}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +75,7 @@ class Outcome:
     solved_generation: int | None  # when the best was first a solution
     solved_evaluations: int | None
     seconds: float  # over all resumes, and without compiling
-    best: Best  # the run's answer
+    best: BestIndividual  # the run's answer
     details: dict[str, Any]  # the problem's own, on the answer
     inputs: dict[str, str]  # each file read, with its SHA-256
     tables: list[Table] = field(repr=False)
@@ -95,7 +95,7 @@ class Result(Outcome):
 
     def statistics(self) -> dict[str, Array]:
         """Return the columns of `stats.csv`, by name."""
-        return read_stats(self.folder / STATS)
+        return read_stats(self.folder / STATS_FILE)
 
     def __fspath__(self) -> str:
         """A result stands for its folder."""
@@ -110,7 +110,7 @@ class Result(Outcome):
 
 def read_result(folder: Path) -> Result:
     """Read a folder's `result.json`. If it is missing or damaged, raise an `InputError`."""
-    path = folder / RESULT
+    path = folder / RESULT_FILE
     try:
         return _from_document(json.loads(path.read_bytes()), folder)
     except OSError as error:
@@ -131,7 +131,7 @@ def _from_document(document: dict[str, Any], folder: Path) -> Result:
         "tree_names": [f"tree {number}" for number in range(len(best["trees"]))],
     }
     values: dict[str, Any] = older_files_lack | document
-    values["best"] = Best(**best)
+    values["best"] = BestIndividual(**best)
     values["tables"] = [Table(*table) for table in document["tables"]]
     values["folder"] = folder
     return Result(**{each.name: values[each.name] for each in fields(Result)})

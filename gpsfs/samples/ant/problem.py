@@ -6,18 +6,18 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Flag, Positive, Shown
+from gpsfs.config.values import Flag, Positive, TypeName
 from gpsfs.gp.language import Language, Primitive, Tree
-from gpsfs.gp.memo import remembering
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Description, Evaluator, Problem, Scores, Table, with_workspace
+from gpsfs.gp.score_cache import with_score_cache
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.samples.ant.program import AntProgram, load_tree
 from gpsfs.samples.ant.trail import find_trail, read_trail
 from gpsfs.samples.ant.walk import AntWorld, WalkBuffers, walk
 
 # A path, or the bare name of a shipped trail.
-_TrailFile = Annotated[Any, PlainValidator(find_trail), PlainSerializer(str), Shown("file")]
+_TrailFile = Annotated[Any, PlainValidator(find_trail), PlainSerializer(str), TypeName("file")]
 
 
 class AntSettings(Settings):
@@ -52,8 +52,8 @@ class Ant(Problem):
             """The further arguments of `_evaluate`, for trees of up to so many nodes."""
             return self.language.grammar.opcodes, self._world, AntProgram.empty(nodes), buffers
 
-        # `remembering` spares a tree that was scored lately a second walk.
-        return remembering(with_workspace(_evaluate, workspace))
+        # `with_score_cache` spares a tree that was scored lately a second walk.
+        return with_score_cache(with_workspace(_evaluate, workspace))
 
     def raw(self, standardized: float, hits: int) -> float:
         """The food that was eaten."""
@@ -68,7 +68,7 @@ class Ant(Problem):
             scores=Scores.empty(individuals=1),
             opcode_table=self.language.grammar.opcodes,
             world=self._world,
-            program=AntProgram.empty(individual.largest()),
+            program=AntProgram.empty(individual.largest_size()),
             buffers=buffers,
         )
 

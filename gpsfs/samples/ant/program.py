@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.gp.anatomy import find_ends
+from gpsfs.gp.node_facts import find_ends
 from gpsfs.jit.policy import Array, inlined, signed
 
 

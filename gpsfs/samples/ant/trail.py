@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from gpsfs.config.errors import Fault, InputError, Origin, quoted
-from gpsfs.config.sources import decode, read_bytes
+from gpsfs.config.sources import decode_text, read_bytes
 from gpsfs.config.values import existing_file, locate_file
 from gpsfs.jit.policy import Array
 
@@ -37,7 +37,7 @@ def find_trail(name: object) -> Path | str:
 def read_trail(trail: Path | str) -> Array:
     """Whether there is food, by [row, column], on a trail that `find_trail` has found."""
     path = trail if isinstance(trail, Path) else Path(__file__).with_name(trail)
-    lines = _LINE_END.split(decode(read_bytes(path, _MOST_BYTES), path))
+    lines = _LINE_END.split(decode_text(read_bytes(path, _MOST_BYTES), path))
 
     size_index = next((index for index, line in enumerate(lines) if line.strip()), 0)
     size_line_number = size_index + 1

@@ -7,14 +7,14 @@ import time
 from pathlib import Path
 
 from gpsfs.config.errors import Fault, InputError
-from gpsfs.runs.execution.control import Context
+from gpsfs.runs.execution.control import RunContext
 
 _PROTOCOL_OR_PORT = re.compile(r"://|:[0-9]+$")
 _FILE_WAIT_SECONDS = 60  # a scheduler may start beside the study, and NFS shows new files late
 _POLL_SECONDS = 0.5
 
 
-def scheduler_address(scheduler: str, context: Context) -> str:
+def scheduler_address(scheduler: str, context: RunContext) -> str:
     """The address that `scheduler` is, or that the file of this name holds.
 
     The file is the one that `dask scheduler --scheduler-file` writes, and is waited for.
@@ -24,7 +24,7 @@ def scheduler_address(scheduler: str, context: Context) -> str:
 
     file = Path(scheduler)
     if not _is_file(file):
-        context.observer.notice(
+        context.listener.notice(
             f"waiting up to {_FILE_WAIT_SECONDS} s for the scheduler file {file}"
         )
     return _wait_for_address(file, context)
@@ -34,7 +34,7 @@ def _is_file(name: str | Path) -> bool:
     return os.path.isfile(name)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
 
 
-def _wait_for_address(file: Path, context: Context) -> str:
+def _wait_for_address(file: Path, context: RunContext) -> str:
     """Read a scheduler file as soon as it is whole, or raise an InputError when time is up.
 
     Dask's own client would wait for ever for the file, but only 0.1 s for its content.

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from gpsfs.config.errors import Fault, InputError, refuse
-from gpsfs.runs.execution.control import Context
-from gpsfs.runs.execution.pool import Job, Outcome
+from gpsfs.config.errors import Fault, InputError, raise_faults
+from gpsfs.runs.execution.control import RunContext
+from gpsfs.runs.execution.pool import JobOutcome, RunJob
 from gpsfs.study.cluster.address import scheduler_address
 from gpsfs.study.cluster.requirements import WorkerRequirements, marker_file
 from gpsfs.version import __version__
@@ -38,8 +38,8 @@ class DaskCluster(NamedTuple):
     client: Any  # a distributed.Client
     requirements: WorkerRequirements
 
-    def run_jobs(self, jobs: Sequence[Job], context: Context) -> None:
-        """Do the jobs on the workers, and tell the context's observer of each one's outcome.
+    def run_jobs(self, jobs: Sequence[RunJob], context: RunContext) -> None:
+        """Do the jobs on the workers, and tell the context's listener of each one's outcome.
 
         Dask gives the job of a lost worker to another, which goes on from the checkpoint. After a
         signal, the jobs that have not ended are cancelled.
@@ -62,11 +62,11 @@ class DaskCluster(NamedTuple):
             except queue.Empty:
                 continue
             folder = submitted.pop(future)
-            context.observer.finished(folder, _outcome_of(future))
+            context.listener.finished(folder, _outcome_of(future))
 
         self.client.cancel(list(submitted))
 
-    def _submit(self, job: Job) -> Any:
+    def _submit(self, job: RunJob) -> Any:
         task_id = uuid.uuid4()
         pickled_job = cloudpickle.dumps(job)
         return self.client.submit(
@@ -79,14 +79,14 @@ class DaskCluster(NamedTuple):
         )
 
 
-def _outcome_of(future: Any) -> Outcome:
+def _outcome_of(future: Any) -> JobOutcome:
     """What a future that is done says of its run. A lost scheduler is raised, as no run's fault."""
     if future.cancelled():
         raise ConnectionError(
             "the scheduler is gone, or has cancelled the runs; the same command goes on"
         )
     try:
-        outcome: Outcome = future.result()
+        outcome: JobOutcome = future.result()
     except distributed.KilledWorker:
         return ChildProcessError("each worker that took it was killed, or has crashed")
     except Exception as error:
@@ -96,7 +96,7 @@ def _outcome_of(future: Any) -> Outcome:
 
 @contextmanager
 def connect(
-    scheduler: str, root: Path, input_files: list[str], context: Context
+    scheduler: str, root: Path, input_files: list[str], context: RunContext
 ) -> Iterator[DaskCluster]:
     """Connect to a cluster for as long as the block lasts, after waiting for its first worker.
 
@@ -116,10 +116,10 @@ def connect(
         yield DaskCluster(client, requirements)
 
 
-def _wait_for_first_worker(client: Any, address: str, context: Context) -> None:
+def _wait_for_first_worker(client: Any, address: str, context: RunContext) -> None:
     # `nthreads` has an entry for each worker.
     if not client.nthreads():
-        context.observer.notice(f"waiting for the first worker at {address}")
+        context.listener.notice(f"waiting for the first worker at {address}")
     while not client.nthreads() and not context.requests.stop_signal:
         time.sleep(_WORKER_POLL_SECONDS)
 
@@ -129,4 +129,6 @@ def _check_workers(client: Any, requirements: WorkerRequirements) -> None:
         unmet_by_worker = client.run(requirements.first_unmet)
     except Exception as error:
         raise InputError(f"each worker needs gpsfs {__version__} installed: {error}") from None
-    refuse(Fault(unmet, f"worker {worker}") for worker, unmet in unmet_by_worker.items() if unmet)
+    raise_faults(
+        Fault(unmet, f"worker {worker}") for worker, unmet in unmet_by_worker.items() if unmet
+    )

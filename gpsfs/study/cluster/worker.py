@@ -15,8 +15,8 @@ from uuid import UUID
 
 import distributed
 
-from gpsfs.runs.execution.control import Context, Observer, Progress, Requests
-from gpsfs.runs.execution.pool import Job, Outcome, Worker, attempt
+from gpsfs.runs.execution.control import Progress, ProgressListener, RunContext, SignalRequests
+from gpsfs.runs.execution.pool import JobOutcome, RunJob, WorkerProcess, attempt_job
 from gpsfs.runs.storage.result import Result, StopReason
 from gpsfs.study.cluster.cancellation import CancellationCheck
 from gpsfs.study.cluster.requirements import WorkerRequirements
@@ -24,16 +24,16 @@ from gpsfs.study.cluster.requirements import WorkerRequirements
 
 def run_on_worker(
     task_id: UUID, folder: Path, pickled_job: bytes, requirements: WorkerRequirements
-) -> Outcome:
+) -> JobOutcome:
     """The Dask task of one run. It gives the run's result, or the exception that ended it."""
     # This worker may have joined after the client checked them all.
     if unmet := requirements.first_unmet():
         return OSError(f"worker {distributed.get_worker().address}: {unmet}")
 
     # Only the child unpickles the job, since that loads the user's code.
-    unpickle_and_run: Any = partial(attempt, pickled_job)
+    unpickle_and_run: Any = partial(attempt_job, pickled_job)
     process = _take_process()
-    outcome = process.execute(Job(folder, unpickle_and_run), CancellationCheck(task_id))
+    outcome = process.execute(RunJob(folder, unpickle_and_run), CancellationCheck(task_id))
     if process.was_cancelled:
         process.close()
         return outcome
@@ -45,7 +45,7 @@ def run_on_worker(
     return outcome
 
 
-class _RunProcess(Observer):
+class _RunProcess(ProgressListener):
     """A child process that does one run after another, which spares each its start-up.
 
     It observes its own runs. Whenever it hears from one, it looks whether that is cancelled, and
@@ -56,8 +56,8 @@ class _RunProcess(Observer):
         # Dask's workers are daemons, which may not have children, lest they leave orphans. Ours
         # end with their parent.
         multiprocessing.current_process().daemon = False
-        self._requests = Requests()
-        self._child = Worker(Context(workers=1, requests=self._requests, observer=self))
+        self._requests = SignalRequests()
+        self._child = WorkerProcess(RunContext(workers=1, requests=self._requests, listener=self))
         self.close = _call_at_exit_at_the_latest(self._child.close)
 
     @property
@@ -65,7 +65,7 @@ class _RunProcess(Observer):
         """Whether it was told to stop. It would then stop any further run too."""
         return bool(self._requests.stop_signal)
 
-    def execute(self, job: Job, cancellation: CancellationCheck) -> Outcome:
+    def execute(self, job: RunJob, cancellation: CancellationCheck) -> JobOutcome:
         """Do a job in the child, and wait until it has ended or has stopped on cancellation."""
         self._cancellation = cancellation
         return self._child.execute(job)

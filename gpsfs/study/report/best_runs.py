@@ -8,7 +8,7 @@ from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, Table
 from gpsfs.runs.reading.saved_run import SavedRun
 from gpsfs.study.combinations import Levels
-from gpsfs.study.records import Record
+from gpsfs.study.records import RunRecord
 from gpsfs.study.report.front import front_svg
 from gpsfs.study.statistics.comparison import LevelRuns
 from gpsfs.study.statistics.history import RunHistory
@@ -20,7 +20,7 @@ class BestRun(NamedTuple):
     """The best run of one group, and what there is to show of its answer."""
 
     levels: Levels  # the group's
-    record: Record
+    record: RunRecord
     trees: list[str]  # as s-expressions
     tables: list[Table]  # those of the run's closing summary
     pictures: list[str]  # as SVG

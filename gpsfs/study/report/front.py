@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from gpsfs.config.errors import InputError
+from gpsfs.gp.problem import FRONT_FILE
 from gpsfs.jit.policy import Array
 from gpsfs.presentation.plots import plot_svg
-from gpsfs.runs.storage.folder import FRONT
 from gpsfs.study.report.error_axis import plottable, scale_error_axis
 
 
 def front_svg(run_folder: Path, size_name: str) -> str | None:
     """The plot as SVG, or None for a run that has no front. `size_name` labels the x axis."""
-    path = run_folder / FRONT
+    path = run_folder / FRONT_FILE
     if not path.exists():
         return None
     sizes, errors = _read_sizes_and_errors(path)

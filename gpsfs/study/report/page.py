@@ -6,7 +6,7 @@ import jinja2
 
 from gpsfs.study.combinations import Levels, describe_levels
 from gpsfs.study.groups import RunCollection
-from gpsfs.study.records import Record
+from gpsfs.study.records import RunRecord
 from gpsfs.study.report.best_runs import best_run_of
 from gpsfs.study.report.figures import MOST_PANELS, Chart, ChartFiles
 from gpsfs.study.report.files import ATTACHMENTS_FOLDER
@@ -68,7 +68,7 @@ def _groups_with_histories(comparisons: list[ComparedLevels]) -> list[LevelRuns]
     return found
 
 
-def _failures(collection: RunCollection) -> list[tuple[Levels, Record]]:
+def _failures(collection: RunCollection) -> list[tuple[Levels, RunRecord]]:
     """The runs that have failed, each with its group's levels."""
     failures = []
     for group in collection.groups:

@@ -3,7 +3,7 @@
 from gpsfs.runs.storage.result import Result
 from gpsfs.study.columns import RUN_COLUMNS
 from gpsfs.study.groups import RunCollection
-from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.records import RunRecord, RunStatus
 from gpsfs.study.report.layout import ReportTable
 from gpsfs.study.statistics.comparison import ComparedLevels, compare_levels
 from gpsfs.study.statistics.history import read_history
@@ -36,7 +36,7 @@ def comparison_table(
     return ReportTable(f"comparison-{time_unit}", _COMPARISON_TITLES[time_unit], rows)
 
 
-def results_sheet(collection: RunCollection) -> ReportTable:
+def results_table(collection: RunCollection) -> ReportTable:
     """The table of `results.csv`, with a row for each run, whether it is finished or not."""
     rows = []
     for group in collection.groups:
@@ -79,7 +79,7 @@ def _columns_of_result(result: Result) -> TableRow:
     }
 
 
-def _columns_so_far(record: Record) -> TableRow:
+def _columns_so_far(record: RunRecord) -> TableRow:
     """How far a run without a result has come, if its `stats.csv` says."""
     history = read_history(record)
     if history is None:

@@ -1,7 +1,7 @@
 """A report from its runs to its files. SciPy and Matplotlib make this module slow to import."""
 
 from gpsfs.gp.problem import Table
-from gpsfs.runs.execution.control import Observer
+from gpsfs.runs.execution.control import ProgressListener
 from gpsfs.runs.storage.locking import locked
 from gpsfs.runs.storage.protection import LEDGER, SafeWriter
 from gpsfs.study.groups import RunCollection
@@ -22,22 +22,22 @@ from gpsfs.study.report.files import (
 )
 from gpsfs.study.report.layout import ReportTable
 from gpsfs.study.report.page import render_page
-from gpsfs.study.report.tables import comparison_table, results_sheet, summary_table
+from gpsfs.study.report.tables import comparison_table, results_table, summary_table
 from gpsfs.study.statistics.comparison import split_for_comparison
 
 
-def write_report(collection: RunCollection, observer: Observer) -> WrittenReport:
+def write_report(collection: RunCollection, listener: ProgressListener) -> WrittenReport:
     """Write `results.csv`, `report.html` and `report-files/` into the collection's folder.
 
-    A file of an earlier report that the user has edited is renamed, and the observer is told.
+    A file of an earlier report that the user has edited is renamed, and the listener is told.
     """
     root = collection.root
     check_replaceable(root)
-    with locked(root, "study", on_wait=observer.notice):
+    with locked(root, "study", on_wait=listener.notice):
         (root / ATTACHMENTS_FOLDER).mkdir(exist_ok=True)
-        writer = SafeWriter(root, observer.notice, ledger=f"{ATTACHMENTS_FOLDER}/{LEDGER}")
+        writer = SafeWriter(root, listener.notice, ledger=f"{ATTACHMENTS_FOLDER}/{LEDGER}")
         # First, so that the results are there even if the rest takes long, or fails.
-        writer.write({RESULTS_FILE: results_sheet(collection).csv().encode()}, sync=False)
+        writer.write({RESULTS_FILE: results_table(collection).csv().encode()}, sync=False)
 
         comparisons = split_for_comparison(collection)
         summary = summary_table(collection)
@@ -53,8 +53,8 @@ def write_report(collection: RunCollection, observer: Observer) -> WrittenReport
         page = render_page(collection, comparisons, tables, charts, panel_count=len(panels))
         _write_page_and_attachments(writer, page, _attachments(tables, charts))
 
-    _note_earlier_time(by_generation, "generation", collection.at.generation, observer)
-    _note_earlier_time(by_evaluations, "evaluations", collection.at.evaluations, observer)
+    _note_earlier_time(by_generation, "generation", collection.at.generation, listener)
+    _note_earlier_time(by_evaluations, "evaluations", collection.at.evaluations, listener)
     summary_text = Table(summary.title, summary.headings(), summary.rounded_rows())
     return WrittenReport(root / PAGE_FILE, summary_text)
 
@@ -94,13 +94,13 @@ def _write_page_and_attachments(
 
 
 def _note_earlier_time(
-    comparison: ReportTable, time_unit: str, asked_time: int | None, observer: Observer
+    comparison: ReportTable, time_unit: str, asked_time: int | None, listener: ProgressListener
 ) -> None:
     """Tell the user if some levels had to be compared earlier than was asked for."""
     if asked_time is None or not comparison.rows:
         return
     earliest = min(row[time_unit] for row in comparison.rows)
     if earliest < asked_time:
-        observer.notice(
+        listener.notice(
             f"not all runs came to {asked_time:,}; they are compared at {time_unit} {earliest:,}"
         )

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.jit.policy import Array
-from gpsfs.runs.storage.folder import STATS
+from gpsfs.runs.storage.folder import STATS_FILE
 from gpsfs.runs.storage.result import StopReason
 from gpsfs.runs.storage.stats_csv import read_stats
 from gpsfs.study.groups import RunGroup
-from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.records import RunRecord, RunStatus
 from gpsfs.study.statistics.quartiles import Quartiles, quartiles
 
 # The columns of `stats.csv` that the tables and the figures use.
@@ -32,7 +32,7 @@ _MOST_CURVE_POINTS = 250
 class RunHistory(NamedTuple):
     """A run, and some columns of its `stats.csv`."""
 
-    record: Record
+    record: RunRecord
     columns: dict[str, Array]  # each has a value for every generation, and at least one
 
     def last(self, column: str) -> float:
@@ -59,10 +59,10 @@ class RunHistory(NamedTuple):
         return np.where(generations_ended == 0, np.inf, last_values)
 
 
-def read_history(record: Record) -> RunHistory | None:
+def read_history(record: RunRecord) -> RunHistory | None:
     """A run's history, or None if its `stats.csv` is missing, damaged or still empty."""
     try:
-        stats = read_stats(record.folder / STATS, subpops_too=False)
+        stats = read_stats(record.folder / STATS_FILE, subpops_too=False)
         # Copies, so that the other columns don't stay in memory for thousands of runs.
         columns = {name: stats[name].copy() for name in _KEPT_COLUMNS}
     except (OSError, ValueError, KeyError):

@@ -5,7 +5,7 @@ import pytest
 
 from gpsfs.circuits.goals.targets import parse_targets
 from gpsfs.gp.fitting import Trial
-from gpsfs.jit.lanes import aligned
+from gpsfs.jit.lanes import aligned_zeros
 from tests.circuits.helpers import ALL_KINDS, GEARED, LOWPASS, TUNED, grown_graphs, random_circuits
 from tests.oracles.circuits import characteristic, roots
 
@@ -14,7 +14,7 @@ def evaluate_fits(fitting, population, stages):
     """The residuals and Jacobians of all individuals, each in its stage."""
     count = len(population.spans)
     residuals = np.zeros((count, fitting.residuals))
-    jacobians = aligned(count, fitting.residuals, 128)
+    jacobians = aligned_zeros(count, fitting.residuals, 128)
     fitting.evaluate(Trial(population, np.arange(count), stages, residuals, jacobians))
     return residuals, jacobians
 

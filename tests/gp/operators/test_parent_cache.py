@@ -5,7 +5,7 @@ import numpy as np
 from gpsfs.gp.limits import LimitSettings
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
 from gpsfs.gp.operators.crossover import Crossover
-from gpsfs.gp.operators.nursery import Change, Lineage
+from gpsfs.gp.operators.lineage import Change, Lineage
 from gpsfs.gp.operators.points import Focus
 from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.randomness import Stream

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from gpsfs.gp.randomness import Stream
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.table import SELECTIONS
 
 FITNESS = np.array([3.0, 0.0, 9.0, 1.0])  # adjusted: 0.25, 1, 0.1, 0.5
 
 
 def choose(method, fitness, count, subpops=1, eligible=None):
-    pool = Pool.of(np.array(fitness, float), subpops, eligible)
+    pool = SelectionPool.of(np.array(fitness, float), subpops, eligible)
     pool = pool._replace(sizes=np.ones(len(fitness), int), errors=pool.fitness[:, None])
     return SELECTIONS.choose(method).select(pool, np.arange(subpops).repeat(count), Stream(1, 2))
 

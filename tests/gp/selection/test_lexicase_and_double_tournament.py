@@ -9,7 +9,7 @@ import pytest
 import gpsfs
 from gpsfs.engine.evolution import Evolution
 from gpsfs.gp.randomness import Stream
-from gpsfs.gp.selection.base import Pool
+from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.table import SELECTIONS
 from tests.support import EIG10, ROOT, refusal, write
 
@@ -18,7 +18,7 @@ DRAWS = 40_000
 
 def frequencies(method, fitness, **pool_fields):
     """How often each individual is chosen."""
-    pool = Pool.of(np.array(fitness, float), 1)._replace(**pool_fields)
+    pool = SelectionPool.of(np.array(fitness, float), 1)._replace(**pool_fields)
     chosen = SELECTIONS.choose(method).select(pool, np.zeros(DRAWS, np.int64), Stream(1, 1))
     return np.bincount(chosen, minlength=len(fitness)) / DRAWS
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import distributed
 import pytest
 
-from gpsfs.runs.execution.control import Context, Observer, Requests
+from gpsfs.runs.execution.control import ProgressListener, RunContext, SignalRequests
 from gpsfs.study.cluster.cancellation import CancellationCheck
 from gpsfs.study.cluster.client import connect
 from gpsfs.study.cluster.requirements import WorkerRequirements
@@ -174,14 +174,16 @@ def test_a_run_that_kills_its_process_fails_alone(cluster, threads, script):
 
 
 def test_a_scheduler_file_is_waited_for_until_it_is_whole(cluster):
-    class LateScheduler(Observer):
+    class LateScheduler(ProgressListener):
         def notice(self, text):
             if "scheduler file" in text:
                 write("late.json", '{"addr')
                 threading.Timer(0.2, shutil.copy, ("scheduler.json", "late.json")).start()
 
     cluster.add_worker()
-    with connect("late.json", Path("out"), [], Context(1, Requests(), LateScheduler())) as reached:
+    with connect(
+        "late.json", Path("out"), [], RunContext(1, SignalRequests(), LateScheduler())
+    ) as reached:
         assert reached.client.scheduler_info()["address"] == cluster.address
 
 

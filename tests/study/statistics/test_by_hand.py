@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpsfs.study.groups import RunGroup
-from gpsfs.study.records import Record, RunStatus
+from gpsfs.study.records import RunRecord, RunStatus
 from gpsfs.study.statistics.comparison import ComparedLevels, LevelRuns, compare_levels
 from gpsfs.study.statistics.effort import computational_effort
 from gpsfs.study.statistics.history import RunHistory
@@ -36,7 +36,7 @@ def made_up_run(solved_in=None, error=0.0):
         seconds=1.0,
         details={},
     )
-    record = Record(Path(), 1, RunStatus.FINISHED, result=result)
+    record = RunRecord(Path(), 1, RunStatus.FINISHED, result=result)
     return RunHistory(record, {"generation": generations, "best_of_run": errors})
 
 

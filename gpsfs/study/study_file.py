@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gpsfs.config.entries import Entry, parse_key
-from gpsfs.config.errors import Fault, InputError, Origin, quoted, refuse
+from gpsfs.config.entries import KeyEntry, parse_key
+from gpsfs.config.errors import Fault, InputError, Origin, quoted, raise_faults
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.sources import MAX_FILE_BYTES, read_bytes
 from gpsfs.config.validation import validate
-from gpsfs.config.values import Count, Positive, Text, words
-from gpsfs.config.yaml_syntax import compose, entries_under
+from gpsfs.config.values import Count, Positive, Text, parse_words
+from gpsfs.config.yaml_syntax import entries_under, parse_yaml_nodes
 from gpsfs.runs.execution.batch import parse_seeds
 from gpsfs.study.factor_reader import MAX_COMBINATIONS, MAX_FACTORS, FactorReader, Factors
 
@@ -44,23 +44,23 @@ class StudyFile(NamedTuple):
     """What a study file asks for. The keys that it sets for runs are not yet validated."""
 
     path: Path
-    common: list[Entry]  # for every run: `base` as an include, and the keys under `set`
+    common: list[KeyEntry]  # for every run: `base` as an include, and the keys under `set`
     factors: Factors
     seeds: list[int]
     compare: str | None  # the factor whose levels are tested, if the file names one
     at: ComparisonTimes
 
 
-def read_grid(path: Path, seeds: str | None = None) -> StudyFile:
+def read_study_file(path: Path, seeds: str | None = None) -> StudyFile:
     """Read a study file, or raise an InputError with its faults.
 
     `seeds`, a text such as "1-30", takes the place of the file's.
     """
     source = str(path)
     reader = FactorReader(source)
-    document = compose(read_bytes(path, MAX_FILE_BYTES), source)
+    document = parse_yaml_nodes(read_bytes(path, MAX_FILE_BYTES), source)
 
-    common: list[Entry] = []
+    common: list[KeyEntry] = []
     factors: Factors = {}
     options = Parameters()
     for name, node in reader.mapping(document, "keys such as base, seeds and factors").items():
@@ -85,9 +85,9 @@ def read_grid(path: Path, seeds: str | None = None) -> StudyFile:
             path, common, factors, parse_seeds(checked.seeds), compare, checked.at
         )
     except InputError as error:
-        raise options.locate([*reader.faults, *error.faults]) from None
+        raise options.located_error([*reader.faults, *error.faults]) from None
 
-    refuse([*reader.faults, *_size_faults(study_file)])
+    raise_faults([*reader.faults, *_size_faults(study_file)])
     return study_file
 
 
@@ -96,7 +96,7 @@ def _validate_options(options: Parameters, seeds: str | None) -> _StudyOptions:
     if seeds:
         values["seeds"] = seeds
     elif isinstance(values.get("seeds"), list):
-        values["seeds"] = ",".join(words(values["seeds"]))
+        values["seeds"] = ",".join(parse_words(values["seeds"]))
     return validate(_StudyOptions, values, _KNOWN_KEYS)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from gpsfs.gp.population import Population, genes_of
 from gpsfs.gp.problem import Evaluator, Scores
-from gpsfs.jit.hashing import absorb, bits
+from gpsfs.jit.hashing import bits_of_float, extend_hash
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 _PLACES = 2**16
@@ -42,7 +42,7 @@ class _Batch(NamedTuple):
     missing: Array  # starts with the individuals that have to be evaluated
 
 
-def remembering(evaluate: Evaluator) -> Evaluator:
+def with_score_cache(evaluate: Evaluator) -> Evaluator:
     """An evaluator that calls `evaluate` only for individuals that it has not seen lately."""
     cache = np.zeros(_PLACES, _ENTRY)
     cache["claimed_by"] = _NOBODY
@@ -73,9 +73,9 @@ def digest_of(population: Population, individual: int) -> int:
     for span in population.spans[individual]:
         opcodes, constants = genes_of(population.genes, span)
         for start in range(0, len(opcodes), _BLOCK):
-            digest = absorb(digest, _hash_block(opcodes[start : start + _BLOCK]))
+            digest = extend_hash(digest, _hash_block(opcodes[start : start + _BLOCK]))
         for constant in constants:
-            digest = absorb(digest, bits(constant))
+            digest = extend_hash(digest, bits_of_float(constant))
     return digest
 
 

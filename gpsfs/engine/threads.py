@@ -30,7 +30,7 @@ _SPEED_RANGE = (0.5, 2.0)
 _DECAY = 0.999
 
 
-class Share(NamedTuple):
+class Portion(NamedTuple):
     """One thread's part of a step: from the fraction `start` of the work to the fraction `end`."""
 
     number: int  # of the thread, from 0
@@ -47,7 +47,7 @@ class Share(NamedTuple):
         return items[start:end]
 
 
-class Team:
+class ThreadTeam:
     """Up to `size` threads, of which the caller's own is the first. The others start on demand."""
 
     def __init__(self, size: int) -> None:
@@ -56,21 +56,21 @@ class Team:
         self._work_seconds: dict[str, float] = {}  # by step: its last duration, over all threads
         self._speeds = [1.0] * size
 
-    def run(self, step: str, task: Callable[[Share], None]) -> list[Share]:
+    def run(self, step: str, task: Callable[[Portion], None]) -> list[Portion]:
         """Call `task` on each thread's part of a named step, and return the parts.
 
         An exception in any thread is raised here, once all have ended.
         """
-        shares = self._split(self._useful_threads(step))
-        own_share, *other_shares = shares
-        while len(self._workers) < len(other_shares):
+        portions = self._split(self._useful_threads(step))
+        own_portion, *other_portions = portions
+        while len(self._workers) < len(other_portions):
             self._workers.append(_Worker())
-        workers = self._workers[: len(other_shares)]
+        workers = self._workers[: len(other_portions)]
 
         started = time.perf_counter()
-        for worker, share in zip(workers, other_shares, strict=True):
-            worker.tasks.put(partial(task, share))
-        outcomes = [_attempt(partial(task, own_share))]
+        for worker, portion in zip(workers, other_portions, strict=True):
+            worker.tasks.put(partial(task, portion))
+        outcomes = [_attempt(partial(task, own_portion))]
         outcomes += [worker.outcomes.get() for worker in workers]
 
         durations = []
@@ -80,7 +80,7 @@ class Team:
             durations.append(max(outcome - started, _LEAST_SECONDS))
         self._work_seconds[step] = sum(durations)
         self._learn_speeds(durations)
-        return shares
+        return portions
 
     def close(self) -> None:
         """Let the threads end."""
@@ -95,18 +95,18 @@ class Team:
         best = math.sqrt(self._work_seconds[step] / _HANDOVER_SECONDS)
         return max(1, min(int(best), self.size))
 
-    def _split(self, threads: int) -> list[Share]:
+    def _split(self, threads: int) -> list[Portion]:
         """Parts in proportion to the threads' speeds."""
         speeds = self._speeds[:threads]
         total = sum(speeds)
-        shares = []
+        portions = []
         start = 0.0
         for number, speed in enumerate(speeds):
             is_last = number == threads - 1
             end = 1.0 if is_last else start + speed / total
-            shares.append(Share(number, start, end))
+            portions.append(Portion(number, start, end))
             start = end
-        return shares
+        return portions
 
     def _learn_speeds(self, durations: list[float]) -> None:
         """A thread that ended before the others is taken to be faster than was thought."""

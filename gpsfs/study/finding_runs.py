@@ -13,14 +13,14 @@ from typing import NamedTuple
 import yaml
 
 from gpsfs.config.errors import InputError
-from gpsfs.runs.storage.folder import PARAMS, input_hashes
-from gpsfs.study.grid import ComparisonTimes
+from gpsfs.runs.storage.folder import PARAMS_FILE, input_hashes
 from gpsfs.study.groups import RunCollection, RunGroup
 from gpsfs.study.manifest import MANIFEST_FILE, read_listed_runs, read_manifest
-from gpsfs.study.records import Record, read_record
+from gpsfs.study.records import RunRecord, read_record
+from gpsfs.study.study_file import ComparisonTimes
 
 
-def collect(root: Path) -> RunCollection:
+def find_runs_under(root: Path) -> RunCollection:
     """The runs in and under a folder, in groups. A folder that has none is an InputError."""
     if not root.is_dir():
         raise InputError(f"there is no folder {root}")
@@ -39,17 +39,19 @@ def collect(root: Path) -> RunCollection:
     return RunCollection(title, root, groups, compare="group", at=ComparisonTimes())
 
 
-def _find_runs(root: Path) -> list[list[Record]]:
+def _find_runs(root: Path) -> list[list[RunRecord]]:
     """The runs of each group, in the order of their seeds."""
-    groups: dict[tuple[Path, str], list[Record]] = {}
-    for parameters_file in sorted(root.rglob(PARAMS)):
+    groups: dict[tuple[Path, str], list[RunRecord]] = {}
+    for parameters_file in sorted(root.rglob(PARAMS_FILE)):
         record = read_record(parameters_file.parent)
         if record.settings:
             groups.setdefault((record.folder.parent, record.settings), []).append(record)
     return [sorted(records, key=lambda record: record.seed) for records in groups.values()]
 
 
-def _named_groups(records_by_group: list[list[Record]], root: Path, title: str) -> list[RunGroup]:
+def _named_groups(
+    records_by_group: list[list[RunRecord]], root: Path, title: str
+) -> list[RunGroup]:
     """The groups, with the names of their problems and of their folders as their levels."""
     group_names = _UniqueNames()
     problem_names = _UniqueNames()
@@ -69,7 +71,7 @@ def _named_groups(records_by_group: list[list[Record]], root: Path, title: str) 
     return groups
 
 
-def _group_folder(records: list[Record], root: Path) -> Path:
+def _group_folder(records: list[RunRecord], root: Path) -> Path:
     """The innermost folder that holds all these runs, and is not named after a seed."""
     common_path = os.path.commonpath([record.folder for record in records])
     folder = Path(common_path)
@@ -86,7 +88,7 @@ class _PosedProblem(NamedTuple):
     input_hashes: tuple[str, ...]
 
 
-def _posed_problem(record: Record) -> _PosedProblem:
+def _posed_problem(record: RunRecord) -> _PosedProblem:
     try:
         settings = yaml.safe_load(record.settings)
         data_file = settings.get("app", {}).get("data")
@@ -96,7 +98,7 @@ def _posed_problem(record: Record) -> _PosedProblem:
             input_hashes=tuple(input_hashes(record.settings)),
         )
     except (yaml.YAMLError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{record.folder / PARAMS} is damaged") from None
+        raise InputError(f"{record.folder / PARAMS_FILE} is damaged") from None
 
 
 class _UniqueNames:

@@ -10,7 +10,7 @@ from gpsfs.runs.configuration.inputs import PROBLEM_KEY, named_inputs
 from gpsfs.runs.configuration.resolved import differences
 from gpsfs.runs.configuration.settings import ADJUSTABLE_KEYS
 from gpsfs.runs.storage.checkpoint import Checkpoint
-from gpsfs.runs.storage.folder import PARAMS, RunFolder
+from gpsfs.runs.storage.folder import PARAMS_FILE, RunFolder
 from gpsfs.runs.storage.input_changes import edits_since_checkpoint, edits_since_parameters
 from gpsfs.runs.storage.refusals import check_new_run
 
@@ -22,7 +22,7 @@ _HOW_TO_ACCEPT_EDITS = (
 def saved_parameters(folder: RunFolder) -> Parameters:
     """Read the folder's params.yaml."""
     parameters = Parameters()
-    add_file(parameters, folder.path / PARAMS)
+    add_file(parameters, folder.path / PARAMS_FILE)
     return parameters
 
 
@@ -50,7 +50,7 @@ def check_unchanged(config: RunConfig, path: Path) -> None:
     if not faults:
         faults = edits_since_parameters(config, folder)
     if faults:
-        raise config.parameters.locate(faults)
+        raise config.parameters.located_error(faults)
 
 
 def check_same_run(
@@ -76,7 +76,7 @@ def check_same_run(
         faults += edits
         faults.append(Fault(_HOW_TO_ACCEPT_EDITS))
     if faults:
-        raise config.parameters.locate(faults)
+        raise config.parameters.located_error(faults)
 
 
 def has_other_settings(config: RunConfig, folder: RunFolder) -> bool:

@@ -32,7 +32,7 @@ class Role(IntEnum):
     INSIDE = 3  # any other node of a variable
 
 
-class Anatomy(NamedTuple):
+class NodeFacts(NamedTuple):
     """Facts about the nodes of one tree. Each array is by node, and may be longer than the tree."""
 
     ends: Array  # the first node after its subtree
@@ -41,7 +41,7 @@ class Anatomy(NamedTuple):
     roles: Array  # `Role` values
 
     @classmethod
-    def empty(cls, entries: int) -> "Anatomy":
+    def empty(cls, entries: int) -> "NodeFacts":
         """Uninitialised room for a tree of up to `entries - 1` nodes."""
         return cls(
             ends=np.empty(entries, np.uint32),
@@ -52,7 +52,7 @@ class Anatomy(NamedTuple):
 
 
 @helper
-def dissect(opcodes: Array, opcode_table: Array, nodes: Anatomy, scratch: Array) -> int:
+def find_node_facts(opcodes: Array, opcode_table: Array, nodes: NodeFacts, scratch: Array) -> int:
     """Fill `nodes` for the tree with these opcodes, and return its number of variables.
 
     `scratch` is working memory: an array of uint32 with one entry more than the tree has nodes.
@@ -111,7 +111,7 @@ def _count_constants(opcodes: Array, opcode_table: Array, constants_before: Arra
 
 
 @inlined
-def _find_roles(opcodes: Array, opcode_table: Array, nodes: Anatomy, others_before: Array) -> int:
+def _find_roles(opcodes: Array, opcode_table: Array, nodes: NodeFacts, others_before: Array) -> int:
     """Fill `nodes.roles` from `nodes.ends`, and return the number of variables.
 
     `others_before` is working memory. A subtree has parameter primitives alone if as many other
@@ -152,21 +152,21 @@ def _count_non_parameters(opcodes: Array, opcode_table: Array, counts: Array) ->
 
 
 @inlined
-def is_in_variable(nodes: Anatomy, node: int) -> bool:
+def is_in_variable(nodes: NodeFacts, node: int) -> bool:
     """Whether a node is part of a variable, as its root or below it."""
     role = nodes.roles[node]
     return bool(role == Role.VARIABLE or role == Role.INSIDE)
 
 
 @inlined
-def stretch(genes: Genes, nodes: Anatomy, start: int, end: int) -> Genes:
+def genes_between(genes: Genes, nodes: NodeFacts, start: int, end: int) -> Genes:
     """A view of a tree's genes for the nodes from `start` up to `end`."""
     constants = genes.constants[nodes.constants_before[start] : nodes.constants_before[end]]
     return Genes(genes.opcodes[start:end], constants)
 
 
 @inlined
-def greatest_depth(nodes: Anatomy, start: int, end: int) -> int:
+def greatest_depth(nodes: NodeFacts, start: int, end: int) -> int:
     """The greatest depth of the nodes from `start` up to `end`, or 0 if there are none."""
     depth: Any = np.uint16(0)  # the array's own type, so that the loop is vectorised
     for node in range(unsigned(start), unsigned(end)):
