@@ -67,7 +67,7 @@ class BlockInterpreter(NamedTuple):
 
 
 class _Operand(NamedTuple):
-    """Where a subtree's values are: that of a row of the block is `registers[start + row * stride]`."""
+    """Where a subtree's values are. That of a row is `registers[start + row * stride]`."""
 
     start: int
     stride: int
@@ -140,7 +140,7 @@ def _load_input(interpreter: BlockInterpreter, column: int, first_row: int) -> _
 
 @inlined
 def _register_of_level(interpreter: BlockInterpreter, level: int) -> int:
-    """Where the register starts that holds the values which are computed at a level of the stack."""
+    """The start of the register for the values that are computed at a level of the stack."""
     return (len(interpreter.inputs) + level) * BLOCK_ROWS
 
 
