@@ -22,6 +22,7 @@ _MODULE_OF = {
     "run_study": "gpsfs.api",
     "RunConfig": "gpsfs.runs.configuration.config",
     "Progress": "gpsfs.runs.execution.control",
+    "InMemoryResult": "gpsfs.runs.execution.in_memory",
     "Result": "gpsfs.runs.storage.result",
     # Errors
     "InputError": "gpsfs.config.errors",

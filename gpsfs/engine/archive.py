@@ -37,7 +37,8 @@ class Champion(NamedTuple):
 
 
 # By rising size. Each entry has a lower error than all smaller ones, and only the last one can be
-# a solution, as a larger solution has nothing to add.
+# a solution, as a larger solution has nothing to add. A solution stays until a better one comes,
+# even if something smaller that is no solution gets a lower error.
 Front: TypeAlias = dict[int, Champion]
 
 
@@ -70,17 +71,17 @@ def updated_champions(
 
     If the cohort adds none, this is the very list that was given.
     """
-    errors = cohort.scores.standardized
+    fitness = cohort.scores.standardized
     if len(champions) < most:
-        slots = np.arange(len(errors))
+        slots = np.arange(len(fitness))
     else:
-        slots = np.flatnonzero(errors < champions[-1].standardized)
+        slots = np.flatnonzero(fitness < champions[-1].standardized)
     if len(slots) == 0:
         return champions
 
     known = {champion.identity() for champion in champions}
     added: list[Champion] = []
-    best_first = slots[np.argsort(errors[slots], kind="stable")]
+    best_first = slots[np.argsort(fitness[slots], kind="stable")]
     for slot in best_first:
         candidate = Champion.from_slot(cohort, int(slot), generation, subpop_size)
         if candidate.identity() not in known:
@@ -97,17 +98,40 @@ def updated_front(
     front: Front, problem: Problem, cohort: Cohort, generation: int, subpop_size: int
 ) -> Front:
     """The front with the cohort's best of each size, where that is better than what it had."""
-    errors = cohort.scores.standardized
+    fitness = cohort.scores.standardized
     sizes = problem.sizes(cohort.population)
-    by_size_then_error = np.lexsort((errors, sizes))
+    by_size_then_error = np.lexsort((fitness, sizes))
     _, first_of_each_size = np.unique(sizes[by_size_then_error], return_index=True)
 
     candidates = list(front.items())
     for slot in by_size_then_error[first_of_each_size].tolist():
         size = int(sizes[slot])
-        if not _is_dominated(front, size, float(errors[slot])):  # spares a copy of the individual
+        if not _is_dominated(front, size, float(fitness[slot])):  # spares a copy of the individual
             candidates.append((size, Champion.from_slot(cohort, slot, generation, subpop_size)))
-    return front_among(candidates, problem)
+    return _with_solution_of(front, front_among(candidates, problem), problem)
+
+
+def _with_solution_of(old: Front, new: Front, problem: Problem) -> Front:
+    """The new front, but ending in the old one's solution unless it has one that is no larger.
+
+    Where `solved` goes by hits, a smaller individual can have a lower error and yet be no solution.
+    """
+    old_size = _size_of_solution(old, problem)
+    if old_size is None:
+        return new
+    new_size = _size_of_solution(new, problem)
+    if new_size is not None and new_size <= old_size:
+        return new
+    smaller = {size: entry for size, entry in new.items() if size < old_size}
+    return smaller | {old_size: old[old_size]}
+
+
+def _size_of_solution(front: Front, problem: Problem) -> int | None:
+    """The size of the front's last entry, if that is a solution."""
+    if not front:
+        return None
+    size = max(front)
+    return size if problem.solved(front[size].standardized, front[size].hits) else None
 
 
 def _is_dominated(front: Front, size: int, error: float) -> bool:

@@ -39,6 +39,7 @@ class Evolution:
 
     def after(self, last: Generation) -> Generation:
         """The generation that follows `last`, which may have come from a checkpoint."""
+        self._scorer.collect_count()  # drops what a generation that failed has left there
         return next_generation(self._stages, with_case_errors(last, self._scorer))
 
     def rescored(self, saved: Generation) -> Generation:

@@ -1,7 +1,7 @@
 """The algorithm. Plain GP, islands, SFS and tuning differ only in the stages that it is given."""
 
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.generation import Generation, StructureHistory
+from gpsfs.engine.generation import Generation, History
 from gpsfs.engine.stages.choice import Stages
 from gpsfs.sfs.table import take_census
 
@@ -14,28 +14,26 @@ def next_generation(stages: Stages, last: Generation) -> Generation:
     parents = stages.migrate(last)
     ranking = stages.rank(parents)
     children = stages.score(stages.breed(ranking, number))
-    children, structures = stages.improve(children, ranking.structures, number)
-    survivors = stages.survive(parents.cohort, children)
-    return _with_records(stages, last, survivors, structures)
+    children, history = stages.improve(children, ranking.history, number)
+    survivors = stages.survive(ranking, children, number)
+    return _with_records(stages, last, survivors, history)
 
 
 def random_generation(stages: Stages, last: Generation) -> Generation:
     """Generation 0, or a restart: it inherits nothing from `last` but the run's records."""
     number = last.number + 1
     created = stages.create(number)
-    improved, structures = stages.improve(created, StructureHistory.empty(), number)
-    return _with_records(stages, last, improved, structures)
+    improved, history = stages.improve(created, History.empty(), number)
+    return _with_records(stages, last, improved, history)
 
 
-def _with_records(
-    stages: Stages, last: Generation, cohort: Cohort, structures: StructureHistory
-) -> Generation:
+def _with_records(stages: Stages, last: Generation, cohort: Cohort, history: History) -> Generation:
     """The generation that `cohort` makes up, with the run's records brought up to date."""
     number = last.number + 1
-    census = take_census(structures.table, cohort.labels, cohort.scores.standardized, number)
+    census = take_census(history.table, cohort.labels, cohort.scores.standardized, number)
     statistics = stages.summarise(last.statistics, cohort, census)
     archive = stages.archive(last.archive, cohort, number, statistics.total_evaluations)
-    last_improvement = last.last_improvement.updated(statistics.least_error, number)
+    milestone = last.milestone.updated(statistics.least_error, number)
     return Generation(
-        number, cohort, census, structures.fit_counts, statistics, archive, last_improvement
+        number, cohort, census, history.improver_state, statistics, archive, milestone
     )

@@ -11,7 +11,7 @@ from gpsfs.engine.archive import (
     updated_champions,
     updated_front,
 )
-from gpsfs.engine.generation import Generation, Improvement, StructureHistory
+from gpsfs.engine.generation import Generation, Milestone
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.table import take_census
@@ -93,7 +93,7 @@ def _without_earlier_bests(generation: Generation) -> Generation:
     run["best_hits"][0] = best.hits
     return generation._replace(
         census=census,
-        fit_counts=StructureHistory.empty().fit_counts,
+        improver_state={},
         statistics=generation.statistics._replace(run=run),
-        last_improvement=Improvement(generation=generation.number),
+        milestone=Milestone(generation=generation.number),
     )

@@ -39,10 +39,10 @@ class SearchKeys(Settings):
         return self.model_copy(update=defaults | given)
 
     def prices_size(self) -> bool:
-        """Whether selection takes an individual's size into account."""
-        prices = (self.parsimony, self.size_crowding, self.shrink_parsimony)
-        return any(price is not None for price in prices)
+        """Whether any price on size is above 0."""
+        return any([self.parsimony, self.size_crowding, self.shrink_parsimony])
 
     def seeks_small_answer(self) -> bool:
-        """Whether any key is set that makes sense only with a front."""
-        return self.prices_size() or self.shrink_evaluations is not None
+        """Whether any key on size is set, even to 0. The answer then comes from the front."""
+        keys = [self.parsimony, self.size_crowding, self.shrink_parsimony, self.shrink_evaluations]
+        return any(value is not None for value in keys)

@@ -44,19 +44,19 @@ class FailureRecorder(ProgressListener):
     """
 
     def __init__(self, listener: ProgressListener) -> None:
-        self._observer = listener
+        self._listener = listener
 
     def notice(self, text: str) -> None:
-        self._observer.notice(text)
+        self._listener.notice(text)
 
     def progress(self, progress: Progress) -> None:
-        self._observer.progress(progress)
+        self._listener.progress(progress)
 
     def finished(self, folder: Path, outcome: JobOutcome) -> None:
         # A busy folder is no failure of its run, which another process is working on.
         if isinstance(outcome, Exception) and not isinstance(outcome, BusyError):
             self._write_failure(folder, failure_text(outcome))
-        self._observer.finished(folder, outcome)
+        self._listener.finished(folder, outcome)
 
     def _write_failure(self, folder: Path, message: str) -> None:
         try:

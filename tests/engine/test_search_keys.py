@@ -124,3 +124,32 @@ def test_the_keys_under_tune_are_their_defaults_only_while_tuning_is_on():
 def test_a_front_that_is_needed_cannot_be_turned_off():
     assert "search.front: can't be off" in refusal(TUNED, {"search.front": False})
     assert "search.front" in refusal(ANT, {"search": {"front": False, "parsimony": 1}})
+
+
+def test_a_solution_stays_on_the_front_when_something_smaller_has_a_lower_error():
+    class SolvedAtOne(Toy):
+        def solved(self, standardized, hits):
+            return standardized == 1
+
+    problem = SolvedAtOne(language(*BINARY), lambda trees: 1 if len(trees[0]) > 1 else 0.5)
+    hoisting = [{"operator": "hoist, internal=1", "rate": 1}]
+    keys = {"init": {"individuals": ["(g x)"] * 4}, "breed": hoisting, "search": {"front": True}}
+    first, second = search(problem, 1, pop_size=4, **keys)
+    assert {size: entry.standardized for size, entry in second.archive.front.items()} == {
+        1: 0.5,
+        2: 1,
+    }
+    assert second.archive.best is first.archive.best
+
+
+def test_a_price_of_0_changes_no_generation():
+    file = ROOT / "params" / "regression.yaml"
+    keys = {"pop_size": 100, "max_generations": 5, "breed[1].operator": "crossover, select=fitness"}
+    plain = gpsfs.run_in_memory(file, keys)
+    at_0 = gpsfs.run_in_memory(file, keys, {"search.parsimony": 0})
+    assert at_0.files["stats.csv"] == plain.files["stats.csv"]
+
+
+def test_a_shrinking_price_that_would_never_act_gets_a_warning():
+    with pytest.warns(UserWarning, match="shrink_parsimony has no effect without"):
+        gpsfs.load(ANT, {"search.shrink_parsimony": 1})

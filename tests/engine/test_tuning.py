@@ -135,7 +135,7 @@ def test_a_structure_is_fitted_again_only_on_purpose(labels, refits, fits):
         tune={"enabled": True, "refits": refits, "fits_per_structure": 3},
         **keys,
     )
-    assert last.fit_counts["fits"].tolist() == fits
+    assert last.improver_state["memory"]["fits"].tolist() == fits
 
 
 def test_a_formulas_constants_are_fitted():

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from gpsfs.engine.archive import Archive
 from gpsfs.engine.breeder import Breeder
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.generation import Generation, StructureHistory
+from gpsfs.engine.generation import Generation, History
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.archiving import Archiver, FrontArchiver
 from gpsfs.engine.stages.breeding import FocusRule, breed, create
@@ -25,7 +25,7 @@ from gpsfs.sfs.control import draw_focus, no_focus
 from gpsfs.sfs.sharing import shared_pool, unshared_pool
 from gpsfs.sfs.table import Census
 
-Improve: TypeAlias = Callable[[Cohort, StructureHistory, int], tuple[Cohort, StructureHistory]]
+Improve: TypeAlias = Callable[[Cohort, History, int], tuple[Cohort, History]]
 
 
 class Stages(NamedTuple):
@@ -48,8 +48,8 @@ class Stages(NamedTuple):
     score: Callable[[Offspring], Cohort]
     # The children after a local search on some of them.
     improve: Improve
-    # The next population, from the parents and the children.
-    survive: Callable[[Cohort, Cohort], Cohort]
+    # The next population, from the ranked parents and the children.
+    survive: Callable[[Ranking, Cohort, int], Cohort]
     # The statistics after a generation.
     summarise: Callable[[Statistics, Cohort, Census], Statistics]
     # The archive after a generation, at whose end the run has made so many evaluations.
@@ -73,7 +73,7 @@ def choose_stages(
         rank=partial(rank, _fitness_rule(settings, problem), _sharing_rule(settings), subpops),
         breed=partial(breed, breeder, _focus_rule(settings), settings.random_seed),
         score=scorer.score_offspring,
-        improve=_improvement(settings, problem, team, scorer),
+        improve=_local_search(settings, problem, team, scorer),
         survive=generational,
         summarise=summarise,
         archive=_archiver(settings, problem, champions).update,
@@ -98,9 +98,9 @@ def _migration(
 
 def _fitness_rule(settings: SearchSettings, problem: Problem) -> FitnessRule:
     search = settings.search_in_force()
-    if not search.prices_size():
-        return error_alone
-    return Parsimony(search, problem).fitness
+    if settings.tune.enabled or search.prices_size():
+        return Parsimony(search, problem).fitness
+    return error_alone
 
 
 def _sharing_rule(settings: SearchSettings) -> SharingRule:
@@ -115,7 +115,7 @@ def _focus_rule(settings: SearchSettings) -> FocusRule:
     return partial(draw_focus, settings.sfs.structure_rate)
 
 
-def _improvement(
+def _local_search(
     settings: SearchSettings, problem: Problem, team: ThreadTeam, scorer: Scorer
 ) -> Improve:
     if not settings.tune.enabled:

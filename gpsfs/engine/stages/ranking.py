@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.generation import Generation, StructureHistory
+from gpsfs.engine.generation import Generation, History
 from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.table import Census
@@ -22,7 +22,7 @@ class Ranking(NamedTuple):
     parents: Cohort
     pool: SelectionPool  # what selection methods choose from
     unshared: Array  # [slot]: the fitness before sharing, on which the elite is chosen
-    structures: StructureHistory
+    history: History
 
 
 def rank(
@@ -33,7 +33,7 @@ def rank(
     unshared = fitness_rule(parents)
     pool, table = sharing_rule(unshared, parents.census, subpops)
     pool = pool._replace(sizes=cohort.population.sizes(), errors=cohort.scores.errors)
-    return Ranking(cohort, pool, unshared, StructureHistory(table, parents.fit_counts))
+    return Ranking(cohort, pool, unshared, History(table, parents.improver_state))
 
 
 def error_alone(generation: Generation) -> Array:

@@ -15,5 +15,5 @@ def has_lost_patience(patience: int, last: Generation) -> bool:
     """
     if last.archive.solved_at is not None:
         return False
-    idle_generations = last.number - last.last_improvement.generation
+    idle_generations = last.number - last.milestone.generation
     return idle_generations >= patience + last.number // 10

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.generation import StructureHistory
+from gpsfs.engine.generation import History
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import Portion, ThreadTeam
-from gpsfs.engine.tuning.fit_counts import fits_of, with_one_more_fit
+from gpsfs.engine.tuning.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
 from gpsfs.engine.tuning.fitter import Fitter
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.population import Population
@@ -18,6 +18,7 @@ from gpsfs.gp.randomness import Purpose, Stream, new_generator, start_generator,
 from gpsfs.jit.policy import Array, kernel
 from gpsfs.sfs.table import Census, take_census
 
+_FIT_COUNTS = "memory"  # their name in the `ImproverState`, and so in checkpoints
 _BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
 # Candidates come in order of merit, and so of cost. Taking every seventh evens out threads' work.
 _STRIDE = 7
@@ -41,11 +42,9 @@ class _FittedBatch(NamedTuple):
     evaluations: Array
 
 
-def no_tuning(
-    children: Cohort, structures: StructureHistory, generation: int
-) -> tuple[Cohort, StructureHistory]:
+def no_tuning(children: Cohort, history: History, generation: int) -> tuple[Cohort, History]:
     """The stage of a run without tuning."""
-    return children, structures
+    return children, history
 
 
 class Tuner:
@@ -63,25 +62,24 @@ class Tuner:
         self._fittings = [_fitting_of(problem) for _ in range(team.size)]
 
     def improve(
-        self, children: Cohort, structures: StructureHistory, generation: int
-    ) -> tuple[Cohort, StructureHistory]:
+        self, children: Cohort, history: History, generation: int
+    ) -> tuple[Cohort, History]:
         """The children with some replaced by their fitted selves, and the history after that."""
-        errors = children.scores.standardized
-        census = take_census(structures.table, children.labels, errors, generation)
-        candidates = self._choose(children, census, structures.fit_counts)
+        fit_counts = history.improver_state.get(_FIT_COUNTS, np.empty(0, FIT_COUNT))
+        fitness = children.scores.standardized
+        census = take_census(history.table, children.labels, fitness, generation)
+        candidates = self._choose(children, census, fit_counts)
         # Those that turn out to be known structures count as fitted, so are not chosen again.
         fitted_labels = children.labels[candidates.slots]
-        candidates = self._without_repeats(children, candidates, structures.fit_counts)
+        candidates = self._without_repeats(children, candidates, fit_counts)
 
         if len(candidates.slots) > 0:
             fitted = self._fit(children, candidates, generation)
             fitted_labels = np.concatenate([fitted_labels, fitted.labels])
             children = self._with_fitted(children, candidates.slots, fitted)
 
-        counts = with_one_more_fit(
-            structures.fit_counts, fitted_labels, generation, self._tune.memory
-        )
-        return children, StructureHistory(census.table, counts)
+        counts = with_one_more_fit(fit_counts, fitted_labels, generation, self._tune.memory)
+        return children, History(census.table, {_FIT_COUNTS: counts})
 
     def _choose(self, cohort: Cohort, census: Census, fit_counts: Array) -> _FitCandidates:
         """A few of the best structures that may be fitted again, and then new ones, best first."""
@@ -155,9 +153,9 @@ def _fitting_of(problem: Problem) -> Fitting:
     return fitting
 
 
-def _best_member_of_each(census: Census, errors: Array) -> Array:
+def _best_member_of_each(census: Census, fitness: Array) -> Array:
     """For each row of the structure table, the slot of its individual of least error."""
-    best_first = np.argsort(errors, kind="stable")
+    best_first = np.argsort(fitness, kind="stable")
     _, first_of_each_row = np.unique(census.rows[best_first], return_index=True)
     return np.asarray(best_first[first_of_each_row])
 

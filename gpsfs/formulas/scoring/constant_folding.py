@@ -23,10 +23,10 @@ def fold_constants(
     `opcode_table` is the grammar's, and the interpreter has room for the largest tree.
     """
     entries = population.largest_size() + 1
-    anatomy = NodeFacts.empty(entries)
+    facts = NodeFacts.empty(entries)
     stack = np.empty(entries, np.uint32)
     nodes, constants = _fold(
-        population, opcode_table, anatomy, stack, interpreter, aligned_zeros(WIDTH)
+        population, opcode_table, facts, stack, interpreter, aligned_zeros(WIDTH)
     )
 
     genes = Genes(population.genes.opcodes[:nodes], population.genes.constants[:constants])
@@ -37,14 +37,14 @@ def fold_constants(
 def _fold(
     population: Population,
     opcode_table: Array,
-    anatomy: NodeFacts,
+    facts: NodeFacts,
     stack: Array,
     interpreter: BlockInterpreter,
     values: Array,
 ) -> tuple[int, int]:
     """Fold all trees in place, and return how many nodes and constants are left in all.
 
-    Trees only shrink, so writing never overtakes reading. The anatomy, the stack and the `WIDTH`
+    Trees only shrink, so writing never overtakes reading. The facts, the stack and the `WIDTH`
     values are working memory.
     """
     genes = population.genes
@@ -52,22 +52,22 @@ def _fold(
     constants_written = 0
     for span in population.spans[:, 0]:
         tree = genes_of(genes, span)
-        find_node_facts(tree.opcodes, opcode_table, anatomy, stack)
+        find_node_facts(tree.opcodes, opcode_table, facts, stack)
         span.start = nodes_written
         span.first_constant = constants_written
         span.depth = 0
 
         node = 0
         while node < len(tree.opcodes):
-            span.depth = max(span.depth, anatomy.depths[node])
-            subtree = genes_between(tree, anatomy, node, anatomy.ends[node])
+            span.depth = max(span.depth, facts.depths[node])
+            subtree = genes_between(tree, facts, node, facts.ends[node])
             value = _constant_value(subtree, interpreter, values)
             if math.isfinite(value):
                 # The subtree's last node is a leaf and no input, so it has a constant's opcode.
                 genes.opcodes[nodes_written] = subtree.opcodes[-1]
                 genes.constants[constants_written] = value
                 constants_written += 1
-                node = signed(anatomy.ends[node])
+                node = signed(facts.ends[node])
             else:
                 genes.opcodes[nodes_written] = tree.opcodes[node]
                 node += 1

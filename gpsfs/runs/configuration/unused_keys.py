@@ -52,3 +52,8 @@ def no_effect_warnings(parameters: Parameters, settings: RunSettings) -> Iterato
     for name in parameters.get("search") or {}:
         if parameters.layer_of(f"tune.{name}") > parameters.layer_of(f"search.{name}"):
             yield f"tune.{name} has no effect, since search.{name} is set"
+
+    search = settings.search_in_force()
+    stops_at_solution = settings.stop_on_solution and not search.shrink_evaluations
+    if settings.search.shrink_parsimony and stops_at_solution:
+        yield "search.shrink_parsimony has no effect without search.shrink_evaluations"

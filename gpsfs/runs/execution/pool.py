@@ -141,7 +141,7 @@ class WorkerProcess:
         self._last_note = _SignalNote()
         outcome: JobOutcome = child.ask(
             cloudpickle.dumps(job),
-            on_report=self._tell_observer,
+            on_report=self._tell_listener,
             while_waiting=partial(self._pass_on_signals, child),
         )
         return outcome
@@ -153,7 +153,7 @@ class WorkerProcess:
             child.send_note(note)
             self._last_note = note
 
-    def _tell_observer(self, report: str | Progress) -> None:
+    def _tell_listener(self, report: str | Progress) -> None:
         if isinstance(report, str):
             self._context.listener.notice(report)
         else:
@@ -168,7 +168,7 @@ def _serve(parent: ParentProcess, workers: int) -> None:
     with handling_signals() as requests:
         ignore_signals("SIGINT")  # the parent gets Ctrl-C too, and passes it on
         threading.Thread(target=_follow_notes, args=(parent, requests), daemon=True).start()
-        context = RunContext(workers, requests, _ReportingObserver(parent))
+        context = RunContext(workers, requests, _ReportingListener(parent))
         parent.answer_requests(partial(attempt_job, context=context))
 
 
@@ -181,7 +181,7 @@ def _follow_notes(parent: ParentProcess, requests: SignalRequests) -> None:
         requests.checkpoints = max(requests.checkpoints, note.checkpoints)
 
 
-class _ReportingObserver(ProgressListener):
+class _ReportingListener(ProgressListener):
     """Sends the parent every notice, and the progress at most once in `POLL_SECONDS`."""
 
     def __init__(self, parent: ParentProcess) -> None:

@@ -16,7 +16,7 @@ The header's keys are:
     champions    [standardized, hits, generation, subpop] of each champion, and then of each entry
                  of the front
     front        the sizes of those entries
-    tuning       the last `Improvement`
+    tuning       the last `Milestone`
     solved_at    a `Moment` or null
     arrays       [name, dtype, shape] of each array, in their order
 
@@ -25,8 +25,8 @@ The arrays are:
     population.opcodes, .constants, .spans   the generation's individuals, packed
     champions.opcodes, .constants, .spans    the individuals of the header's `champions`
     standardized, hits, labels               one value for each individual of the generation
-    memory                                   the generation's `fit_counts`
-    and the fields of `Census` and of `Statistics`, each under its own name
+    the fields of `Census` and of `Statistics`, each under its own name
+    and any others, which are the generation's `improver_state`
 
 Opcodes take one byte each where they all fit, and two otherwise.
 """
@@ -45,7 +45,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from gpsfs.config.errors import InputError
 from gpsfs.engine.archive import Archive, Champion, Moment
 from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.generation import Generation, Improvement
+from gpsfs.engine.generation import Generation, Milestone
 from gpsfs.engine.statistics import Statistics
 from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.problem import Problem, Scores
@@ -138,9 +138,9 @@ def _arrays_of(generation: Generation, champions: list[Champion]) -> dict[str, A
         "standardized": cohort.scores.standardized,
         "hits": cohort.scores.hits,
         "labels": cohort.labels,
-        "memory": generation.fit_counts,
         **generation.census._asdict(),
         **generation.statistics._asdict(),
+        **generation.improver_state,
     }
 
 
@@ -170,7 +170,7 @@ def _header_of(
             (each.standardized, each.hits, each.generation, each.subpop) for each in champions
         ],
         "front": list(generation.archive.front),
-        "tuning": generation.last_improvement,
+        "tuning": generation.milestone,
         "solved_at": generation.archive.solved_at,
         "arrays": [
             (name, _describe_dtype(array.dtype), array.shape) for name, array in arrays.items()
@@ -231,16 +231,22 @@ def _decode_checkpoint(header: dict[str, Any], arrays: dict[str, Array]) -> Chec
 
 
 def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
-    no_case_errors = np.zeros((len(arrays["hits"]), 0))  # they are not saved
-    scores = Scores(arrays["standardized"], arrays["hits"], no_case_errors)
+    """Each part takes its own arrays out of `arrays`, and the rest are the improver's."""
+    population = _decode_population("population", arrays)
+    no_case_errors = np.zeros((len(population.spans), 0))  # they are not saved
+    scores = Scores(arrays.pop("standardized"), arrays.pop("hits"), no_case_errors)
+    cohort = Cohort(population, scores, arrays.pop("labels"))
+    census = Census._make(arrays.pop(name) for name in Census._fields)
+    statistics = Statistics._make(arrays.pop(name) for name in Statistics._fields)
+    archive = _decode_archive(header, arrays)
     return Generation(
         number=header["generation"],
-        cohort=Cohort(_decode_population("population", arrays), scores, arrays["labels"]),
-        census=Census._make(arrays[name] for name in Census._fields),
-        fit_counts=arrays["memory"],
-        statistics=Statistics._make(arrays[name] for name in Statistics._fields),
-        archive=_decode_archive(header, arrays),
-        last_improvement=Improvement(*header["tuning"]),
+        cohort=cohort,
+        census=census,
+        improver_state=arrays,
+        statistics=statistics,
+        archive=archive,
+        milestone=Milestone(*header["tuning"]),
     )
 
 
@@ -261,9 +267,9 @@ def _decode_archive(header: dict[str, Any], arrays: dict[str, Array]) -> Archive
 
 
 def _decode_population(name: str, arrays: dict[str, Array]) -> Population:
-    opcodes = arrays[f"{name}.opcodes"].astype(np.uint16)
-    constants = arrays[f"{name}.constants"]
-    spans = arrays[f"{name}.spans"]
+    opcodes = arrays.pop(f"{name}.opcodes").astype(np.uint16)
+    constants = arrays.pop(f"{name}.constants")
+    spans = arrays.pop(f"{name}.spans")
 
     # Kernels check no bounds, so the trees must take up exactly the genes that there are.
     for counts, genes in ((spans["size"], opcodes), (spans["constants"], constants)):
