@@ -5,6 +5,7 @@ import re
 import shlex
 
 import numpy as np
+import pytest
 
 import gpsfs
 from gpsfs.engine.loop import next_generation
@@ -13,7 +14,7 @@ from gpsfs.gp.selection.base import SelectionPool
 from tests.support import ROOT, cli, write
 
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-LOOP, PROBLEM, SELECTION = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+LOOP, PROBLEM, FITTED_PROBLEM, SELECTION = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
 def test_the_loop_is_the_one_that_runs():
@@ -28,6 +29,17 @@ def test_the_problem_is_solved_by_the_command_beside_it():
     (tree,) = gpsfs.read_result("out").best.trees
     as_python = tree.replace("(+ ", "sum([").replace("(* ", "prod([").replace(")", "])")
     assert eval(as_python.replace(" ", ","), {"prod": np.prod}) == 500
+
+
+def test_the_second_problem_works_under_lexicase_and_tuning():
+    keys = {"problem": write("scale.py", FITTED_PROBLEM), "pop_size": 20, "max_generations": 1}
+    lexicase = {"breed": [{"operator": "reproduction, select=lexicase", "rate": 1}]}
+    columns = gpsfs.run_in_memory(keys, lexicase).statistics()
+    assert columns["mean_adjusted"][1] == pytest.approx(1 / (1 + columns["best"][0]))
+
+    tuned = gpsfs.run_in_memory(keys, {"tune.enabled": True})
+    assert float(tuned.best.trees[0]) == pytest.approx(2)
+    assert tuned.tables[0].title == "Misses"
 
 
 def test_the_selection_method_picks_among_the_best_of_each_subpopulation():

@@ -26,6 +26,10 @@ def suggestion(key: str, known: list[str]) -> str:
         return "put quotes around a method string that stands inside braces"
     if "tournament" in key or key.endswith((".select", "selection")):
         return "selection goes inside an operator, as in 'crossover, select=(tournament, size=7)'"
+    if "restart" in key and "search.patience" in known:
+        return "restarts are set by search.patience"
+    if f"search.{key}" in known:  # `tune` has the same names, but they need tuning
+        return f"the nearest is search.{key}"
 
     nearest = nearest_key(key, known)
     if nearest.edits > MAX_TYPOS:

@@ -115,7 +115,11 @@ class Breeder:
             schedule = scheme.schedule(subpops, subpop_size, stream.for_purpose(Purpose.SCHEDULE))
             for operator, kernel, slots in zip(scheme.operators, kernels, schedule, strict=True):
                 phase_stream = stream.for_purpose(Purpose.SELECT).fork(len(work))
-                parents = operator.choose_parents(pool, slots // subpop_size, phase_stream)
+                draws = slots // subpop_size
+                parents = operator.choose_parents(pool, draws, phase_stream)
+                # Kernels check no index, so a mistake in a new method would corrupt memory.
+                if (parents // subpop_size != draws[:, np.newaxis]).any():
+                    raise ValueError(f"{operator} chose a slot outside the subpopulation drawn")
                 work.append(_OperatorWork(kernel, _jobs_by_first_parent(slots, parents)))
         return work
 

@@ -1,8 +1,17 @@
 """The keys under `search`: the front, parsimony and restarts, which work for any problem."""
 
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
 from gpsfs.config.settings import Settings, key
-from gpsfs.config.values import Count, Flag, Positive, Weight
+from gpsfs.config.values import Count, Flag, OrNone, Weight
 from gpsfs.engine.tuning.settings import TuneSettings
+
+
+def _zero_if_off(value: Any) -> Any:
+    """Unlike a key that is not set, a 0 overrides `tune.patience`, and is kept in params.yaml."""
+    return 0 if str(value).lower() in ("none", "off") else value
 
 
 class SearchKeys(Settings):
@@ -13,23 +22,23 @@ class SearchKeys(Settings):
         "Keep the best individual of each size in front.csv, and answer with the smallest "
         "solution. Tuning, the next four keys and some problems turn it on.",
     )
-    parsimony: Weight | None = key(
+    parsimony: OrNone[Weight] = key(
         None, "What a node, or a part, adds to the error in selection, in the problem's own unit."
     )
-    size_crowding: Weight | None = key(
+    size_crowding: OrNone[Weight] = key(
         None,
         "What selection adds for each doubling of an individual's rank among those of its size.",
     )
-    shrink_parsimony: Weight | None = key(
+    shrink_parsimony: OrNone[Weight] = key(
         None, "After the first solution, the parsimony rises to this in cycles of 16 generations."
     )
-    shrink_evaluations: Count | None = key(
+    shrink_evaluations: OrNone[Count] = key(
         None, "After the first solution, look for smaller ones for so many evaluations."
     )
-    patience: Positive | None = key(
+    patience: Annotated[Count, BeforeValidator(_zero_if_off)] | None = key(
         None,
         "An unsolved search starts afresh when its error has not fallen by a twentieth in so many "
-        "generations, plus a tenth of those so far.",
+        "generations, plus a tenth of those so far; 0 or none: never.",
     )
 
     def under_tuning(self, tune: TuneSettings) -> "SearchKeys":

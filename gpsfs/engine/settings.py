@@ -58,9 +58,7 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
         language = problem.language
         if self.tune.enabled and problem.fitting() is None:
             yield Fault("this problem offers no residuals to fit", "tune.enabled")
-        if self.search.front is False and (self.asks_for_front() or problem.needs_front):
-            cause = "can't be off, since tuning, parsimony or the problem needs the front"
-            yield Fault(cause, "search.front")
+        yield from self._front_faults(problem)
         yield from self._case_faults(problem)
         if self.individuals > MAX_INDIVIDUALS:
             cause = f"{self.individuals:,} individuals in all; the limit is {MAX_INDIVIDUALS:,}"
@@ -69,6 +67,17 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
         yield from self.limit_faults(language)
         yield from self.breeding_faults(language, self.multiple.subpops, self.pop_size)
         yield from self.topology_faults(self.pop_size, len(language.trees))
+
+    def _front_faults(self, problem: Problem) -> Iterator[Fault]:
+        """What keeps the front from being turned off."""
+        if self.search.front is not False:
+            return
+        if self.tune.enabled:
+            yield Fault("can't be off, since tuning needs the front", "search.front")
+        elif self.search.seeks_small_answer():
+            yield Fault("can't be off with parsimony or shrinking", "search.front")
+        elif problem.needs_front:
+            yield Fault("can't be off, since this problem answers from it", "search.front")
 
     def _case_faults(self, problem: Problem) -> Iterator[Fault]:
         """What keeps a method that selects on fitness cases from working."""

@@ -6,9 +6,11 @@ from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.stages.migration import exchange
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import ThreadTeam
+from gpsfs.gp.operators.reproduction import Reproduction
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
 from gpsfs.gp.randomness import Stream
+from gpsfs.gp.selection.base import Selection
 from gpsfs.gp.sexpr import read_individual, show_individual
 from tests.oracles.trees import depth, parse, size
 from tests.support import BINARY, Toy, language, refusal, search, texts
@@ -161,3 +163,19 @@ def test_a_team_does_each_item_once_and_passes_on_a_helpers_error():
     with pytest.raises(ZeroDivisionError):
         team.run("fail", lambda share: 1 / (share.number - 3))
     team.close()
+
+
+@pytest.mark.parametrize("slot", [-1, 0, 10])
+def test_a_selection_method_that_leaves_its_subpopulation_is_stopped(slot):
+    class Always(Selection):
+        name = "always"
+
+        def select(self, pool, draws, stream):
+            return np.full(len(draws), slot)
+
+    breed = [{"operator": Reproduction(select=Always()), "rate": 1}]
+    generations = search(
+        Toy(language(*BINARY)), 1, pop_size=5, multiple={"subpops": 2}, breed=breed
+    )
+    with pytest.raises(ValueError, match="outside the subpopulation"):
+        list(generations)

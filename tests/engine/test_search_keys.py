@@ -116,6 +116,7 @@ def test_the_keys_under_tune_are_their_defaults_only_while_tuning_is_on():
 
     assert (in_force({}).patience, in_force({}).parsimony) == (20, 0.01)
     assert in_force({"search.patience": 7}).patience == 7
+    assert in_force({"search.patience": "None"}).patience == 0
     assert in_force({"tune.enabled": False}).model_dump(exclude_none=True) == {}
     with pytest.warns(UserWarning, match=r"tune\.patience has no effect, since search\.patience"):
         gpsfs.load(TUNED, {"search.patience": 7}, {"tune.patience": 9})
@@ -153,3 +154,8 @@ def test_a_price_of_0_changes_no_generation():
 def test_a_shrinking_price_that_would_never_act_gets_a_warning():
     with pytest.warns(UserWarning, match="shrink_parsimony has no effect without"):
         gpsfs.load(ANT, {"search.shrink_parsimony": 1})
+
+
+@pytest.mark.parametrize("name", ["parsimony", "patience"])
+def test_a_bare_name_is_pointed_to_the_key_that_needs_no_tuning(name):
+    assert f"search.{name}" in refusal(ANT, {name: 1})

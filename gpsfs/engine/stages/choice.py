@@ -82,7 +82,7 @@ def choose_stages(
 
 def _restart_rule(settings: SearchSettings) -> Callable[[Generation], bool]:
     patience = settings.search_in_force().patience
-    if patience is None:
+    if not patience:
         return never_stuck
     return partial(has_lost_patience, patience)
 

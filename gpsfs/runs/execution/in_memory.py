@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from gpsfs.config.errors import InputError
 from gpsfs.engine.generation import Generation
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.config import RunConfig
@@ -23,6 +24,10 @@ class InMemoryResult(Outcome):
     def statistics(self) -> dict[str, Array]:
         """The columns of `stats.csv`, by name."""
         return parse_stats(self.files[STATS_FILE].encode())
+
+    def __fspath__(self) -> str:
+        """A `Result` stands for its folder in `export`, `predict` and `resume`. This one can't."""
+        raise InputError("a run in memory has no folder; use its `files`, or make it by gpsfs.run")
 
 
 class _StatsCollector(GenerationObserver):

@@ -210,6 +210,10 @@ class SavedRun:
 
 def _front_entry(front: Mapping[int, Item], size: int) -> Item:
     if size not in front:
-        sizes = f"its sizes are {', '.join(map(str, front))}" if front else "this run keeps none"
+        sizes = (
+            f"its sizes are {', '.join(map(str, front))}"
+            if front
+            else "this run keeps none, as search.front is not on"
+        )
         raise InputError(f"the front has no entry of size {size}; {sizes}")
     return front[size]

@@ -33,3 +33,8 @@ def test_it_reports_progress_and_leaves_the_signals_alone(monkeypatch):
     gpsfs.run_in_memory(EIG10, SMALL, on_progress=seen.append)
     assert [progress.generation for progress in seen] == list(range(21))
     assert seen[0].folder is None
+
+
+def test_it_says_that_it_has_no_folder_to_export_from():
+    with pytest.raises(gpsfs.InputError, match="has no folder"):
+        gpsfs.export(gpsfs.run_in_memory(EIG10, SMALL), "sexpr")
