@@ -22,7 +22,7 @@ BUILT_IN_PROBLEMS = {
     "lawnmower": "gpsfs.samples.lawnmower:lawnmower",
 }
 
-# A run's files name a problem that was passed from Python by this and the object's name.
+# In a run's files, a problem that was passed from Python is named as in "python:my_problem".
 _OBJECT_PREFIX = "python:"
 
 
@@ -36,7 +36,7 @@ class FoundProblem(NamedTuple):
 
 @runtime_checkable
 class _ReadsSavedModels(Protocol):
-    """A kind of problem that has `Problem.saved_models`, as one made by `@problem` does not."""
+    """A kind of problem that has `Problem.saved_models`. One that `@problem` makes lacks it."""
 
     def saved_models(self, folder: Path) -> SavedModels | None: ...
 
@@ -52,9 +52,8 @@ def find_problem(name: object) -> FoundProblem:
     Raises ValueError, with a message for the user, if there is no such problem.
     """
     text = str(name)
-    if (
-        isinstance(name, LocatedText) and name.python_object is not None
-    ):  # an object, passed from Python
+    # A problem that was passed from Python as an object travels with the text that names it.
+    if isinstance(name, LocatedText) and name.python_object is not None:
         return FoundProblem(text, name.python_object)
 
     if is_built_in(text):

@@ -33,6 +33,6 @@ def answer_of(generation: Generation, problem: Problem) -> Champion:
         standardized=float(scores.standardized[0]),
         hits=int(scores.hits[0]),
         generation=generation.number,
-        subpop=1,
+        subpop=1,  # it comes from none, so the first stands in
         individual=chosen,
     )

@@ -62,7 +62,7 @@ class Breeder:
             BreedingBuffers.empty(language.grammar, self._limits, settings.individuals)
             for _ in range(team.size)
         ]
-        self._room = _Room(opcodes=0, constants=0)
+        self._room = _Room(opcodes=0, constants=0)  # so the first try only measures what is needed
 
         self._groups = []
         for scheme, subpops in settings.subpops_by_scheme(settings.multiple.subpops).items():
@@ -100,9 +100,8 @@ class Breeder:
                 stream=stream.for_purpose(Purpose.BREED),
             )
             portions = self._team.run("breed", partial(self._breed_portion, context, work))
-            if not any(
-                self._thread_buffers[portion.number].ran_out_of_room() for portion in portions
-            ):
+            used_buffers = [self._thread_buffers[portion.number] for portion in portions]
+            if not any(buffers.ran_out_of_room() for buffers in used_buffers):
                 return children, lineage
             self._settings.require_memory(children.gene_bytes())
             self._room = self._room_needed(genes, portions)
@@ -114,7 +113,8 @@ class Breeder:
         for scheme, subpops, kernels in self._groups:
             schedule = scheme.schedule(subpops, subpop_size, stream.for_purpose(Purpose.SCHEDULE))
             for operator, kernel, slots in zip(scheme.operators, kernels, schedule, strict=True):
-                phase_stream = stream.for_purpose(Purpose.SELECT).fork(len(work))
+                phase_number = len(work)  # counted over all groups, so that no two share a stream
+                phase_stream = stream.for_purpose(Purpose.SELECT).fork(phase_number)
                 draws = slots // subpop_size
                 parents = operator.choose_parents(pool, draws, phase_stream)
                 # Kernels check no index, so a mistake in a new method would corrupt memory.
@@ -140,7 +140,7 @@ class Breeder:
     def _breed_portion(
         self, context: BreedingContext, work: list[_OperatorWork], portion: Portion
     ) -> None:
-        """Do one thread's portion of each operator's jobs, in that of the children's genes."""
+        """Do one thread's portion of each operator's jobs, writing to its portion of the genes."""
         genes = context.children.genes
         buffers = self._thread_buffers[portion.number]
         buffers.reset(portion.bounds(len(genes.opcodes)), portion.bounds(len(genes.constants)))
@@ -162,7 +162,7 @@ class Breeder:
 
 
 def _length_needed(portion: Portion, array: Array, reached: int) -> float:
-    """How long an array must be for a thread that got to the index `reached` in its portion."""
+    """How long `array` must be for a thread's portion to hold what it wrote up to `reached`."""
     first, _ = portion.bounds(len(array))
     entries = reached - first + 1  # one more, since a portion's bounds are rounded
     return entries / (portion.end - portion.start)

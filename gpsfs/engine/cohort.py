@@ -24,10 +24,11 @@ class Cohort(NamedTuple):
         return Cohort(self.population.extract(slots), self.scores.take(slots), self.labels[slots])
 
     def with_replaced(self, slots: Array, replacements: "Cohort") -> "Cohort":
-        """A copy in which each of `slots` holds the matching one of some packed individuals."""
+        """A copy in which `slots` hold the `replacements`, in order. Those must be packed."""
         size = len(self.labels)
         rows = np.arange(size)
-        both = _joined(self.take(rows), replacements)
+        packed = self.take(rows)
+        both = _joined(packed, replacements)
         rows[slots] = size + np.arange(len(slots))
         return both.take(rows)
 

@@ -1,4 +1,7 @@
-"""Scoring a checkpoint's generation again. None of these evaluations is counted."""
+"""Scoring a checkpoint's generation again, where its saved scores are incomplete or out of date.
+
+None of these evaluations is counted.
+"""
 
 import numpy as np
 
@@ -74,7 +77,7 @@ def _scored_again(champion: Champion, scorer: Scorer) -> Champion:
 
 
 def _all_errors(generation: Generation) -> list[float]:
-    """Those of the cohort and of the champions."""
+    """The standardized fitness of each individual of the cohort, and of each champion."""
     errors: list[float] = generation.cohort.scores.standardized.tolist()
     return errors + [champion.standardized for champion in generation.archive.champions]
 
@@ -89,7 +92,7 @@ def _without_earlier_bests(generation: Generation) -> Generation:
     best = generation.archive.champions[0]
     run = generation.statistics.run.copy()
     run["best"] = np.inf
-    run["best"][0] = best.standardized
+    run["best"][0] = best.standardized  # row 0 is the whole population
     run["best_hits"][0] = best.hits
     return generation._replace(
         census=census,

@@ -10,7 +10,11 @@ from gpsfs.engine.tuning.settings import TuneSettings
 
 
 def _zero_if_off(value: Any) -> Any:
-    """Unlike a key that is not set, a 0 overrides `tune.patience`, and is kept in params.yaml."""
+    """Read a patience of "none" or "off" as 0.
+
+    None would mean that the key is not set. It would then give way to `tune.patience`, and be left
+    out of the run's params.yaml.
+    """
     return 0 if str(value).lower() in ("none", "off") else value
 
 

@@ -1,4 +1,4 @@
-"""Statistics of a generation, and of the run so far, on unshared fitness."""
+"""Statistics of a generation, and of the run so far. Parsimony and SFS's sharing don't enter."""
 
 from typing import Any, NamedTuple
 
@@ -33,7 +33,7 @@ SUMMARY = np.dtype(
 
 
 class Statistics(NamedTuple):
-    """In each array, row 0 is the whole population, and row s is subpopulation s."""
+    """In each array, row 0 is the whole population, and the subpopulations follow from row 1."""
 
     now: Array  # a `SUMMARY` of this generation
     run: Array  # a `SUMMARY` of all generations so far

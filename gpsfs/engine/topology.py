@@ -2,6 +2,9 @@
 
 There are two ways to write them: lil-gp's `exch[N]`, one for each route, and the shorthand
 `migration`. Keys count subpopulations from 1, and routes count them from 0.
+
+A migrant, or *arrival*, is usually a copy of one donor. With `from.tree[T]` it is a composite: each
+tree may come from another donor, and `fromselect.tree[T] = as0` takes tree T from tree 0's donor.
 """
 
 import re
@@ -38,12 +41,12 @@ class Route(NamedTuple):
     sources: list[DonorRule]
     to: int
     toselect: Selection
-    count: int  # type: ignore[assignment]
+    count: int  # type: ignore[assignment]  # it hides the tuple's method of that name
     is_composite: bool  # whether an arrival is put together tree by tree, and so needs scoring
 
 
 def _parse_tree_choice(value: Any) -> Any:
-    """A selection method, or the N of `asN`."""
+    """The value of a `fromselect.tree` key: a selection method, or the N of `asN`."""
     same_as = re.fullmatch(r"as_?([0-9]{1,4})", str(value).lower())
     if same_as:
         return int(same_as[1])
@@ -178,7 +181,7 @@ class TopologySettings(Settings):
 
     multiple: Multiple = group(Multiple)
     migration: Migration = group(Migration)
-    exch: Numbered[Exchange] = key({}, "")
+    exch: Numbered[Exchange] = key({}, "")  # no help: the keys within have their own
 
     def exchange_interval(self) -> int:
         """The generations from one round of exchanges to the next."""

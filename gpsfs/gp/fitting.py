@@ -2,6 +2,10 @@
 
 A subclass of `Fitting` needs only to set `residuals` and to write `evaluate`. The rest has defaults
 for a problem that gives no derivatives and puts no bounds on its constants.
+
+A fit goes in *rounds*, each of which evaluates one set of values for the constants. It may pass
+through several *stages*, each with its own set of residuals, such as a rough measure and then a
+fine one. A *grid* lists the values that a constant may end on, such as those of standard resistors.
 """
 
 from abc import ABC, abstractmethod
@@ -20,8 +24,8 @@ class Unknowns(NamedTuple):
     """Individuals that are ready to be fitted: packed, and with one constant for each variable."""
 
     population: Population
-    lower: Array  # [constant of the whole population]
-    upper: Array  # [constant]
+    lower: Array  # [constant of the whole population]: the least value that it may take
+    upper: Array  # [constant]: the greatest
     grids: Array  # [constant]: the row of `Fitting.grids` that it must end on, or CONTINUOUS
 
 
@@ -44,13 +48,13 @@ class Fitting(ABC):
     residuals: int  # how many an individual has
     # Whether `evaluate` fills the Jacobian. If not, it costs an evaluation for each constant.
     has_jacobian = False
-    # The sets of residuals. A fit goes on to the next when it has made one nearly 0.
+    # How many sets of residuals there are. A fit goes on to the next when it has made one nearly 0.
     stages = 1
-    # A further set of residuals, on which each fit ends and is rounded, however far it has come.
+    # The number of a further stage, on which each fit ends and is rounded, however far it has come.
     final_stage: int | None = None
     longest_step = np.inf  # by which a constant may move in one round
-    is_unscaled = False  # the constants may differ in their units, so each is damped on its own
-    patience = 12  # the rounds in which the summed squares have to fall by 3%
+    is_unscaled = False  # whether the constants differ in scale, so each is damped on its own
+    patience = 12  # the rounds in which the summed squares have to fall by 3%, or the fit ends
     grids: Array = np.empty((0, 0))  # rows of allowed values, rising, and padded with infinity
 
     @abstractmethod

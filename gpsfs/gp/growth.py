@@ -160,7 +160,7 @@ def _draw_opcode(
     grammar: Grammar, primitive_set: int, node_type: int, depth_left: int, is_full: bool, rng: Array
 ) -> int:
     """Draw a primitive of a type that can end within `depth_left`, or else as soon as any can."""
-    counts = grammar.choice_counts[primitive_set, node_type]
+    counts = grammar.choice_counts[primitive_set, node_type]  # [height]: how many fit within it
     height = min(depth_left, len(counts) - 1)
     while counts[height] == 0:
         height += 1

@@ -41,7 +41,7 @@ class InitSettings(Settings):
         GrowthMethod.HALF_AND_HALF, "How the first trees are grown."
     )
     depth: DepthRamp = key(DepthRange(2, 6), "Their depth, drawn anew for each tree.")
-    tree: dict[ItemNumber, TreeInit] = key({}, "")
+    tree: dict[ItemNumber, TreeInit] = key({}, "")  # no help: the keys within have their own
     random_attempts: Positive = key(
         100, "So many oversize or duplicate individuals in a row are an error.", le=1_000_000
     )
@@ -106,7 +106,8 @@ def _random_population(plan: CreationPlan, total: int, limit_settings: LimitSett
 
         batches.append(batch.extract(np.arange(count)))
         bytes_used += batches[-1].gene_bytes()
-        limit_settings.require_memory(bytes_used * total / made)
+        expected_bytes = bytes_used * total / made  # of the whole population
+        limit_settings.require_memory(expected_bytes)
     return Population.joined(batches)
 
 

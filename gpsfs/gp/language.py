@@ -106,7 +106,7 @@ class Grammar(NamedTuple):
 
     New nodes are drawn from a *primitive set*. Each tree has two: `all_primitives_of(tree)` and
     `parameter_primitives_of(tree)`. A set's primitives of one type are sorted by the height of the
-    lowest subtree that they can be the root of. So the terminals come first, and the primitives
+    shallowest subtree that they can be the root of. So the terminals come first, and the primitives
     that fit into any given height are always the first so many.
     """
 
@@ -266,7 +266,7 @@ class Language:
             primitive_sets[all_primitives_of(number)] = members
             primitive_sets[parameter_primitives_of(number)] = parameters
 
-        # Below the root of a lowest subtree no path repeats a type, which bounds its height.
+        # Below the root of a shallowest subtree no path repeats a type, which bounds its height.
         heights = len(self.types) + 1
         choices = np.zeros((len(primitive_sets), len(self.types), len(self.primitives)), np.int32)
         counts = np.zeros((len(primitive_sets), len(self.types), heights), np.int32)

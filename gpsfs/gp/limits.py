@@ -49,7 +49,7 @@ class LimitSettings(Settings):
         f"The greatest depth of a tree, where one node has 0; never more than {MAX_DEPTH:,}.",
         le=MAX_DEPTH,
     )
-    tree: dict[ItemNumber, TreeLimits] = key({}, "")
+    tree: dict[ItemNumber, TreeLimits] = key({}, "")  # no help: the keys within have their own
     max_memory: Real = key(
         4.0, "The gigabytes that trees may take; a run that needs more stops and says so.", gt=0
     )

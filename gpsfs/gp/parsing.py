@@ -71,9 +71,9 @@ class IndividualParser:
         self._language = language
         self._opcodes: list[int] = []
         self._constants: list[float] = []
-        self._spans: list[tuple[int, ...]] = []
+        self._spans: list[tuple[int, ...]] = []  # [tree]: the fields of SPAN, in their order
         # The state within the tree that is being read.
-        self._members: dict[str, Primitive] = {}
+        self._members: dict[str, Primitive] = {}  # the primitives that it may use, by name
         self._open_calls: list[_OpenCall] = []
         self._has_root = False
         self._depth = 0

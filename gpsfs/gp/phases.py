@@ -2,6 +2,9 @@
 
 As in lil-gp, `breed[N]` is phase N: an operator and its rate. A key under `subpop[N]` overrides the
 common key of the same name for that subpopulation, one key at a time.
+
+Keys count subpopulations from 1. The breeder counts them from 0, and `subpops_by_scheme` converts.
+`breed` and `subpop` have "" for their help, since only the keys within them are listed.
 """
 
 from collections.abc import Iterator
@@ -41,8 +44,8 @@ class BreedingSettings(Settings):
 
     breed_phases: Positive | None = key(
         None,
-        "How many phases are used; if not set, all. With none given, crossover has the rate 0.9 "
-        "and mutation 0.1.",
+        "How many phases are used; if not set, all. If no breed[N] is given, the phases are "
+        "crossover at the rate 0.9 and mutation at 0.1.",
         le=MAX_PHASES,
     )
     breed: Numbered[Phase] = key(
@@ -55,9 +58,10 @@ class BreedingSettings(Settings):
     subpop: Numbered[SubpopBreeding] = key({}, "")
 
     def scheme(self, subpop: int) -> BreedingScheme:
-        """How a subpopulation breeds, counted from 1. The keys must be free of faults."""
+        """How the subpopulation `subpop[N]` breeds, given its N. The keys must have no faults."""
         own = self.subpop.get(subpop, SubpopBreeding())
         phases = self._phases(own)
+        # Every phase has an operator and a rate by now. The `if` and the `or` only tell mypy so.
         return BreedingScheme(
             operators=tuple(phase.operator for phase in phases if phase.operator),
             rates=tuple(phase.rate or 0.0 for phase in phases),
@@ -96,7 +100,8 @@ class BreedingSettings(Settings):
         """A subpopulation's phases, from its own keys and the common ones."""
         highest_given = max([1, *self.breed, *own.breed])
         count = own.breed_phases or self.breed_phases or highest_given
-        count = min(count, MAX_PHASES + 1)  # one too many is enough to report, however many are
+        # A key such as `breed[1000000]` must not make a huge list. One extra phase shows the fault.
+        count = min(count, MAX_PHASES + 1)
 
         phases = []
         for number in range(1, count + 1):
@@ -110,7 +115,11 @@ class BreedingSettings(Settings):
     def _scheme_faults(
         self, own: SubpopBreeding, prefix: str, language: Language, subpop_size: int
     ) -> Iterator[Fault]:
-        """A fault names the subpopulation's own key, with `prefix`, if that is the one set."""
+        """The faults of one subpopulation's scheme.
+
+        A fault names the subpopulation's own key, which starts with `prefix`, if that is set, and
+        otherwise the common key.
+        """
         phases = self._phases(own)
         for number, phase in enumerate(phases, start=1):
             name = f"{prefix}breed[{number}]" if number in own.breed else f"breed[{number}]"

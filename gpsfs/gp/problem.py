@@ -75,14 +75,14 @@ class Description:
     """What a problem has to say about one individual."""
 
     details: Mapping[str, Any] = field(default_factory=dict)  # for `gpsfs eval`, as JSON
-    tables: Sequence[Table] = ()  # for the closing summary and `.bst`
+    tables: Sequence[Table] = ()  # for the closing summary and lil-gp's `.bst` file
     files: Mapping[str, str] = field(default_factory=dict)  # by the names in `Problem.files`
     advice: Sequence[str] = ()  # the summary's last lines, if the run ends unsolved
     shows_answer: bool = False  # whether the tables stand for the trees, which are then not printed
 
 
 class Assessment(NamedTuple):
-    """The scores of one design, and what else `gpsfs eval` prints of it."""
+    """The scores of a design, such as a saved circuit, and what else `gpsfs eval` prints of it."""
 
     standardized: float
     hits: int
@@ -107,10 +107,11 @@ class Problem(ABC):
     language: Language  # the primitives, and the trees that an individual has
     settings_model: ClassVar[type[Settings]] = Settings  # declares the keys under `app`
     fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when there is room for them
-    needs_front = False  # in every run, since `choose_answer` weighs error against size
+    needs_front = False  # whether every run keeps a front, because `choose_answer` needs one
     size_name: ClassVar[str] = "nodes"  # the unit of `sizes`
     measure = "standard"  # how the answer is judged; results by two measures can't be compared
-    files: ClassVar[tuple[str, ...]] = ()  # for the run folder; ".x" follows the base name
+    # The files that it adds to the run folder. One such as ".fn" is put after `output.basename`.
+    files: ClassVar[tuple[str, ...]] = ()
     pictures: Sequence[str] = ("svg",)  # the export formats, all SVG, that a report shows
     # The numbers in `Description.details` whose medians a study shows, with their headings.
     summary_details: ClassVar[Mapping[str, str]] = {}
@@ -214,7 +215,10 @@ class Problem(ABC):
     def assess_design(
         self, path: Path, part_tolerance: str | float | None, samples: int, seed: int
     ) -> Assessment | None:
-        """Score the file of `gpsfs eval --design`; None if the problem has no such files."""
+        """Score the file of `gpsfs eval --design`; None if the problem has no such files.
+
+        With a `part_tolerance`, also try so many `samples` of it whose parts' values are inexact.
+        """
         return None
 
 
@@ -244,7 +248,8 @@ def with_workspace(
 ) -> Evaluator:
     """An evaluator from a kernel that takes further arguments, such as working memory.
 
-    `workspace` makes them for individuals of up to so many nodes, and again when they outgrow it.
+    `workspace(nodes)` makes those arguments for individuals of up to so many nodes. It is called
+    again whenever an individual is larger.
     """
     capacity = 0
     arguments: tuple[Any, ...] = ()

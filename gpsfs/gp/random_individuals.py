@@ -152,7 +152,7 @@ def _draw_individual(
 
 @inlined
 def _grow_tree(plan: CreationPlan, buffers: CreationBuffers, tree: int) -> Subtree:
-    """A random tree for one place in an individual. It is empty if it would have too many nodes."""
+    """A random tree to be an individual's nth. It is empty if it would have too many nodes."""
     record = plan.ramps[tree]
     ramp = GrowthRamp(record.least_depth, record.greatest_depth, record.chance_of_full)
     request = GrowthRequest(
@@ -187,5 +187,5 @@ def _register_if_new(seen: Array, subpop: int, individual: _Destination) -> bool
     entry = seen[find_entry(seen, digest)]
     is_new = entry.value < 0  # which marks a free entry
     entry.key = digest
-    entry.value = 0
+    entry.value = 0  # only marks the entry as taken
     return bool(is_new)

@@ -27,7 +27,7 @@ class Diagram(NamedTuple):
     """One tree or several. Each node comes after its parent."""
 
     labels: Sequence[str]  # by node
-    parents: Sequence[int]  # by node: its parent's number, or ROOT
+    parents: Sequence[int]  # by node: its parent's number, or NO_PARENT
     has_half_arrows: bool = False  # on its edges, as a bond graph has
 
 
@@ -41,7 +41,7 @@ class _Box(NamedTuple):
 
 def to_dot(diagram: Diagram) -> str:
     """Return a diagram as source for Graphviz."""
-    arrowhead = "lvee" if diagram.has_half_arrows else "none"
+    arrowhead = "lvee" if diagram.has_half_arrows else "none"  # "lvee" is the left half of a V
     lines = [
         "digraph {",
         "  ordering=out;",

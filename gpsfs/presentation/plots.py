@@ -1,4 +1,7 @@
-"""Matplotlib's figures, made to look the same for every user."""
+"""Matplotlib's figures, made to look the same for every user.
+
+Matplotlib is slow to import, so that is done only within the functions.
+"""
 
 import io
 import warnings
@@ -34,5 +37,5 @@ def plot_svg(draw: Callable[[Any], None]) -> str:
         draw(figure)
         for axes in figure.axes:
             axes.grid(color=_GRID_COLOUR, linewidth=0.5)
-        figure.savefig(text, format="svg", metadata={"Date": None})
+        figure.savefig(text, format="svg", metadata={"Date": None})  # a date would vary the bytes
     return text.getvalue()

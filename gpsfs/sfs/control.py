@@ -1,4 +1,7 @@
-"""The choice between a structure operation and a parameter operation."""
+"""SFS's choice of whether an operation acts on a parent's structure or within a variable.
+
+The two functions are the choices of `FocusRule`, in `engine/stages/breeding.py`.
+"""
 
 import numpy as np
 
@@ -17,5 +20,5 @@ def draw_focus(structure_rate: float, slots: int, stream: Stream) -> Array:
 
 
 def no_focus(slots: int, stream: Stream) -> Array:
-    """The same without SFS: every operation may act anywhere in a tree."""
+    """The rule without SFS, which draws nothing: every operation may act anywhere in a tree."""
     return np.full(slots, Focus.ANYWHERE, np.uint8)

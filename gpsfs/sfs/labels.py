@@ -1,7 +1,12 @@
 """Labels: individuals have the same structure when they have the same label.
 
-The paper's labels follow lineage: a child whose structure was operated on gets a new one.
-Canonical labels are a hash of the structure, so one that is found twice has one label.
+In the paper on SFS (Hu et al., GECCO 2002), labels follow lineage: a child whose structure was
+operated on gets a new one. Canonical labels are a hash of the structure, so one that is found twice
+has one label.
+
+`lineage_labels` and `canonical_labels` are the two choices of `LabelRule`, in
+`engine/stages/scoring.py`. A rule is given both the trees and the inherited labels, and each of
+these two needs only one of them.
 """
 
 import numpy as np
@@ -18,7 +23,10 @@ def fresh_labels(generation: int, individuals: int) -> Array:
 
 
 def composite_labels(generation: int, individuals: int) -> Array:
-    """Further unused labels, for migrants that are put together from several donors' trees."""
+    """A label for each slot, for migrants that are put together from several donors' trees.
+
+    They are negative, so that they can't collide with any of `fresh_labels`.
+    """
     return -1 - fresh_labels(generation, individuals)
 
 

@@ -1,4 +1,4 @@
-"""The keys under `sfs`."""
+"""The keys under `sfs`. The paper that they speak of is Hu et al., GECCO 2002."""
 
 from typing import Literal
 

@@ -4,7 +4,8 @@ Where a structure has N individuals, their adjusted fitness 1 / (1 + f) is divid
 
     penalty = max(1, (N / n_sp) ** alpha)
 
-Selection works on standardized fitness f, which then becomes f * penalty + (penalty - 1).
+So a structure may have `n_sp` individuals before it is penalised. Selection works on standardized
+fitness f, which then becomes f * penalty + (penalty - 1).
 """
 
 import sys
@@ -25,7 +26,7 @@ def shared_pool(
     """Who can be a parent and on what fitness, and the table that the next generation inherits."""
     table, eligible = purge(census, sfs.table_size, subpops)
     if sfs.sharing:
-        n_sp = sfs.n_sp or len(fitness) / sfs.n_s
+        n_sp = sfs.n_sp or (len(fitness) / sfs.n_s)
         fitness = share(fitness, census, n_sp, sfs.alpha)
     return SelectionPool.of(fitness, subpops, eligible), table
 

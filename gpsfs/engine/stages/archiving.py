@@ -27,6 +27,7 @@ class Archiver:
         return archive
 
     def _front(self, before: Front, cohort: Cohort, generation: int) -> Front:
+        """This archiver keeps no front. `FrontArchiver` overrides it."""
         return before
 
 

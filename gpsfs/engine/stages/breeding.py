@@ -24,7 +24,9 @@ def create(settings: SearchSettings, language: Language, scorer: Scorer, generat
     """A whole generation of random individuals, scored, each with a label of its own."""
     stream = Stream(settings.random_seed, generation)
     shape = (settings.multiple.subpops, settings.pop_size)
-    population = initial.create_population(language, settings.init, settings, shape, stream)
+    population = initial.create_population(
+        language, settings.init, limit_settings=settings, shape=shape, stream=stream
+    )
     labels = fresh_labels(generation, settings.individuals)
     return scorer.score(population, labels, slots=np.arange(settings.individuals))
 

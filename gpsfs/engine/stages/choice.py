@@ -31,7 +31,7 @@ Improve: TypeAlias = Callable[[Cohort, History, int], tuple[Cohort, History]]
 class Stages(NamedTuple):
     """The loop's steps. None changes its arguments.
 
-    The first `int` that one takes is the number of the generation that is being made.
+    Where a step takes an `int`, the first such is the number of the generation that is being made.
     """
 
     # Whether to give up on the population, and start afresh.
@@ -98,6 +98,7 @@ def _migration(
 
 def _fitness_rule(settings: SearchSettings, problem: Problem) -> FitnessRule:
     search = settings.search_in_force()
+    # A tuned run selects on the problem's `merit`, even if every price on size is 0.
     if settings.tune.enabled or search.prices_size():
         return Parsimony(search, problem).fitness
     return error_alone

@@ -1,4 +1,7 @@
-"""The stage in which subpopulations exchange individuals, along the routes of `topology.py`."""
+"""The stage in which subpopulations exchange individuals, along the routes of `topology.py`.
+
+An *arrival* is a migrant in its new slot, and its *donors* are those whose trees it has copies of.
+"""
 
 import numpy as np
 
@@ -38,7 +41,7 @@ def migrate(
 def exchange(before: Cohort, routes: list[Route], scorer: Scorer, stream: Stream) -> Cohort:
     """The cohort after all routes, in order. An arrival can't be replaced, but can be sent on."""
     total = len(before.labels)
-    size = scorer.subpop_size
+    subpop_size = scorer.subpop_size
     # An arrival shares its genes with its donor, so only the spans and the columns are copied.
     genes = before.population.genes
     spans = before.population.spans.copy()
@@ -48,18 +51,20 @@ def exchange(before: Cohort, routes: list[Route], scorer: Scorer, stream: Stream
 
     for number, route in enumerate(routes):
         route_stream = stream.for_purpose(Purpose.EXCHANGE).fork(number)
-        slots = _slots_to_replace(route, cohort, has_arrived, size, route_stream.fork(0))
+        slots = _slots_to_replace(route, cohort, has_arrived, subpop_size, route_stream.fork(0))
         arriving_spans = spans[slots]
         for branch, source in enumerate(route.sources, start=1):
             source_stream = route_stream.fork(branch)
-            donors = _select(source.select, cohort, source.subpop, size, route.count, source_stream)
+            donors = _select(
+                source.select, cohort, source.subpop, subpop_size, route.count, source_stream
+            )
             arriving_spans[:, source.trees] = spans[donors][:, source.trees]
 
         population = Population(genes, arriving_spans)
         if route.is_composite:
             labels = composite_labels(stream.generation, total)[slots]
             arrivals = scorer.score(population, labels, slots)
-        else:
+        else:  # there was only one source, whose donors are copied whole
             arrivals = Cohort(population, cohort.scores.take(donors), cohort.labels[donors])
         _overwrite(cohort, slots, arrivals)
         has_arrived[slots] = True
@@ -75,11 +80,11 @@ def _overwrite(cohort: Cohort, slots: Array, arrivals: Cohort) -> None:
 
 
 def _select(
-    method: Selection, cohort: Cohort, subpop: int, size: int, count: int, stream: Stream
+    method: Selection, cohort: Cohort, subpop: int, subpop_size: int, count: int, stream: Stream
 ) -> Array:
-    """The slots of `count` individuals that a method draws from one subpopulation of `size`."""
-    start = subpop * size
-    members = slice(start, start + size)
+    """The slots of `count` individuals that a method draws from one subpopulation."""
+    start = subpop * subpop_size
+    members = slice(start, start + subpop_size)
     population = Population(cohort.population.genes, cohort.population.spans[members])
     pool = SelectionPool.of(cohort.scores.standardized[members], subpops=1)
     pool = pool._replace(sizes=population.sizes(), errors=cohort.scores.errors[members])
@@ -87,19 +92,19 @@ def _select(
 
 
 def _slots_to_replace(
-    route: Route, cohort: Cohort, has_arrived: Array, size: int, stream: Stream
+    route: Route, cohort: Cohort, has_arrived: Array, subpop_size: int, stream: Stream
 ) -> Array:
     """Distinct slots that hold no arrivals, in the order that the route's method draws them.
 
     A method that keeps choosing the same few is given up on, and the rest are taken in order.
     """
-    for draws in (_DRAWS_PER_ARRIVAL * route.count, _DRAWS_PER_MEMBER * size):
-        drawn = _select(route.toselect, cohort, route.to, size, draws, stream)
+    for draws in (_DRAWS_PER_ARRIVAL * route.count, _DRAWS_PER_MEMBER * subpop_size):
+        drawn = _select(route.toselect, cohort, route.to, subpop_size, draws, stream)
         slots = _distinct(drawn[~has_arrived[drawn]])
         if len(slots) >= route.count:
             return slots[: route.count]
 
-    members = np.arange(route.to * size, (route.to + 1) * size)
+    members = np.arange(route.to * subpop_size, (route.to + 1) * subpop_size)
     others = members[~has_arrived[members]]
     return _distinct(np.concatenate([slots, others]))[: route.count]
 

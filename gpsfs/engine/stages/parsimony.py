@@ -2,7 +2,8 @@
 
     merit(error) + price * size + crowding * log2(1 + rank among those of the same size)
 
-where `merit` and `size` are the problem's own, and the best of each size has the rank 0.
+where `Problem.merit` rescales the error and `Problem.sizes` counts the size. The best individual of
+each size has the rank 0.
 """
 
 import numpy as np

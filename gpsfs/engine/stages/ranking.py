@@ -9,7 +9,7 @@ from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.table import Census
 
-# Gives each individual's fitness before sharing. Lower is better.
+# Gives each individual's fitness before SFS shares it within structures. Lower is better.
 FitnessRule: TypeAlias = Callable[[Generation], Array]
 # From that fitness, the census and the number of subpopulations, gives the pool of parents and the
 # structure table that the children inherit.
@@ -28,7 +28,7 @@ class Ranking(NamedTuple):
 def rank(
     fitness_rule: FitnessRule, sharing_rule: SharingRule, subpops: int, parents: Generation
 ) -> Ranking:
-    """Rank a generation by first applying the one rule to it, and then the other."""
+    """Turn a generation's errors into fitness, and share that to get the pool of parents."""
     cohort = parents.cohort
     unshared = fitness_rule(parents)
     pool, table = sharing_rule(unshared, parents.census, subpops)

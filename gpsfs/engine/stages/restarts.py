@@ -9,7 +9,7 @@ def never_stuck(last: Generation) -> bool:
 
 
 def has_lost_patience(patience: int, last: Generation) -> bool:
-    """Whether an unsolved search has not improved for `patience` generations.
+    """Whether an unsolved search has passed no `Milestone` for `patience` generations.
 
     A tenth of the generations so far is added to that, so that later attempts are given longer.
     """

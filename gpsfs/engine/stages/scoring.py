@@ -38,6 +38,7 @@ class Scorer:
 
     def __init__(self, settings: SearchSettings, problem: Problem, team: ThreadTeam) -> None:
         self.subpop_size = settings.pop_size
+        # How many errors by fitness case are kept for each individual.
         self.cases = problem.fitness_cases if settings.selects_on_cases() else 0
         self.label: LabelRule = lineage_labels
         if settings.sfs.labels == "canonical":
@@ -71,7 +72,8 @@ class Scorer:
     def score_uncounted(self, population: Population) -> Scores:
         """The scores of individuals that the run has paid for before."""
         size = len(population.spans)
-        cohort = Cohort(population, Scores.empty(size, self.cases), np.zeros(size, np.int64))
+        labels = np.zeros(size, np.int64)  # any will do, since they only order the work
+        cohort = Cohort(population, Scores.empty(size, self.cases), labels)
         self._evaluate(cohort, np.arange(size))
         return cohort.scores
 

@@ -1,4 +1,7 @@
-"""The stage that decides who makes up the next population."""
+"""The stage that decides who makes up the next population.
+
+A rule takes the arguments that `Stages.survive` gives it, whether it needs them all or not.
+"""
 
 from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.stages.ranking import Ranking

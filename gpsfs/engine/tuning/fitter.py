@@ -1,7 +1,8 @@
 """A batch of fits from start to end: the continuous fit, then rounding to allowed values.
 
 All fits of a batch go forward together, in rounds. In a round the problem gives the residuals and
-the Jacobian of each fit that is still active, and each then takes one step.
+the Jacobian of each fit that is still active, and each then takes one step. `gp/fitting.py` says
+what stages and grids are.
 """
 
 import numpy as np
@@ -68,7 +69,7 @@ class Fitter:
         return self._evaluations
 
     def _fit_final_stage(self, rounds: Array) -> None:
-        """Fit on the last set of residuals. A fit that the problem declines there is done."""
+        """Fit on the last set of residuals. A fit whose residuals are NaN there is not rounded."""
         states = self._fits.states
         active = np.flatnonzero(states["is_feasible"] & (rounds > 0))
         self._converge(active, rounds[active])
@@ -91,7 +92,7 @@ class Fitter:
         constants = self._unknowns.population.genes.constants
         costs = self._fits.states["cost"]
         fit_of_constant = np.repeat(np.arange(len(costs)), self._constant_counts)
-        steps = np.empty(2 * MAX_UNKNOWNS)
+        steps = np.empty(2 * MAX_UNKNOWNS)  # working memory for `step_to_neighbours`
 
         active = np.flatnonzero(self._fits.states["is_feasible"])
         for _ in range(_MOST_NEIGHBOUR_STEPS):
@@ -101,8 +102,9 @@ class Fitter:
                 self._fits, self._unknowns, self._unknown_counts, grids, active, steps
             )
             active = active[:count]
-            self._converge(active, rounds=1)
+            self._converge(active, rounds=1)  # which only evaluates the new values
 
+            # A step that did not help is taken back.
             has_improved = costs < costs_before
             np.copyto(constants, constants_before, where=~has_improved[fit_of_constant])
             active = active[has_improved[active]]
@@ -130,6 +132,7 @@ class Fitter:
         unknowns = self._unknowns
         constants = trial.population.genes.constants
         first_constants = trial.population.spans["first_constant"][:, 0]
+        # A rounded constant has closed bounds too, but `step_to_neighbours` still needs its slope.
         is_held = (unknowns.lower == unknowns.upper) & (unknowns.grids == CONTINUOUS)
         shifted = trial._replace(residuals=np.empty_like(trial.residuals))
 

@@ -42,7 +42,7 @@ _STATE = np.dtype(
 
 
 class StepRules(NamedTuple):
-    """The attributes of these names of the problem's `Fitting`, for compiled code."""
+    """Copies of the problem's `Fitting.stages` and so on, in a form that kernels can read."""
 
     stages: int
     longest_step: float
@@ -128,16 +128,16 @@ def _take_in_residuals(fits: Fits, trial: Trial, fit: int, constants: Array) -> 
 
 @inlined
 def _form_normal_equations(
-    fits: Fits, fit: int, residuals: Array, jacobian: Array, unknowns: int
+    fits: Fits, fit: int, residuals: Array, jacobian: Array, unknown_count: int
 ) -> None:
     """Fill a fit's J'r and the upper triangle of its J'J, `WIDTH` columns at a time."""
-    for start in range(0, unknowns, WIDTH):
+    for start in range(0, unknown_count, WIDTH):
         gradient = broadcast(0.0)
         for row in range(len(residuals)):
             gradient = gradient + load(jacobian[row], start) * residuals[row]
         store(fits.gradients[fit], start, gradient)
 
-        for unknown in range(min(start + WIDTH, unknowns)):
+        for unknown in range(min(start + WIDTH, unknown_count)):
             products = broadcast(0.0)
             for row in range(len(residuals)):
                 products = products + load(jacobian[row], start) * jacobian[row, unknown]
@@ -183,21 +183,21 @@ def _note_progress(state: Any) -> None:
 
 @inlined
 def _solve_for_step(
-    fits: Fits, fit: int, bounds: tuple[Array, Array], is_unscaled: bool, unknowns: int
+    fits: Fits, fit: int, bounds: tuple[Array, Array], is_unscaled: bool, unknown_count: int
 ) -> None:
     """Fill `fits.step` with the solution of a fit's damped normal equations.
 
-    D is the diagonal of J'J if the unknowns differ in their units, and else its largest entry.
+    D is the diagonal of J'J if the unknowns differ in scale, and else its largest entry.
     """
     lower, upper = bounds
     normal = fits.normals[fit]
     gradient = fits.gradients[fit]
     largest_diagonal = 0.0
-    for index in range(unknowns):
+    for index in range(unknown_count):
         largest_diagonal = max(largest_diagonal, normal[index, index])
 
-    for index in range(unknowns):
-        for start in range(_block_start(index), unknowns, WIDTH):
+    for index in range(unknown_count):
+        for start in range(_block_start(index), unknown_count, WIDTH):
             store(fits.matrix[index], start, load(normal[index], start))
         downhill_bound = lower[index] if gradient[index] > 0 else upper[index]
         if fits.points[fit, index] == downhill_bound:
@@ -208,7 +208,7 @@ def _solve_for_step(
         fits.step[index] = -gradient[index]
 
     least_pivot = _LEAST_UNSCALED_PIVOT if is_unscaled else _LEAST_DAMPING * largest_diagonal
-    _solve(fits.matrix, fits.step, unknowns, least_pivot)
+    _solve(fits.matrix, fits.step, unknown_count, least_pivot)
 
 
 @inlined

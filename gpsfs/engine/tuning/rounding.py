@@ -1,7 +1,7 @@
-"""The moves of the search among allowed values that follows a fit, as in a series of resistors.
+"""Moving fitted constants to allowed values, such as those of a standard series of resistors.
 
-They are chosen with no evaluation, on the fit's normal equations. With g = J'r and N = J'J, moving
-unknown i by a, and unknown j by b, changes the cost by about
+The moves are chosen with no evaluation, on the normal equations of `marquardt.py`. With g = J'r and
+N = J'J, moving unknown i by a, and unknown j by b, changes the cost by about
 
     a (2 g[i] + a N[i, i])  +  b (2 (g[j] + a N[i, j]) + b N[j, j])
 

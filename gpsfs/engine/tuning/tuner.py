@@ -20,7 +20,8 @@ from gpsfs.sfs.table import Census, take_census
 
 _FIT_COUNTS = "memory"  # their name in the `ImproverState`, and so in checkpoints
 _BATCH_RESIDUALS = 200_000  # bounds the memory of the Jacobians
-# Candidates come in order of merit, and so of cost. Taking every seventh evens out threads' work.
+# Candidates come best first, and neighbours tend to take equally long to fit. Working through every
+# seventh gives each thread a mix.
 _STRIDE = 7
 
 
@@ -69,7 +70,7 @@ class Tuner:
         fitness = children.scores.standardized
         census = take_census(history.table, children.labels, fitness, generation)
         candidates = self._choose(children, census, fit_counts)
-        # Those that turn out to be known structures count as fitted, so are not chosen again.
+        # Even those that are dropped as repeats count as fitted, so that they are not chosen again.
         fitted_labels = children.labels[candidates.slots]
         candidates = self._without_repeats(children, candidates, fit_counts)
 
@@ -141,6 +142,7 @@ class Tuner:
 
     def _with_fitted(self, cohort: Cohort, slots: Array, fitted: Cohort) -> Cohort:
         """A fitted individual takes its slot if it is within the limits, and no worse."""
+        # An error within the tolerance counts as no worse, even if the old one was lower still.
         good_enough = np.maximum(cohort.scores.standardized[slots], self._problem.tolerance())
         is_no_worse = fitted.scores.standardized <= good_enough
         kept = np.flatnonzero(is_no_worse & self._limits.allow(fitted.population))

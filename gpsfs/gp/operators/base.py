@@ -1,7 +1,7 @@
 '''What an operator is, and how to add one.
 
 An operator is a class whose fields are its options, and whose `prepare` returns the kernel that
-makes its children. Here is a whole mutation, which replaces a subtree by the lowest one possible:
+makes its children. Here is a whole mutation, which replaces a subtree by the shallowest possible:
 
     from functools import partial
 
@@ -12,7 +12,7 @@ makes its children. Here is a whole mutation, which replaces a subtree by the lo
     from gpsfs.jit.policy import inlined, kernel
 
     class Shrink(PointOperator):
-        """A subtree gives way to a terminal, or to the lowest subtree of its type."""
+        """A subtree gives way to a terminal, or to the shallowest subtree of its type."""
 
         name = "shrink"
 
@@ -24,13 +24,18 @@ makes its children. Here is a whole mutation, which replaces a subtree by the lo
         mutate_each(options, context, buffers, jobs, try_to_shrink, settings=None)
 
     @inlined
-    def try_to_shrink(context, buffers, site, settings):
-        request = growth_request_at(context, site)
+    def try_to_shrink(context, buffers, target, settings):
+        request = growth_request_at(context, target)
         ramp = GrowthRamp(least_depth=0, greatest_depth=0, chance_of_full=0.0)
         new = grow(context.grammar, request, ramp, buffers.growth, buffers.rng)
         if is_empty(new):
             return False
-        return replace_subtree(context, buffers, site.slot, site.point, new)
+        return replace_subtree(context, buffers, target.slot, target.point, new)
+
+`context` is what all threads share, such as the parents, and `buffers` is one thread's working
+memory; both are in `context.py`. `mutate_each` picks a point for each job, and calls
+`try_to_shrink` with a `target`, which is that point and the child's slot. It also passes on
+`settings`, the mutation's own options, of which this one has none.
 
 The kernel is compiled by numba, so it keeps to loops, numbers, arrays and `@inlined` functions,
 and allocates nothing. `parents.py` has the functions that read a parent.
@@ -86,11 +91,13 @@ class Operator(Method):
     def prepare(self, language: Language) -> OperatorKernel:
         """The function that makes the children. Raises ValueError if an option suits no tree.
 
-        Several threads call that function at once, each with some of the jobs, and perhaps twice
-        with the same ones. It must fill every slot of every job, through `copy_parent` or
-        `replace_subtree`, but none past the end of the job's subpopulation. For a run to be
-        repeatable, it calls `begin_operation` for each job that is more than a copy, and draws
-        only from `buffers.rng`. `mutate_each` sees to all of this for a mutation.
+        Several threads call that function at once, each with some of the jobs. If the children
+        outgrow their arrays, the breeder enlarges those and has all the jobs done again.
+
+        The function must fill every slot of every job, through `copy_parent` or `replace_subtree`,
+        but none past the end of the job's subpopulation. For a run to be repeatable, it calls
+        `begin_operation` for each job that is more than a copy, and draws only from `buffers.rng`.
+        `mutate_each` sees to all of this for a mutation.
         """
 
 
@@ -134,6 +141,7 @@ class PointOperator(Operator):
     def point_options(self, language: Language) -> PointOptions:
         """These options for a kernel. Raises ValueError if they weigh trees that don't exist."""
         tree_weights = self._tree_weights(len(language.trees))
+        # Trees with the same primitives are of one family, and only they can swap subtrees.
         families = language.grammar.families
         can_swap = np.equal.outer(families, families)  # [tree, other tree]
         return PointOptions(

@@ -1,8 +1,8 @@
 """Writing a child from within an operator's kernel.
 
 A child is a copy of a parent, or a copy in which one subtree is replaced. Either way its genes go
-to the thread's cursor, and its spans and its lineage to its slot. A slot that is written twice
-holds the second child.
+to the thread's *cursor*, the next free place in its part of the children's genes. Its spans and its
+lineage go to its slot. A slot that is written twice holds the second child.
 """
 
 from gpsfs.gp.growth import Subtree
@@ -90,7 +90,8 @@ def _write_tree(
 ) -> None:
     """Write one tree of a child, whose genes are the parts one after another.
 
-    The span is filled and the cursor advances even if there is no room for the genes.
+    The span is filled and the cursor advances even if there is no room for the genes, so that the
+    breeder learns how much room is needed.
     """
     size = 0
     constants = 0

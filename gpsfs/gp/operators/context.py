@@ -43,7 +43,7 @@ class BreedingBuffers(NamedTuple):
     """One thread's working memory."""
 
     cursor: Array  # a single _CURSOR record
-    rng: Array
+    rng: Array  # a generator of `randomness.py`
     variable_counts: Array  # [tree]: of the parent in which a variable is being chosen
     parent_cache: ParentCache
     growth: GrowthBuffers  # where an operator builds a new subtree

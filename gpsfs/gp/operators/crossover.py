@@ -66,7 +66,8 @@ def _cross_all(
 ) -> None:
     """Fill the two slots of each job with its children, or with copies where there are none."""
     for job, slot in enumerate(jobs.slots):
-        # In a subpopulation's last slot, the second child is written and the first replaces it.
+        # A job in a subpopulation's last slot has room for one child. Both are then written to
+        # that slot, and the first child stays because `_cross` writes it last.
         has_two_slots = (slot + 1) % context.subpop_size != 0
         mating = _Mating(
             mother=jobs.parents[job, 0],

@@ -6,7 +6,7 @@ from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import OperatorKernel, PointOperator
 from gpsfs.gp.operators.children import copy_parent, replace_subtree
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
-from gpsfs.gp.operators.mutation_loop import MutationSite, mutate_each
+from gpsfs.gp.operators.mutation_loop import MutationTarget, mutate_each
 from gpsfs.gp.operators.parents import Point, parent_tree, subtree_at, type_at
 from gpsfs.gp.operators.points import NOT_FOUND, PointOptions
 from gpsfs.gp.randomness import one_in
@@ -32,17 +32,17 @@ def _hoist_all(
 
 @inlined
 def _try_to_hoist(
-    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, _: None
+    context: BreedingContext, buffers: BreedingBuffers, target: MutationTarget, _settings: None
 ) -> bool:
-    """Write a child with a descendant moved up to the site. Returns False if none has its type."""
-    descendant = _pick_descendant(context, buffers, site.point)
+    """Write a child with a descendant moved up to the target. False if none has its type."""
+    descendant = _pick_descendant(context, buffers, target.point)
     if descendant.node == NOT_FOUND:
         return False
 
     hoisted = subtree_at(context, buffers, descendant)
-    if not replace_subtree(context, buffers, site.slot, site.point, hoisted):
-        # The parent itself is over max_nodes, as one that an exchange has put together can be.
-        copy_parent(context, buffers, site.slot, site.point.individual)
+    if not replace_subtree(context, buffers, target.slot, target.point, hoisted):
+        # The parent itself is over max_nodes, as a composite migrant can be.
+        copy_parent(context, buffers, target.slot, target.point.individual)
     return True
 
 

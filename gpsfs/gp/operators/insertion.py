@@ -15,15 +15,15 @@ from gpsfs.gp.language import FREE_ROOT, Grammar, Language, count_choices
 from gpsfs.gp.operators.base import OperatorKernel, PointOperator
 from gpsfs.gp.operators.children import replace_subtree
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
-from gpsfs.gp.operators.mutation_loop import MutationSite, growth_request_at, mutate_each
+from gpsfs.gp.operators.mutation_loop import MutationTarget, growth_request_at, mutate_each
 from gpsfs.gp.operators.parents import subtree_at
 from gpsfs.gp.operators.points import NOT_FOUND, PointOptions
 from gpsfs.gp.population import Genes, put_genes
 from gpsfs.gp.randomness import one_in
 from gpsfs.jit.policy import Array, inlined, kernel
 
-# Grows a terminal, or for a type that has none, a subtree that is as low as possible.
-_LOWEST = GrowthRamp(least_depth=0, greatest_depth=0, chance_of_full=0.0)
+# Grows a terminal, or for a type that has none, a subtree that is as shallow as possible.
+_SHALLOWEST = GrowthRamp(least_depth=0, greatest_depth=0, chance_of_full=0.0)
 
 
 class Insertion(PointOperator):
@@ -45,15 +45,15 @@ def _insert_all(
 
 @inlined
 def _try_to_insert(
-    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, _: None
+    context: BreedingContext, buffers: BreedingBuffers, target: MutationTarget, _settings: None
 ) -> bool:
-    """Write a child with a new function above the site, and return whether there was one."""
-    old = subtree_at(context, buffers, site.point)
-    request = growth_request_at(context, site)
+    """Write a child with a new function above the target, and return whether there was one."""
+    old = subtree_at(context, buffers, target.point)
+    request = growth_request_at(context, target)
     new = _wrap_in_function(context.grammar, request, old, buffers.growth, buffers.rng)
     if is_empty(new):
         return False
-    return replace_subtree(context, buffers, site.slot, site.point, new)
+    return replace_subtree(context, buffers, target.slot, target.point, new)
 
 
 @inlined
@@ -86,7 +86,7 @@ def _wrap_in_function(
         else:
             argument_type = grammar.argument_types[function, argument]
             wanted = GrowthRequest(request.primitive_set, argument_type, FREE_ROOT, nodes_left)
-            part = grow(grammar, wanted, _LOWEST, GrowthBuffers(unused, buffers.pending), rng)
+            part = grow(grammar, wanted, _SHALLOWEST, GrowthBuffers(unused, buffers.pending), rng)
             if is_empty(part):
                 return no_subtree(buffers)
 

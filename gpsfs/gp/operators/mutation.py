@@ -9,7 +9,7 @@ from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import OperatorKernel, PointOperator
 from gpsfs.gp.operators.children import replace_subtree
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
-from gpsfs.gp.operators.mutation_loop import MutationSite, growth_request_at, mutate_each
+from gpsfs.gp.operators.mutation_loop import MutationTarget, growth_request_at, mutate_each
 from gpsfs.gp.operators.points import PointOptions
 from gpsfs.jit.policy import inlined, kernel
 
@@ -40,11 +40,11 @@ def _mutate_all(
 
 @inlined
 def _try_random_subtree(
-    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, ramp: GrowthRamp
+    context: BreedingContext, buffers: BreedingBuffers, target: MutationTarget, ramp: GrowthRamp
 ) -> bool:
-    """Write a child with a random subtree at the site, and return whether it was within limits."""
-    request = growth_request_at(context, site)
+    """Write a child with a random subtree at the target. False if it would break a limit."""
+    request = growth_request_at(context, target)
     new = grow(context.grammar, request, ramp, buffers.growth, buffers.rng)
     if is_empty(new):
         return False
-    return replace_subtree(context, buffers, site.slot, site.point, new)
+    return replace_subtree(context, buffers, target.slot, target.point, new)

@@ -2,11 +2,11 @@
 
 A mutation supplies only its *attempt*, an `@inlined` function
 
-    attempt(context, buffers, site, settings) -> bool
+    attempt(context, buffers, target, settings) -> bool
 
-which either fills `site.slot`, usually with a child that is changed at `site.point`, and returns
-True, or writes nothing and returns False. With `keep_trying`, False leads to another attempt at a
-new point. `base.py` has a complete example.
+which either fills `target.slot`, usually with a child that is changed at `target.point`, and
+returns True, or writes nothing and returns False. With `keep_trying`, False leads to another
+attempt at a new point. `base.py` has a complete example.
 """
 
 from collections.abc import Callable
@@ -31,7 +31,7 @@ from gpsfs.gp.randomness import weighted
 from gpsfs.jit.policy import inlined
 
 
-class MutationSite(NamedTuple):
+class MutationTarget(NamedTuple):
     """Where one attempt at a mutation acts."""
 
     slot: int  # that the child is to fill
@@ -40,7 +40,7 @@ class MutationSite(NamedTuple):
 
 
 _Settings = TypeVar("_Settings")
-Attempt: TypeAlias = Callable[[BreedingContext, BreedingBuffers, MutationSite, _Settings], bool]
+Attempt: TypeAlias = Callable[[BreedingContext, BreedingBuffers, MutationTarget, _Settings], bool]
 
 
 @inlined
@@ -70,8 +70,8 @@ def mutate_each(
             point = pick_point(context, buffers, query)
             if point.node == NOT_FOUND:
                 break
-            site = MutationSite(slot, point, _primitive_set(focus, point.tree))
-            is_written = attempt(context, buffers, site, settings)
+            target = MutationTarget(slot, point, _primitive_set(focus, point.tree))
+            is_written = attempt(context, buffers, target, settings)
             if is_written:
                 break
 
@@ -80,13 +80,13 @@ def mutate_each(
 
 
 @inlined
-def growth_request_at(context: BreedingContext, site: MutationSite) -> GrowthRequest:
-    """What a new subtree must be like to stand at a site."""
+def growth_request_at(context: BreedingContext, target: MutationTarget) -> GrowthRequest:
+    """What a new subtree must be like to stand at a target."""
     return GrowthRequest(
-        primitive_set=site.primitive_set,
-        type=type_at(context, site.point),
+        primitive_set=target.primitive_set,
+        type=type_at(context, target.point),
         root=FREE_ROOT,
-        max_nodes=context.limits.tree_nodes[site.point.tree],
+        max_nodes=context.limits.tree_nodes[target.point.tree],
     )
 
 

@@ -1,4 +1,4 @@
-"""The facts about their nodes, kept for the parents that one thread has met.
+"""A cache of the `NodeFacts` of the parents that one thread has met.
 
 Good parents are chosen many times in a generation, and so each of their trees is analysed only
 once. The results lie one after another in long arrays. To empty the cache takes no work but to
@@ -63,7 +63,7 @@ def _clear(state: Array) -> None:
 def make_room(cache: ParentCache, spans: Array, parents: Array) -> None:
     """Empty the cache unless the listed parents fit. Call it before an operation, never within.
 
-    Their real sizes count, since an exchange can put together an individual that is over the limit.
+    Their real sizes count, since a composite migrant can be over the limit on nodes.
     """
     needed = 0
     for parent in parents:

@@ -7,7 +7,7 @@ from gpsfs.gp.language import Grammar, Language, count_choices
 from gpsfs.gp.operators.base import OperatorKernel, PointOperator
 from gpsfs.gp.operators.children import replace_subtree
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
-from gpsfs.gp.operators.mutation_loop import MutationSite, mutate_each
+from gpsfs.gp.operators.mutation_loop import MutationTarget, mutate_each
 from gpsfs.gp.operators.parents import subtree_at
 from gpsfs.gp.operators.points import NOT_FOUND, PointOptions
 from gpsfs.gp.population import Genes, put_genes
@@ -34,17 +34,17 @@ def _change_one_node_of_all(
 
 @inlined
 def _try_to_change_node(
-    context: BreedingContext, buffers: BreedingBuffers, site: MutationSite, _: None
+    context: BreedingContext, buffers: BreedingBuffers, target: MutationTarget, _settings: None
 ) -> bool:
-    """Write a child with another primitive at the site, and return whether there was one."""
-    old = subtree_at(context, buffers, site.point)
+    """Write a child with another primitive at the target, and return whether there was one."""
+    old = subtree_at(context, buffers, target.point)
     old_root = old.genes.opcodes[0]
-    new_root = _pick_substitute(context.grammar, site.primitive_set, old_root, buffers.rng)
+    new_root = _pick_substitute(context.grammar, target.primitive_set, old_root, buffers.rng)
     if new_root == NOT_FOUND:
         return False
 
     new = _copy_with_root(context.grammar, buffers, old, new_root)
-    return replace_subtree(context, buffers, site.slot, site.point, new)
+    return replace_subtree(context, buffers, target.slot, target.point, new)
 
 
 @inlined

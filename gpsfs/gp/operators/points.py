@@ -7,8 +7,8 @@ Where the point may lie depends on the operation's `Focus`, which SFS draws:
     PARAMETER    in one of the parent's variables, each of which is equally likely
 
 Within that region, as in lil-gp, it is first drawn whether the node is to be a function or a leaf,
-and then one such node uniformly. If there is none, a node of the other kind will do. A prescribed
-root is never chosen.
+and then one such node uniformly. If there is none, a node of the other kind will do. A root that
+the language prescribes, by `Tree.root`, is never chosen.
 """
 
 from enum import IntEnum
@@ -58,8 +58,8 @@ class PointQuery(NamedTuple):
 class _SearchedTree(NamedTuple):
     """The tree in which a node is drawn."""
 
-    opcodes: Array
-    opcode_table: Array
+    opcodes: Array  # [node]
+    opcode_table: Array  # [opcode]: what is known of the primitive; see `Grammar.opcodes`
     nodes: NodeFacts
 
 
@@ -179,5 +179,5 @@ def _is_wanted(tree: _SearchedTree, node: int, wanted: _NodeFilter) -> bool:
     role = tree.nodes.roles[node]
     has_kind = wanted.functions if primitive.arity > 0 else wanted.leaves
     has_type = wanted.type == ANY_TYPE or primitive.type == wanted.type
-    has_role = role != Role.FIXED if wanted.role == _ANY_ROLE else role == wanted.role
+    has_role = (role != Role.FIXED) if wanted.role == _ANY_ROLE else (role == wanted.role)
     return bool(has_kind and has_type and has_role)

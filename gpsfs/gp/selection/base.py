@@ -62,9 +62,8 @@ class SelectionPool(NamedTuple):
 class Selection(Method):
     """A way to choose individuals. A subclass sets `name`, and defines `select`."""
 
-    needs_cases: ClassVar[bool] = (
-        False  # whether it reads `SelectionPool.errors`, which are costly to keep
-    )
+    # Whether it reads `SelectionPool.errors`, which are costly to keep.
+    needs_cases: ClassVar[bool] = False
 
     @abstractmethod
     def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:

@@ -1,7 +1,7 @@
 """Greedy over-selection: roulette-wheel selection that favours a top group.
 
 The top group is the best individuals of a subpopulation, which together hold the share `cutoff` of
-its adjusted fitness. With a for an individual's adjusted fitness and p for `proportion`, the
+its adjusted fitness. If `a` is an individual's adjusted fitness and `p` is `proportion`, the
 weights are
 
                           in the top group         among the others

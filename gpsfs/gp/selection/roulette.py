@@ -11,8 +11,9 @@ from gpsfs.gp.randomness import Stream, integer_below, new_generator, start_gene
 from gpsfs.gp.selection.base import Selection, SelectionPool
 from gpsfs.jit.policy import Array, inlined, kernel
 
-# Inverse weights have no bound. Once scaled, even the largest float is far below the weight of an
-# invalid individual, and the weights of a whole population of those still have a finite sum.
+# The inverse of an invalid individual's adjusted fitness is infinite, so it gets a fixed weight,
+# of which a whole population still has a finite sum. All other inverses are scaled down, so that
+# even the largest float stays far below that weight.
 _INVERSE_SCALE = 1e-30
 _INVERSE_WEIGHT_OF_INVALID = 1e298
 
