@@ -9,6 +9,6 @@ Start with `eigenvalue.py` or `filter.py`, the two problems. They put these fold
     fitting/     the residuals by which a circuit's values are fitted to a goal
     exports/     a circuit as text, as a netlist and as pictures
 
-`problem.py` and `settings.py` have what the two problems share. `eigenvalue_advice.py` explains
-an unsolved run, and `part_tolerance.py` tries a design with inexact parts.
+`problem.py` and `growth/settings.py` have what the two problems share. `eigenvalue_advice.py`
+explains an unsolved run, and `part_tolerance.py` tries a design with inexact parts.
 """

@@ -1,4 +1,7 @@
-"""The paper's problem: a circuit with given eigenvalues."""
+"""The search for a circuit with given eigenvalues, which are called the targets.
+
+This is the problem of "the paper", in which Hu et al. introduced SFS; see docs/paper.md.
+"""
 
 import math
 from typing import Any
@@ -36,8 +39,8 @@ from gpsfs.gp.population import Population, fetch_ahead
 from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
 from gpsfs.jit.policy import Array, kernel
 
-_EXACT_TOLERANCE = 1e-9
-_SERIES_TOLERANCE = 1e-2
+_EXACT_TOLERANCE = 1e-9  # the default where a part may have any value
+_SERIES_TOLERANCE = 1e-2  # and where values come from a series such as E12
 _CACHED_SCORES = 2**14  # for each thread
 
 
@@ -139,11 +142,11 @@ class Eigenvalue(CircuitProblem):
     def advise(self, graph: BondGraph) -> list[str]:
         order, values = eigenvalues(graph.network())
         outcomes = target_outcomes(self.goal, values)
-        lack = shortfall(outcomes, order, self.goal.tolerance)
+        diagnosis = shortfall(outcomes, order, self.goal.tolerance)
         cause = obstacle(self.settings, self.settings.targets)
         if cause is not None:
-            return [lack, cause]
-        return [lack, *self._remedies(graph, outcomes)]
+            return [diagnosis, cause]
+        return [diagnosis, *self._remedies(graph, outcomes)]
 
     def _remedies(self, graph: BondGraph, outcomes: list[TargetOutcome]) -> list[str]:
         """What to try where nothing rules a solution out."""
@@ -191,6 +194,7 @@ class TunedEigenvalue(Eigenvalue):
 
 
 def _as_list(value: complex) -> list[float]:
+    """A complex number in the form that JSON can hold."""
     return [value.real, value.imag]
 
 

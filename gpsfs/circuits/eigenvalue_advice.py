@@ -1,4 +1,8 @@
-"""Why an eigenvalue design is not solved, and what to run next."""
+"""Why a circuit does not have the target eigenvalues, and what to run next.
+
+A *miss* is an eigenvalue's distance from its target, relative to the target; see `goals/misses.py`.
+A design's *order* is how many eigenvalues it has.
+"""
 
 import hashlib
 import json
@@ -89,6 +93,7 @@ def _as_text(value: Any) -> str:
     if not isinstance(value, dict):
         return str(value)
 
+    # A key that goes by the kind of part, such as `app.series`, can then be written just once.
     is_same_for_each_kind = len(value) == len(ADDABLE) and len(set(value.values())) == 1
     if is_same_for_each_kind:
         return str(next(iter(value.values())))

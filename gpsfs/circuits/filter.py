@@ -1,4 +1,8 @@
-"""The filter problem: a circuit whose gain stays within a mask."""
+"""The filter problem: a circuit whose gain stays within a mask.
+
+A mask is a list of bands of frequencies, each with a floor for the gain, a ceiling, or both. A
+band's violation is by how many dB the gain leaves those limits at most.
+"""
 
 import math
 from typing import Any, ClassVar
@@ -49,7 +53,7 @@ class Filter(CircuitProblem):
 
     def __init__(self, settings: FilterSettings, seed: int) -> None:
         super().__init__(settings, seed)
-        self.bands = mask_array(settings.bands)
+        self.bands = mask_array(settings.bands)  # in rad/s, whereas users write and read Hz
 
     def evaluator(self) -> Evaluator:
         given_output = self.development.embryo.output_index()

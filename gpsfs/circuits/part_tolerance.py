@@ -1,4 +1,7 @@
-"""How a design fares when its parts are not exact: a Monte Carlo estimate of its yield."""
+"""How a design fares when its parts are not exact: a Monte Carlo estimate of its yield.
+
+The yield is the share of the circuits built from such parts that still meet the goal.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -44,7 +47,7 @@ def estimate_yield(
     if not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"the number of samples is from 1 to {MAX_SAMPLES:,}")
 
-    exact = set(embryo.nodes)
+    exact = set(embryo.nodes)  # a replaced part has a new value or kind, so it is not among them
     rng = np.random.default_rng(seed)
     errors = np.empty(samples)
     solved = 0

@@ -1,4 +1,7 @@
-"""What the circuit problems have in common: how trees become designs, and how those are shown."""
+"""What the circuit problems have in common: how trees become designs, and how those are shown.
+
+A *design* is a circuit as users get it: a tidied bond graph with named parts.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
@@ -100,6 +103,7 @@ class CircuitProblem(Problem):
         added = self.added_parts(graph)
         results["hits"] = hits
         results["parts"] = len(added)
+        # A design from a file may have kinds or values that these settings don't allow.
         unavailable = [part.id for part in added if not self.settings.offers(part)]
         if unavailable:
             results["unavailable_parts"] = unavailable
@@ -143,7 +147,7 @@ class CircuitProblem(Problem):
             "design": lambda graph: self.describe_design(graph).files[DESIGN_FILE],
             "spice": lambda graph: netlist(graph, *self.frequency_range()),
             "statespace": _state_space_json,
-            "bom": lambda graph: parts_list(graph, embryo, domain),
+            "bom": lambda graph: parts_list(graph, embryo, domain),  # the bill of materials
             "dot": lambda graph: to_dot(bond_graph_diagram(graph)),
             "svg": lambda graph: to_svg(bond_graph_diagram(graph)),
             "schematic": lambda graph: _schematic_svg(graph, domain),

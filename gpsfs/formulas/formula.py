@@ -21,9 +21,9 @@ _FEWEST_DIGITS = 6
 _EXACT_DIGITS = 17  # so many tell any two floats apart
 _RELIABLE_DIGITS = 12  # of a number that comes from sums over many rows
 _NEGLIGIBLE_OFFSET = 1e-11  # as a share of the targets' spread
-_CONSTANT_IN_TREE = re.compile(r"(?<= )-?\d[^ )]*")  # a word that starts as a number does
+_CONSTANT_IN_TREE = re.compile(r"(?<= )-?\d[^ )]*")  # such as -0.5 or 1e-07, after a space
 
-Folded = TypeVar("Folded")
+Folded = TypeVar("Folded")  # the form that `Formula.fold` builds, such as text
 
 
 class FormulaInput(NamedTuple):

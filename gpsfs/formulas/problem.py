@@ -36,7 +36,7 @@ from gpsfs.presentation.plots import plot_svg
 _MOST_FITNESS_CASES = 1024  # for lexicase selection; the rows of a larger table share cases
 
 # A formula is shown with so many digits that rounding moves its values, on some of the rows, by
-# less than a part of its own error. An exact formula may move by a share of the targets' spread.
+# less than a twentieth of its own error. An exact one may move by a share of the targets' spread.
 _ROWS_TO_CHOOSE_DIGITS = 500
 _ERROR_OVER_ROUNDING = 20
 _ROUNDING_SHARE_OF_SPREAD = 1e-5

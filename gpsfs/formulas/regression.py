@@ -55,8 +55,9 @@ class TableRegression(FormulaProblem):
 
     def choose_answer(self, front: Sequence[FrontEntry]) -> Population:
         """The smallest solution, or else the formula with the least description length."""
-        if self._is_true_solution(front[-1]):
-            return front[-1].individual
+        most_accurate = front[-1]
+        if self._is_true_solution(most_accurate):
+            return most_accurate.individual
 
         candidates = [entry.individual for entry in front]
         constant = self._best_constant()
@@ -79,7 +80,7 @@ class TableRegression(FormulaProblem):
     def _best_constant(self) -> Population | None:
         """The constant with the least loss, if it is worth adding to the candidates.
 
-        The front lacks it, since with scaling any input does a little better at that size.
+        The front lacks it, since with linear scaling an input alone is as small, and a bit closer.
         """
         targets = self.cases.unpadded_targets()
         if not self.settings.use_ercs or targets.min() == targets.max():

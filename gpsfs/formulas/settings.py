@@ -28,7 +28,7 @@ def _parse_functions(value: object) -> list[str]:
     names = {_main_name(word.lower()) for word in parse_words(value)}
     unknown = names - FUNCTIONS.keys()
     if unknown or not names:
-        wrong = min(unknown, default="")
+        wrong = min(unknown, default="")  # the same one each time, or "" if none was listed
         raise ValueError(f"expected some of {' '.join(FUNCTIONS)}, not {quoted(wrong)}")
     return [name for name in FUNCTIONS if name in names]
 

@@ -2,6 +2,8 @@
 
 Each of the 2,048 settings of the lines is a case. The primitives work on 64 cases at once: a word
 is an integer that has a line's value in each of those cases, one in each bit.
+
+`program` is an evolved tree, and `program.map(inputs)` gives its output for each row of `inputs`.
 """
 
 from typing import Any

@@ -72,7 +72,10 @@ class Quartic(FormulaProblem):
 
 
 class RegressionKind:
-    """The `ProblemKind` named `regression`, which makes one of two problems."""
+    """What `problem: regression` names. It stands in for a `Problem` class, and makes one of two.
+
+    `ProblemKind` in `gp/problem.py` says what such a stand-in needs.
+    """
 
     settings_model = RegressionSettings
     files = Quartic.files  # which include those of a table's run

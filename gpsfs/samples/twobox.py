@@ -1,6 +1,8 @@
 """Koza's two boxes: find the difference of their volumes, L0*W0*H0 - L1*W1*H1, from ten cases.
 
 The same product occurs twice, so an ADF of three arguments can compute both volumes.
+
+`program` is an evolved individual, and `program.map(sides)` gives its output for each row of sides.
 """
 
 from typing import Annotated, Any

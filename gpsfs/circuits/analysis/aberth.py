@@ -4,7 +4,8 @@ Each approximation z takes a Newton step on p with all other approximations divi
 
     z -= 1 / (p'(z) / p(z) - sum(1 / (z - other)))
 
-So the approximations repel each other, and each finds a root of its own.
+So the approximations repel each other, and each finds a root of its own. They move a *block* at a
+time, which has one of them in each lane. Lanes beyond the last root are *spare*.
 """
 
 from typing import NamedTuple
@@ -60,9 +61,10 @@ def load_roots(roots: Roots, start: int) -> ComplexLanes:
 def deflate(
     log_derivative: ComplexLanes, z: ComplexLanes, roots: Roots, count: int
 ) -> tuple[ComplexLanes, Lanes]:
-    """Turn p'(z) / p(z) into that of p with the first `count` roots divided out, but for z itself.
+    """Turn p'(z) / p(z) into the same ratio for p with the first `count` roots divided out.
 
-    Also returns the crowding at z: the sum of its inverse squared distances to them and to 0.
+    A root that equals z is skipped. Also returns the crowding at z: the sum of its inverse squared
+    distances to the other roots and to 0.
     """
     crowding = 1.0 / squared_magnitude(z)
     for other in range(count):

@@ -2,7 +2,7 @@
 
 The polynomial's coefficients are cheap to evaluate, but lose the roots of identical branches and
 of widely spread values. They only bring the roots close; those are always finished on the
-continued fraction, which is as well conditioned as the circuit itself.
+continued fraction of `fraction.py`, which is as well conditioned as the circuit itself.
 """
 
 from typing import NamedTuple
@@ -22,13 +22,15 @@ from gpsfs.circuits.analysis.term_values import empty_term_values, evaluate_term
 from gpsfs.jit.lanes import WIDTH, ComplexLanes, aligned_zeros, store, where
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
-# A root's error is about the cube of the tolerance; see `aberth_step`. A sweep moves each once.
+# A root's error is about the cube of the tolerance; see `aberth_step`. A sweep moves every root
+# once. The rough sweeps work on the polynomial, and the fine ones on the fraction.
 _ROUGH_TOLERANCE = 2e-2
 _ROUGH_SWEEPS = 30
 _FINE_TOLERANCE = 3e-5
 _FINE_SWEEPS = 5000
 
-# How far from a cluster of roots, relative to their size, their surplus is looked for.
+# The surplus of a repeated root is how many more approximations it has drawn than its multiplicity.
+# It is measured at these distances from the root, relative to the root's size.
 _PROBE_DISTANCES = (1e-11, 1e-8, 1e-5, 1e-2)
 _LEAST_SURPLUS = 0.7  # it is a whole number, but for the pull of other roots nearby
 # Where a surplus root starts again, relative to its size: a passive circuit has no root there.
@@ -60,9 +62,10 @@ class EigenvalueSolver(NamedTuple):
 
 
 def eigenvalues(network: Array, max_order: int = 1000) -> tuple[int, Array]:
-    """The order of a graph, and its eigenvalues in exact conjugate pairs, slowest first.
+    """A graph's order, which is how many eigenvalues it has, and those eigenvalues.
 
-    None are listed above `max_order`, or where floats can't hold them.
+    They come in exact conjugate pairs, the slowest first. The array is empty if the order is above
+    `max_order`, or if floats can't hold them.
     """
     solver = EigenvalueSolver.empty(len(network), min(len(network), max_order))
     order, count = _reduce_and_solve(network, max_order, solver)

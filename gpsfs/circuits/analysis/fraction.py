@@ -69,7 +69,7 @@ class FractionShape(NamedTuple):
 
 @inlined
 def reduce_to_fraction(network: Array, fraction: ContinuedFraction) -> FractionShape:
-    """Fill the fraction from a graph with its source at zero, and return its shape."""
+    """Fill the fraction from a graph whose source is switched off, and return its shape."""
     term_count = _collect_terms(network, fraction)
     _cut_at_blocked_terms(fraction.terms, term_count)
     return _count_eigenvalues(fraction.terms, term_count)
@@ -93,7 +93,7 @@ def _collect_terms(network: Array, fraction: ContinuedFraction) -> int:
     _start_term(terms, SOURCE_TERM, parent=ROOT_TERM, coupling=1.0)
     term_count = 2
 
-    # At zero, a source of effort is a short that closes a series loop, and one of flow is open.
+    # Switched off, a source of effort is a short that closes a series loop. One of flow is open.
     ports[0].term = SOURCE_TERM
     ports[0].weight = 1.0
     ports[0].is_series = network[0].kind == Kind.SE

@@ -1,6 +1,7 @@
 """The characteristic polynomial of a continued fraction, and rough guesses at its roots.
 
-Each term's W is a ratio N / D of polynomials. From the leaves up, a child n / d enters it as
+Each term's impedance or admittance W (see `fraction.py`) is a ratio N / D of polynomials. From the
+leaves up, a child n / d enters it as
 
     N / D + coupling * d / n = (N * n + D * coupling * d) / (D * n)
 
@@ -30,7 +31,7 @@ _LOWER_SHIFT = 0.023
 _ODD_TILT = 0.21  # the height of the guess at a real root, relative to its size
 _EVEN_TILT = -0.17
 
-# Beyond these, the next steps would overflow or vanish.
+# Beyond these, the next steps would overflow or vanish. A norm is a squared magnitude.
 _SMALLEST_GUESS = 1e-100
 _LARGEST_GUESS = 1e100
 _SMALLEST_NORM = 1e-290

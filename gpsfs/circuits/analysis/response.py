@@ -6,7 +6,7 @@ on the way to the output gets its own from that of the term before, so that
     |output / source|^2 = weight * |Z|^2 * product(term.coupling / |term.W|^2)
 
 The weight is that of the two-ports within the last term. Z is the output's impedance if that term
-is a series one, and else 1.
+is a series one, and else 1. `fraction.py` explains the terms, their W and their coupling.
 """
 
 import math
@@ -50,7 +50,7 @@ _LEAST_SQUARED_GAIN = 1 / _MOST_SQUARED_GAIN
 
 
 class TransferFunction(NamedTuple):
-    """A reduced graph in which the terms on the way to the output have the power -1, others 0."""
+    """A graph and its fraction, whose terms have a `power` of -1 on the way to the output, or 0."""
 
     network: Array
     output: int  # its index in the network
@@ -137,7 +137,7 @@ def pole_or_zero_distance(transfer: TransferFunction, omega: Lanes) -> Lanes:
     Each lies at 0 or is a zero of some W, and a Newton step of |W / W'| would lead to that.
     """
     term_values = transfer.term_values
-    closest = 1.0 / (omega * omega)
+    closest = 1.0 / (omega * omega)  # as a closeness, which is the inverse of a squared distance
     for index in range(1, transfer.shape.term_count):
         closeness = squared_magnitude(slope_of(term_values, index)) / squared_magnitude(
             value_of(term_values, index)

@@ -1,7 +1,7 @@
 """How a product of terms changes with each value in the graph.
 
-The characteristic polynomial and the transfer function are both products of the terms' W, each to
-some power. For the logarithm of such a product,
+The characteristic polynomial and the transfer function are both products of the terms' W (see
+`fraction.py`), each to some power. For the logarithm of such a product,
 
     F = sum(term.power * log W)
 
@@ -28,7 +28,7 @@ class Sensitivities(NamedTuple):
 
     slopes: Array  # [graph node]: dF/d(log value), for a part; this is the result
     adjoints: Array  # [term]: dF/dW
-    shares_beyond: Array  # [graph node]: the summed shares of its branches
+    shares_beyond: Array  # [graph node]: the summed shares of its branches; see `_find_slopes`
 
     @classmethod
     def empty(cls, fraction: ContinuedFraction) -> "Sensitivities":
@@ -97,7 +97,7 @@ def _find_slopes(
         port = ports[node.parent]
         adjoint = scaled(load_complex(adjoints[port.term], 0), port.weight)
 
-        # A two-port scales all that lies beyond it by the square of its value.
+        # These two hold for a two-port, which scales all beyond it by the square of its value.
         share = load_complex(shares_beyond[index], 0)
         exponent = 2.0 if port.is_series else -2.0
         if node.kind == Kind.R:

@@ -1,7 +1,8 @@
 """The values of a continued fraction's terms at a block of complex frequencies z.
 
-Each term starts with the W of its own parts, and from the leaves up each adds coupling / W to its
-parent. The characteristic polynomial p is the product of the W, times z to some power, so
+A term's value is its impedance or admittance W; see `fraction.py`. Each term starts with the W of
+its own parts, and from the leaves up each adds coupling / W to its parent. The characteristic
+polynomial p is the product of the W, times z to some power, so
 
     p'(z) / p(z) = power / z + sum(W'(z) / W(z))
 
@@ -24,7 +25,8 @@ from gpsfs.jit.lanes import (
 )
 from gpsfs.jit.policy import Array, inlined
 
-# Where the blocks start in a term's row of `term_values`. A complex one takes two blocks.
+# Where each quantity starts in a term's row of `term_values`. A real one takes a block of `WIDTH`
+# floats, one for each frequency, and a complex one takes two blocks.
 _VALUE = 0  # W
 _SLOPE = 2 * WIDTH  # W'
 _NOISE = 4 * WIDTH  # the square of W's rounding error, in units of _ROUNDING

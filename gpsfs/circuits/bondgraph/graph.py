@@ -52,7 +52,7 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class BondGraph:
-    """A tree of nodes. The source comes first, and each other node after its parent."""
+    """A tree of nodes. The source comes first and is its own parent. Others follow their parent."""
 
     nodes: tuple[Node, ...]
     parents: tuple[int, ...]  # [node]: the index of its neighbour on the source's side
@@ -71,7 +71,7 @@ class BondGraph:
 
         source = next(node for node in nodes if is_source(node.kind))
         parent_of = _parents_depth_first(source.id, neighbours)
-        if len(bonds) >= len(nodes):
+        if len(bonds) >= len(nodes):  # all are connected, for which one bond fewer is enough
             raise GraphError("the graph has a loop; only trees are supported")
         for node in nodes:
             _check_bond_count(node, len(neighbours[node.id]))

@@ -68,7 +68,8 @@ def read_design(path: Path) -> BondGraph:
     content = read_bytes(path, MAX_DESIGN_BYTES)
     try:
         document = json.loads(content)
-        return validate(_DesignFile, document, ["id", "kind", "value"]).graph()
+        node_keys = ["id", "kind", "value"]  # which are suggested for a misspelt key
+        return validate(_DesignFile, document, known=node_keys).graph()
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     except InputError as error:

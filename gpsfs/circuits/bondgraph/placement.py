@@ -1,7 +1,8 @@
 """The order of a junction's branches, which changes no equation but decides what people build.
 
 In a netlist or a drawing, branches follow each other from the source toward the output. A part that
-came before the source's own resistance would lie inside the generator.
+came before the source's own resistance would lie inside the generator. So the parts that a tree has
+*added* go between those that the embryo has *given*.
 """
 
 from enum import IntEnum
@@ -13,11 +14,11 @@ from gpsfs.circuits.bondgraph.network import is_element, is_junction
 class _Place(IntEnum):
     """Where a branch comes among those of its junction."""
 
-    SOURCE = 0
+    SOURCE = 0  # it has given parts that belong to the source
     ADDED_ELEMENT = 1
     ADDED_BRANCH = 2
-    LOAD = 3
-    OUTPUT = 4
+    LOAD = 3  # it has given parts that belong to the load
+    OUTPUT = 4  # it leads to the output
 
 
 def with_added_parts_between(graph: BondGraph, embryo: BondGraph) -> BondGraph:

@@ -16,21 +16,25 @@ _JUNCTION_LABELS = {
     "electrical": {Kind.J0: "0 (parallel)", Kind.J1: "1 (series)"},
     "mechanical": {Kind.J0: "0 (common force)", Kind.J1: "1 (common velocity)"},
 }
-_DEEPEST_INDENT = 30
+_DEEPEST_INDENT = 30  # levels; deeper lines are indented no further
 
 
 def outline(graph: BondGraph, domain: str) -> list[str]:
     """The lines of the outline, without the junctions that merge or only pass power on."""
     children = graph.children()
     lines = []
-    waiting = [([0], 0)]  # the nodes that start a line, and its depth
+    # Each line starts with a group of nodes, which is either a run of elements or one other node:
+    # the source, a junction or a two-port.
+    waiting = [([0], 0)]  # a group, and the depth of its line
     while waiting:
-        on_line, depth = waiting.pop()
-        if not _are_elements(graph, on_line):
-            groups = _grouped(graph, _shown_branches(graph, children, on_line[0]))
-            if groups and _are_elements(graph, groups[0]):
-                on_line = on_line + groups.pop(0)
-            waiting += [(group, depth + 1) for group in reversed(groups)]
+        group, depth = waiting.pop()
+        on_line = list(group)
+        if not _are_elements(graph, group):
+            (parent,) = group
+            branch_groups = _grouped(graph, _shown_branches(graph, children, parent))
+            if branch_groups and _are_elements(graph, branch_groups[0]):
+                on_line += branch_groups.pop(0)  # its first elements share its line
+            waiting += [(branch_group, depth + 1) for branch_group in reversed(branch_groups)]
 
         indent = "  " * min(depth, _DEEPEST_INDENT)
         lines.append(indent + "  ".join(_label(graph, index, domain) for index in on_line))
@@ -65,6 +69,7 @@ def _grouped(graph: BondGraph, branches: list[int]) -> list[list[int]]:
 
 
 def _are_elements(graph: BondGraph, group: list[int]) -> bool:
+    """The first node tells, since a group never mixes elements with other nodes."""
     return is_element(graph.nodes[group[0]].kind)
 
 
@@ -74,8 +79,10 @@ def _label(graph: BondGraph, index: int, domain: str) -> str:
         return _JUNCTION_LABELS[domain][node.kind]
 
     symbol = SYMBOLS[node.kind]
-    telling_prefixes = (symbol, "L") if node.kind == Kind.I else (symbol,)
-    label = node.id if node.id.startswith(telling_prefixes) else f"{symbol}:{node.id}"
+    # An id such as R1 shows its kind already. So does L1, since inductors (I) are named L.
+    prefixes_of_kind = (symbol, "L") if node.kind == Kind.I else (symbol,)
+    id_shows_kind = node.id.startswith(prefixes_of_kind)
+    label = node.id if id_shows_kind else f"{symbol}:{node.id}"
     if node.value is not None:
         label += f"={node.value:.4g}"
     if node.id == graph.output:

@@ -59,6 +59,7 @@ def parts_list(graph: BondGraph, embryo: BondGraph, domain: str) -> str:
 
 
 def _origin(part: Node, given: dict[str, Node]) -> str:
+    """Whether a tree added the part, left it as the embryo has it, or changed its kind or value."""
     if part.id not in given:
         return "added"
     return "embryo" if part == given[part.id] else "replaced"

@@ -12,8 +12,8 @@ _TARGET_COLOUR = "#c0392b"
 _FORBIDDEN_COLOUR = "#e9b8b3"
 
 # Both are relative to the largest target's magnitude.
-_FARTHEST_EIGENVALUE = 3
-_LEAST_HALF_HEIGHT = 0.3
+_FARTHEST_EIGENVALUE = 3  # that is still drawn
+_LEAST_HALF_HEIGHT = 0.3  # of the plot, above and below the real axis
 
 _ROOM_BELOW_MASK = 30  # dB
 _ROOM_ABOVE_MASK = 8
@@ -50,15 +50,16 @@ def plot_eigenvalues(figure: Any, values: Array, targets: Array) -> None:
 def plot_response(figure: Any, hertz: Array, decibels: Array, bands: Array) -> None:
     """Draw a gain over the shaded areas that a mask forbids.
 
-    Where bands have both limits, a second, lower panel shows them from close by.
+    `bands` are the mask's, from `mask_array` in `goals/mask.py`. Where bands have both a floor and
+    a ceiling, a second, lower panel shows them from close by.
     """
     views = _gain_views(bands)
     height_ratios = [2, 1] if len(views) == 2 else [2]
     panels = figure.subplots(len(views), sharex=True, squeeze=False, height_ratios=height_ratios)
 
     for axes, (low, high) in zip(panels[:, 0], views, strict=True):
-        for start, _, end, floor, ceiling in bands.tolist():
-            edges = [start / math.tau, end / math.tau]
+        for start, _shown_start, end, floor, ceiling in bands.tolist():
+            edges = [start / math.tau, end / math.tau]  # from rad/s to Hz
             axes.fill_between(edges, low, max(floor, low), color=_FORBIDDEN_COLOUR, linewidth=0)
             axes.fill_between(edges, min(ceiling, high), high, color=_FORBIDDEN_COLOUR, linewidth=0)
         axes.semilogx(hertz, decibels, color=_DESIGN_COLOUR)

@@ -39,6 +39,7 @@ _SYMBOLS: dict[Kind, Any] = {
     Kind.C: elements.Capacitor,
     Kind.I: elements.Inductor,
 }
+# The labels of a two-port's two sides, in which e is an effort and f a flow. Its value fills {}.
 _NEAR_SIDE_LAWS = {
     Kind.TF: "transformer, side 1\ne1 = {} e2",
     Kind.GY: "gyrator, side 1\ne1 = {} f2",
@@ -97,6 +98,7 @@ class _LadderDrawing:
         Returns the height of the bottom rail.
         """
         rungs = self._rungs(feed)
+        # Blocks in the top rail spread upward, so the ladder moves down to make room for them.
         overhangs = [rung.size.breadth - _SYMBOL_BREADTH for rung in rungs if rung.is_series]
         top -= max(overhangs, default=0)
         height = max(rung.size.length for rung in rungs if not rung.is_series)
@@ -131,7 +133,7 @@ class _LadderDrawing:
         return rungs
 
     def _inner(self, index: int) -> list[int]:
-        """The branches within a block. A two-port's is on another ladder, and does not count."""
+        """The branches within a block. A two-port has none, since its far side is a new ladder."""
         return self._branches[index] if is_junction(self._graph.nodes[index].kind) else []
 
     def _size(self, index: int) -> _BlockSize:

@@ -38,6 +38,7 @@ def netlist(graph: BondGraph, lowest_hertz: float, highest_hertz: float) -> str:
     for card in cards:
         lines.append(" ".join("out" if word == output_net else word for word in card))
 
+    # That is 50 points in each decade, or else 101 evenly spaced ones.
     sweep = "dec 50" if highest_hertz > _WIDEST_LINEAR_SWEEP * lowest_hertz else "lin 101"
     lines += [
         "* No operating point: the circuit is linear, and some nodes may have no DC path.",
@@ -77,7 +78,7 @@ def _cards(graph: BondGraph) -> tuple[list[_Card], str]:
             waiting += reversed(_chain(inner, branch, new_nets))
         elif node.kind == Kind.J1:  # without branches it is a short, which is a source of 0 V
             cards.append([f"V{name}", branch.high, branch.low, "0"])
-        else:
+        else:  # a two-port
             far_net = next(new_nets)
             cards += _two_port_cards(node, name, branch, far_net, inner_net=next(new_nets))
             waiting.append(_PlacedBranch(inner[0], far_net, _GROUND))

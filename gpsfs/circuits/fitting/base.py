@@ -49,12 +49,12 @@ class CircuitFitting(Fitting):
 
     has_jacobian = True
     longest_step = 1.0  # a decade
-    keeps_zeros = False  # whether like parts stay apart where they have an eigenvalue at 0
+    keeps_zeros = False  # whether tidying must keep the eigenvalues at 0; see `growth/tidying.py`
     buffers: CircuitBuffers  # for the trees of the last call of `unknowns`
 
     def __init__(self, development: Development) -> None:
         self._development = development
-        if development.tables.series_exponents.size > 0:
+        if development.tables.series_exponents.size > 0:  # some values come from a series like E12
             self.grids = development.tables.series_exponents
 
     def unknowns(self, population: Population) -> Unknowns:

@@ -2,7 +2,7 @@
 
 The first two compare characteristic polynomials, from afar and then from close by; see
 `polynomial_residuals.py`. Where the tolerance leaves room, or a target is hardly damped, the fit
-ends on the misses themselves; see `miss_residuals.py`.
+ends on the misses, which are the eigenvalues' own relative errors; see `miss_residuals.py`.
 """
 
 import numpy as np
@@ -36,12 +36,13 @@ class EigenvalueFitting(CircuitFitting):
         super().__init__(development)
         self._goal = goal
         self._points = ComparisonPoints.of(targets)
-        self.residuals = 2 * most_points(targets)
-        self.keeps_zeros = 0 in targets  # or else merging rids a circuit of an unwanted eigenvalue
+        self.residuals = 2 * most_points(targets)  # a size and a phase at each point
+        # Merging parts can remove an eigenvalue at 0, which is welcome unless 0 is a target.
+        self.keeps_zeros = 0 in targets
 
         is_hardly_damped = any(0 < -each.real < _HARDLY_DAMPED * abs(each) for each in targets)
         if goal.tolerance > _NEARLY_EXACT or is_hardly_damped:
-            self.final_stage = POLYNOMIAL_STAGES
+            self.final_stage = POLYNOMIAL_STAGES  # stages count from 0, so this one follows those
 
     def unknowns(self, population: Population) -> Unknowns:
         """As for any circuit, but this also makes the working memory of the last stage."""

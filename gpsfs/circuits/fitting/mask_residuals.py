@@ -1,7 +1,7 @@
-"""Residuals that lead a response into its mask.
+"""Residuals that lead a filter's gain into its mask, the limits that `goals/mask.py` describes.
 
 Each is the gain's weighted excess over the mask at one frequency, in dB, and is 0 within the mask.
-The mask is drawn in a little, so that a fitted response holds it between those frequencies too.
+The mask is narrowed a little, so that a fitted response holds it between those frequencies too.
 """
 
 import math
@@ -19,10 +19,10 @@ from gpsfs.jit.lanes import WIDTH, Lanes, aligned_zeros, load, store, where
 from gpsfs.jit.policy import Array, inlined, kernel
 
 _POINTS_PER_BAND = 3 * WIDTH
-_DECIBELS_PER_DECADE = 20
+_DECIBELS_PER_DECADE = 20  # turns d(log gain) / d(log value) into dB for each unit of a constant
 
 # A pass band is one with a floor. A stop band has only a ceiling, and a decibel matters less there.
-_PASS_BAND_MARGIN = 0.02  # dB by which the mask is drawn in
+_PASS_BAND_MARGIN = 0.02  # dB by which each limit is moved inward
 _STOP_BAND_MARGIN = 0.2
 _MOST_MARGIN = 0.03  # of the room between floor and ceiling
 _PASS_BAND_WEIGHT = 1.0
@@ -57,7 +57,7 @@ def _mask_points(bands: Array) -> _MaskPoints:
 
     omegas, floors, ceilings, weights = aligned_zeros(4, len(bands), _POINTS_PER_BAND)
     for index, (start, shown_start, end, floor, ceiling) in enumerate(bands.tolist()):
-        omegas[index, 0] = start
+        omegas[index, 0] = start  # which is below `shown_start` for a band from 0 Hz
         omegas[index, 1:] = shown_start * (end / shown_start) ** places[1:]
 
         is_pass_band = floor > -math.inf
@@ -73,7 +73,10 @@ def _mask_points(bands: Array) -> _MaskPoints:
 def _fill_residuals(
     points: _MaskPoints, given_output: int, trial: Trial, buffers: CircuitBuffers
 ) -> None:
-    """Fill the residuals and Jacobians of the active fits. `given_output` is an embryo's index."""
+    """Fill the residuals and Jacobians of the active fits.
+
+    `given_output` is the output's index in the embryo.
+    """
     graph = buffers.graph
     for fit in trial.active:
         size = develop(buffers.tables, trial.population, fit, graph, rounds_to_series=False)
@@ -94,6 +97,7 @@ def _fill_residuals(
                 row = start + lane
                 is_outside = residuals[row] != 0
                 factor = _DECIBELS_PER_DECADE * points.weights[row] if is_outside else 0.0
+                # `number_of` says which constant, and so which column, has a node's value.
                 for node, column in enumerate(graph.number_of[:size]):
                     if column != NONE:
                         slope = slope_in_lane(buffers.sensitivities, node, lane)

@@ -1,4 +1,4 @@
-"""Residuals that are the targets' own misses, for the end of a fit.
+"""Residuals for the end of a fit: by how much the eigenvalues miss their targets.
 
 Each real target and each pair has two: the relative misses of its real and its imaginary part.
 Their derivatives come from those of the characteristic polynomial p. At a point z next to a simple
@@ -26,7 +26,7 @@ from gpsfs.jit.lanes import WIDTH, broadcast, scaled
 from gpsfs.jit.policy import Array, inlined, kernel
 
 _OFFSET = 1e-7  # of z from x, relative to x
-_KNEE = 0.9  # of the tolerance
+_KNEE = 0.9  # the share of the tolerance from which a miss weighs more; see `_steepen`
 _STEEPNESS = 3.0  # how much more a miss weighs beyond the knee
 
 
@@ -36,7 +36,7 @@ def fill_miss_residuals(
 ) -> None:
     """Fill the residuals and Jacobians of the active fits. `root_slopes` is working memory.
 
-    A graph of another order than the targets' is declined.
+    A graph that has too many or too few eigenvalues is declined, by a first residual of NaN.
     """
     solver = scorer.solver
     graph = buffers.graph
@@ -74,7 +74,8 @@ def _find_root_slopes(
 
         for root in range(start, min(start + WIDTH, shape.order)):
             factor = -_OFFSET * LOG_OF_TEN * _root_at(solver.roots, root)
-            stays_at_zero = factor == 0  # where the slopes are not even finite
+            stays_at_zero = factor == 0  # no value moves a root at 0, whose slopes are not finite
+            # `number_of` says which constant, and so which column, has a node's value.
             for node, column in enumerate(buffers.graph.number_of[: len(network)]):
                 if column != NONE:
                     slope = slope_in_lane(buffers.sensitivities, node, root - start)
@@ -94,7 +95,7 @@ def _fill_rows(
     """Fill two residuals and their rows for each real target and each pair, and zero the rest.
 
     A pair has the roots x and y; for a real target both are its one root. The miss of the imaginary
-    part changes by the real part of `by_x` * dx + `by_y` * dy.
+    part, or height, changes by the real part of `by_x` * dx + `by_y` * dy.
     """
     row = 0
     for target in range(scorer.target_count):

@@ -6,10 +6,13 @@ real target and each pair. The two residuals of a point are the real and the ima
     log(p(z) / q(z)) = log|p / q| + j * (phase of p - phase of q)
 
 Unlike the eigenvalues, that is smooth where two real ones become a pair. In the first stage the
-points are the targets' mirror images, from where all of them can be seen. In the second they lie
-next to the targets, and the residuals are the eigenvalues' own errors. A graph of too low an order
-is fitted to the slowest targets, which leads the search to the right order. Roots at 0 come from
-the structure, and are left out of both polynomials.
+points are the targets' mirror images in the right half-plane, where no root can come close and
+drown out the others. In the second they lie next to the targets, and the residuals are the
+eigenvalues' own errors.
+
+A graph of too low an order, that is with too few eigenvalues, is fitted to the slowest targets,
+which leads the search to the right order. Roots at 0 come from the structure, and are left out of
+both polynomials. p is computed as a product of the terms' W; see `analysis/fraction.py`.
 """
 
 import math
@@ -134,8 +137,8 @@ def fill_polynomial_residuals(
 ) -> None:
     """Fill the residuals and Jacobians of the active fits, each for the stage that it is in.
 
-    A graph is declined if all its eigenvalues are 0, or if it has more of them than there are
-    targets, either at 0 or elsewhere.
+    A graph is declined, by a first residual of NaN, if all its eigenvalues are 0, or if it has more
+    of them than there are targets, either at 0 or elsewhere.
     """
     fraction = buffers.fraction
     graph = buffers.graph
@@ -209,7 +212,7 @@ def _multiply_terms(
 def _phase_difference(
     polar: _PolarBlock, lane: int, s_power: int, point: Array, stage: int
 ) -> float:
-    """The phase of p, from a lane of `polar`, less that of q. `point` is a column of points."""
+    """The phase of p, from a lane of `polar`, less that of q. `point` holds z and log q(z)."""
     phase = math.atan2(polar.direction_imaginary[lane], polar.direction_real[lane])
     difference = float(phase - point[_Q_PHASE])
     if s_power != 0:
@@ -226,6 +229,7 @@ def _phase_difference(
 @inlined
 def _copy_slopes(buffers: CircuitBuffers, graph_size: int, rows: Array) -> None:
     """Copy the slopes at a block of points into the Jacobian's `rows`, two for each point."""
+    # `number_of` says which constant, and so which column, has a node's value.
     for node, column in enumerate(buffers.graph.number_of[:graph_size]):
         if column == NONE:
             continue

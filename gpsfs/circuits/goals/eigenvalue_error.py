@@ -1,11 +1,12 @@
 """How far a graph's eigenvalues are from the targets: by the paper's error, or the relative one.
 
-For the paper's error, eigenvalues are paired with targets so that their summed distance is least:
+The paper is that of Hu et al. on SFS; see docs/paper.md. For its error, eigenvalues are paired with
+targets so that their summed distance is least:
 
     error = (sum(min(distance, penalty)) + penalty * |order - targets|) / targets
 
-The penalty is twice the largest target's magnitude. `misses.py` has the relative error, and says
-what a hit is under both.
+The order is the number of eigenvalues, and the penalty is twice the largest target's magnitude.
+`misses.py` has the relative error, and says what a hit is under both.
 """
 
 from typing import NamedTuple
@@ -29,7 +30,7 @@ from gpsfs.jit.lanes import (
 )
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
-_MOST_ORDER_PER_TARGET = 3  # no eigenvalues are computed for a graph with more
+_MOST_ORDER_PER_TARGET = 3  # a graph with more eigenvalues is scored by their number alone
 _CACHED_SCORE = np.dtype([("digest", "i8"), ("error", "f8"), ("hits", "i8")])
 
 
@@ -106,7 +107,7 @@ def _score_roots(scorer: EigenvalueScorer, order: int) -> tuple[float, int]:
         return _relative_error_and_hits(scorer, order)
 
     error, closest = _papers_error(scorer, order)
-    if closest > scorer.goal.radius:  # nearly always, which saves the pairing for hits
+    if closest > scorer.goal.radius:  # no hit, as nearly always, so no second pairing is needed
         return error, 0
     _, hits = _relative_error_and_hits(scorer, order)
     return error, hits
@@ -122,7 +123,7 @@ def _relative_error_and_hits(scorer: EigenvalueScorer, order: int) -> tuple[floa
 
 @inlined
 def _papers_error(scorer: EigenvalueScorer, order: int) -> tuple[float, float]:
-    """The error of the solver's roots, and a distance that no root is closer than to any target."""
+    """The error of the solver's roots, and a lower bound on any root's distance from a target."""
     if scorer.target_count <= order:  # a pairing has no more rows than columns
         row_values = scorer.targets
         column_values = scorer.solver.roots

@@ -1,5 +1,8 @@
 """How far a response strays from a mask at any frequency, not just at sampled ones.
 
+A mask limits a filter's gain in some bands of frequencies; see `mask.py`. A band's *violation* is
+by how many dB the gain leaves those limits at most.
+
 A band is swept with a spacing that adapts. At a distance d from the nearest pole or zero, the gain
 in dB has a curvature of at most `bending` / d^2. Between two points that are h apart, it therefore
 bulges by at most
@@ -95,6 +98,7 @@ def _worst_violation(transfer: TransferFunction, band: Any) -> float:
         margin = where(above_floor < below_ceiling, above_floor, below_ceiling)
         worst = max(worst, -min_of_lanes(margin))
 
+        # The relative spacing is h / d, from 2 * bending * (h / d)^2 / 8 = harmless_bulge.
         harmless_bulge = margin + worst + _ABSOLUTE_ACCURACY + _RELATIVE_ACCURACY * worst
         relative_spacing = square_root(harmless_bulge * (4 / bending))
         relative_spacing = where(relative_spacing < _MOST_SPACING, relative_spacing, _MOST_SPACING)

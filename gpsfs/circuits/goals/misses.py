@@ -15,7 +15,7 @@ from gpsfs.circuits.analysis.aberth import Roots
 from gpsfs.circuits.goals.pairing import FREE, Pairing, pair
 from gpsfs.jit.policy import Array, inlined, kernel
 
-MOST_FOR_ROUNDING = 0.05  # of a component's size; a design beyond it is wrong, whatever the cause
+MOST_FOR_ROUNDING = 0.05  # the largest miss that is ever put down to rounding
 _ROUNDING = 1e-13  # what a fit in floats leaves of a simple eigenvalue's magnitude, with a margin
 _CLUSTER = 1e-3  # targets that are relatively closer than this act as one repeated target
 # Eigenvalues at 0 come from the structure and are exact, so nothing else meets a target of 0.
@@ -52,6 +52,7 @@ class EigenvalueGoal(NamedTuple):
 def _component(
     wanted: float, target: complex, rounding: float, tolerance: float
 ) -> tuple[float, float, float]:
+    """The `_COMPONENT` for `wanted`, which is the real or the imaginary part of `target`."""
     if wanted != 0:
         size = abs(wanted)
     elif target != 0:
@@ -66,10 +67,11 @@ def _component(
 
 
 def resolution(target: complex, targets: tuple[complex, ...]) -> float:
-    """How far rounding can move the eigenvalue at a target: a k-fold one by its k-th root.
+    """How far rounding can move the eigenvalue at a target.
 
-    Relative to the target, that is the r at which max(r, gap), multiplied over the gaps to all
-    targets of its cluster, comes to the rounding error.
+    A k-fold eigenvalue moves by the k-th root of the rounding error, and close ones act much the
+    same. At a relative distance r from the target, each target of its cluster gives the polynomial
+    a factor of about max(r, gap). The result is where their product comes to the rounding error.
     """
     if target == 0:
         return 0.0

@@ -105,7 +105,7 @@ def _step_from(
     nearest = 0
     nearest_distance = np.inf
     for start in range(0, columns, WIDTH):
-        via_lane = via - start
+        via_lane = via - start  # lanes have no ==, so two comparisons find it
         is_via = (lane_numbers() > via_lane - 1) & (lane_numbers() < via_lane + 1)
         state = where(is_via, _FINAL, load(states, start))
         is_open = state < _FINAL

@@ -11,7 +11,7 @@ from gpsfs.config.errors import quoted
 from gpsfs.config.values import TypeName
 
 MAX_TARGETS = 200
-_SMALLEST_PART = 1e-30
+_SMALLEST_PART = 1e-30  # real or imaginary, unless it is 0
 _LARGEST_PART = 1e30
 _LONGEST_TEXT = 200  # of one target; what follows is not read
 
@@ -68,8 +68,8 @@ def _parse_target(text: str) -> list[complex]:
 
     real = float((match["real"] or "0").replace(" ", ""))
     height = 0.0
-    if match["sign"] is not None:
-        height = float(match["before"] or match["after"] or 1)
+    if match["sign"] is not None:  # there is an imaginary part, even if its sign is ""
+        height = float(match["before"] or match["after"] or 1)  # a bare j is 1j
 
     if real > 0:
         raise ValueError(
@@ -105,7 +105,7 @@ def show_eigenvalue(value: complex) -> str:
 
 
 def _write_targets(targets: tuple[complex, ...]) -> list[str]:
-    """Texts from which `parse_targets` gets exactly these targets back."""
+    """Texts from which `parse_targets` gets exactly these targets back. A pair takes one text."""
     texts = []
     for target in targets:
         if target.imag > 0:

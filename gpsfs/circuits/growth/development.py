@@ -1,4 +1,8 @@
-"""Development: running a tree as a program that grows a bond graph from the embryo."""
+"""Development: running a tree as a program that grows a bond graph from the embryo.
+
+A tree is split in two. Its *numbers* are the subtrees of arithmetic that give parts their values,
+and its *skeleton* is all the rest, which gives the structure. The embryo's nodes are *given*.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,13 +32,14 @@ def develop(
 ) -> int:
     """Grow an individual's graph in `buffers.network`, and return how many nodes it has.
 
-    A circuit that is scored or shown `rounds_to_series`; a fit needs its values as they are.
+    `rounds_to_series` rounds the values to those of `app.series`, such as E12. That is for a
+    circuit that is scored or shown; a fit needs its values as they are.
     """
     tree = genes_of(population.genes, population.spans[individual, 0])
     skeleton_length = _split_opcodes(tables.plus_opcode, tree.opcodes, buffers)
 
     # Trees are scored grouped by their labels, so most differ from the one before only in their
-    # numbers. Keeping the structure then saves an eighth of the time of the paper's run.
+    # numbers. Keeping the structure then saves an eighth of the time of an eigenvalue run.
     has_new_skeleton = _remember_skeleton(buffers, skeleton_length)
     if has_new_skeleton:
         grow_structure(tables, buffers)
@@ -61,7 +66,7 @@ def _split_opcodes(first_arithmetic: int, opcodes: Array, buffers: GraphBuffers)
 
 @inlined
 def _remember_skeleton(buffers: GraphBuffers, length: int) -> bool:
-    """Copy `skeleton` to `last_skeleton`, and return whether that was another one.
+    """Copy `skeleton` to `last_skeleton`, and return whether the two differed.
 
     No whole tree is the beginning of another, so the lengths need not be compared.
     """

@@ -40,10 +40,10 @@ def _hash_structure(network: Array, buffers: GraphBuffers, sums: Array) -> int:
     for index in range(len(network)):
         sums[index] = 0
 
-    # A given part differs from any other of its kind, and from itself with a new value.
+    # A part of the embryo differs from any other of its kind, and from itself with a new value.
     for given, index in enumerate(buffers.index_of_given):
         if is_part(network[index].kind):
-            is_replaced = buffers.number_of[index] != NONE
+            is_replaced = buffers.number_of[index] != NONE  # the tree gives its value
             sums[index] = extend_hash(given, 1 if is_replaced else 0)
 
     for index in range(len(network) - 1, 0, -1):

@@ -1,5 +1,7 @@
 """From a tree's skeleton to the nodes of its graph, in one pass from the source outward.
 
+The skeleton is a tree without its *numbers*, the subtrees that give parts their values.
+
 The skeleton is read in prefix order, while `here` is the graph node that the next new node will
 hang on. A node can be added only when the bond that leads to it has been grown. So a function
 does not add its node at once: it leaves that to one of its arguments, on a stack.
@@ -81,7 +83,7 @@ def _grow_site(meanings: Array, buffers: GraphBuffers, root_argument: int, here:
 @inlined
 def _find_argument(meanings: Array, skeleton: Array, root_argument: int) -> tuple[int, int]:
     """Where one of the root's arguments starts in the skeleton, and how many numbers precede it."""
-    position = 1
+    position = 1  # after the root
     numbers = 0
     subtrees_to_skip = root_argument
     while subtrees_to_skip > 0:

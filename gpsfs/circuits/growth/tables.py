@@ -2,6 +2,8 @@
 
 A tree is worked on in two pieces. Its *numbers* are the subtrees that give parts their values,
 counted in the order in which they occur. Its *skeleton* is all the rest, and gives the structure.
+
+A *given* node is one of the embryo's. A *series* here is one of preferred values, such as E12.
 """
 
 import math
@@ -22,7 +24,8 @@ NONE = -1  # in place of an index or a kind
 # What a primitive means: its `Edit`, the kind of node that it makes, and how many of its arguments
 # are sites and numbers.
 _MEANING = np.dtype([("edit", "i4"), ("kind", "i4"), ("sites", "i4"), ("numbers", "i4")])
-# The values of a kind of part. `series_length` is 0 where any value in the range will do.
+# The values of a kind of part, with their geometric centre. `series_length` is 0 where any value in
+# the range will do.
 _RANGE = np.dtype([("low", "f8"), ("centre", "f8"), ("high", "f8"), ("series_length", "i8")])
 # Which of the root's arguments grows on the bond that leads to a given node, and which on the node
 # itself. Each is NONE where there is no site.

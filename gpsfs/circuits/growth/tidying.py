@@ -2,7 +2,8 @@
 
 Added elements of one kind on one junction are merged into one. An added junction is dissolved if
 it only passes power on, or if it merges with a neighbour. That can bring further elements together,
-so the two steps alternate until neither finds anything. The embryo's nodes all stay.
+so the two steps alternate until neither finds anything. The embryo's nodes, which are called
+*given*, all stay.
 
 Two C in series, or two I in parallel, have an eigenvalue at 0 that one part lacks. Where such
 eigenvalues matter, `keeps_zeros` is set, and those parts stay apart.
@@ -106,7 +107,7 @@ def _merge_like_elements(ranges: Array, network: Array, links: Array, keeps_zero
         if not is_element(node.kind) or parent == _REMOVED or links[index].is_given:
             continue
         allowed = ranges[node.kind]
-        if allowed.series_length > 0:  # two values of a series can make one that it lacks
+        if allowed.series_length > 0:  # two values of a series like E12 can make one that it lacks
             continue
         values_add = _values_add(node.kind, network[parent].kind)
         if keeps_zeros and node.kind != Kind.R and not values_add:
@@ -171,6 +172,7 @@ def _dissolve_one_junction(network: Array, links: Array) -> bool:
         if receiver == NONE:
             continue
 
+        # The last branch is where the junction's bond goes on, so it takes the junction's place.
         branch = link.first_branch
         while branch != link.last_branch:
             links[branch].parent = receiver

@@ -1,7 +1,8 @@
 """The way back, from a tidied graph to the simplest tree that grows it.
 
-Each number of such a tree is a single constant, so a fit has one unknown for each value. The tree
-is written in prefix order, with a stack of the subtrees that are still to be written.
+In such a tree each part's value is a single constant, so a fit has one unknown for each value. The
+tree is written in prefix order, with a stack of the subtrees that are still to be written.
+`primitives.py` has the functions and their arguments. The embryo's nodes are called *given*.
 """
 
 import math
@@ -29,8 +30,8 @@ class _SubtreeRole(IntEnum):
     ELEMENT = 3  # that node's new kind and value, if it has been replaced
 
 
-# A subtree that is still to be written, the graph node it starts at, and its depth in the tree.
-_PENDING = np.dtype([("subtree", "i8"), ("node", "i8"), ("depth", "i8")])
+# A subtree that is still to be written: its role, the graph node it starts at, and its depth.
+_PENDING = np.dtype([("role", "i8"), ("node", "i8"), ("depth", "i8")])
 _PROGRESS = np.dtype(
     [
         ("opcodes", "i8"),  # how many have been written, for all trees so far
@@ -101,10 +102,11 @@ def tidied_trees(development: Development, population: Population, keeps_zeros: 
         progress=np.zeros(1, _PROGRESS),
         output=Unknowns(Population(genes, spans), lower, upper, grids),
     )
-    opcodes, constants = _write_all(writer, population, keeps_zeros)
+    opcode_count, constant_count = _write_all(writer, population, keeps_zeros)
 
-    written = Population(Genes(genes.opcodes[:opcodes], genes.constants[:constants]), spans)
-    return Unknowns(written, lower[:constants], upper[:constants], grids[:constants])
+    written_genes = Genes(genes.opcodes[:opcode_count], genes.constants[:constant_count])
+    written = Population(written_genes, spans)
+    return Unknowns(written, lower[:constant_count], upper[:constant_count], grids[:constant_count])
 
 
 @kernel
@@ -139,12 +141,12 @@ def _write_tree(writer: _TreeWriter) -> None:
         while progress.height > 0:
             progress.height -= 1
             pending = writer.pending[progress.height]
-            if pending.subtree == _SubtreeRole.ELEMENT:
+            if pending.role == _SubtreeRole.ELEMENT:
                 _write_element(writer, pending.node, pending.depth)
-            elif pending.subtree == _SubtreeRole.BOND:
+            elif pending.role == _SubtreeRole.BOND:
                 _write_bond(writer, pending.node, pending.depth)
             else:
-                _write_branches(writer, pending.subtree, pending.node, pending.depth)
+                _write_branches(writer, pending.role, pending.node, pending.depth)
 
 
 @inlined
@@ -190,15 +192,13 @@ def _write_bond(writer: _TreeWriter, node: int, depth: int) -> None:
 
 
 @inlined
-def _write_branches(writer: _TreeWriter, subtree: int, branch: int, depth: int) -> None:
+def _write_branches(writer: _TreeWriter, role: int, branch: int, depth: int) -> None:
     """Append `end_junction`, or the `add` of a junction's next branch, and push its arguments."""
     links = writer.links
     if branch == NONE or links[branch].leads_to_given:
         is_finished = True
     else:
-        is_finished = (
-            subtree == _SubtreeRole.BRANCHES_BUT_LAST and links[branch].next_sibling == NONE
-        )
+        is_finished = role == _SubtreeRole.BRANCHES_BUT_LAST and links[branch].next_sibling == NONE
     if is_finished:
         _write_opcode(writer, writer.opcodes.end_junction, depth)
         return
@@ -210,15 +210,15 @@ def _write_branches(writer: _TreeWriter, subtree: int, branch: int, depth: int) 
     _write_node(writer, writer.opcodes.make, element, depth)
     _push(writer, _SubtreeRole.ELEMENT, element, depth + 1)
     _push(writer, _SubtreeRole.BOND, branch, depth + 1)
-    _push(writer, subtree, links[branch].next_sibling, depth + 1)
+    _push(writer, role, links[branch].next_sibling, depth + 1)
 
 
 @inlined
-def _push(writer: _TreeWriter, subtree: int, node: int, depth: int) -> None:
+def _push(writer: _TreeWriter, role: int, node: int, depth: int) -> None:
     """Note a subtree that is to be written later. The last one pushed is written first."""
     progress = writer.progress[0]
     pending = writer.pending[progress.height]
-    pending.subtree = subtree
+    pending.role = role
     pending.node = node
     pending.depth = depth
     progress.height += 1
@@ -249,5 +249,6 @@ def _write_node(writer: _TreeWriter, opcode_by_kind: Array, index: int, depth: i
     output.population.genes.constants[constant] = math.log10(node.value / allowed.centre)
     output.lower[constant] = -decades_either_way
     output.upper[constant] = decades_either_way
+    # The row of `Fitting.grids` that has a kind's series, such as E12, is the kind's own number.
     output.grids[constant] = np.int64(node.kind) if allowed.series_length > 0 else CONTINUOUS
     writer.progress[0].constants += 1

@@ -1,11 +1,12 @@
 """From a tree's numbers to the values of its parts.
 
-A number is made of +, - and constants, and so is a signed sum x of its constants. It stands for
+A *number* is a subtree of +, - and constants, so it comes to a signed sum x of its constants. It
+stands for
 
     value = centre * 10^x
 
 where the centre is the geometric one of the part's range. The value is clipped to that range, or
-replaced by the nearest of the part's series.
+replaced by the nearest of the part's series of preferred values, such as E12.
 """
 
 import math

@@ -11,7 +11,7 @@ from gpsfs.formulas.scoring.loss import spread_of
 from gpsfs.formulas.tables.dataset import Dataset
 
 _EXACT_FIT = 1e-24  # a mean squared relative error below it comes from rounding alone
-_MOST_POINTS = 600  # that the plot has of each part of the data
+_MOST_POINTS = 600  # that the plot has of the training rows, and of the held-out ones
 _LARGEST_PLOTTED = 1e300  # the axes could overflow with a larger value
 _PART_COLOURS = {"training": "#1f4e8c", "holdout": "#d55e00"}
 _DIAGONAL_COLOUR = "#888888"

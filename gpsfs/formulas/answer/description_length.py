@@ -1,4 +1,4 @@
-"""How well the data supports a formula: the length of a message that gives the targets by it.
+"""How well the data supports a formula: the length of a message that uses it to state the targets.
 
     length = rows * ln(noise) + the price of each node + the digits of each constant
 
@@ -33,7 +33,7 @@ class DescriptionLength:
     """Measures the description length of trees on one table."""
 
     def __init__(self, operations: Array, cases: Cases, loss: Loss) -> None:
-        self._operations = operations
+        self._operations = operations  # [opcode]: what it computes; see `vocabulary.py`
         self._cases = cases.first_rows(_MOST_ROWS)
         self._loss = loss
 
@@ -52,7 +52,7 @@ class DescriptionLength:
                 return math.inf
             influences = self._influences(tree, values, line.slope * loss.error_scale)
 
-        # Every scaled formula has an offset, which takes the place of one residual.
+        # With linear scaling every formula has an offset, which takes the place of one residual.
         residual_count = cases.rows - 1 if loss.is_scaled else cases.rows
         residuals_length = residual_count * math.log(noise)
 
@@ -60,7 +60,7 @@ class DescriptionLength:
         nodes_length = sum(self._price(operation) for operation in operations)
 
         # A constant is stated as finely as the data fixes it, in steps of sqrt(12) standard errors.
-        # It is so many steps from 0, on either side.
+        # One that is `steps` from 0 is thus one of 1 + 2 * steps values, counting both signs.
         steps = math.sqrt(cases.rows / 12) * influences / noise
         constants_length = float(np.log(1 + 2 * steps).sum())
 

@@ -19,7 +19,7 @@ _ADVICE_IF_UNSOLVED = (
 
 
 def describe_formula(formula: Formula, data: Dataset) -> Description:
-    """The formula written out, and its accuracy on each part of the data."""
+    """The formula written out, and its accuracy on the training rows and any held-out ones."""
     accuracies = {part: accuracy_of(formula, cases) for part, cases in data.parts().items()}
 
     details: dict[str, Any] = {

@@ -1,8 +1,10 @@
-"""A formula in other notations. Each writer builds its text with `Formula.fold`.
+"""A formula in other notations.
 
-formats.py   the formats of `gpsfs export`, by name
-notation.py  infix text, for people
-python.py    a Python module that gives the engine's values
-algebra.py   SymPy and LaTeX, simplified for reading
-diagram.py   the formula drawn as a tree
+    formats.py   the formats of `gpsfs export`, by name
+    notation.py  infix text, for people
+    python.py    a Python module that gives the same values as the search did
+    algebra.py   SymPy and LaTeX, simplified for reading
+    diagram.py   the formula drawn as a tree
+
+Each writer builds its text with `Formula.fold`.
 """

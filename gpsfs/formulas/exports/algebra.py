@@ -1,4 +1,7 @@
-"""A formula simplified by SymPy, for reading. Unlike the engine's, it is undefined at its poles."""
+"""A formula simplified by SymPy for reading, as SymPy's own text or as LaTeX.
+
+Its functions are not protected as in the search, so it is undefined where it divides by 0.
+"""
 
 import builtins
 import keyword
@@ -80,7 +83,10 @@ def _leaf(value: FormulaInput | float) -> SympyExpression:
 
 
 def _call(function: FormulaFunction, *arguments: SympyExpression) -> SympyExpression:
-    """A constant overflows, as in the engine. SymPy would go on to compute `exp` of it in full."""
+    """A function's call in SymPy's form, where a huge constant overflows as a float would.
+
+    SymPy has no largest number, and would go on to compute `exp` of such a constant in full.
+    """
     result = function.symbolic(sympy, *arguments)
     if result.is_Float and abs(result) > LARGEST_ROUNDED:
         return sympy.oo

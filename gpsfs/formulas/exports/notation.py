@@ -26,7 +26,7 @@ def to_text(formula: Formula) -> str:
         return function_text(function, arguments)
 
     text = formula.for_reading().fold(leaf, call).text
-    return text.replace("+ -", "- ").replace("- -", "+ ")
+    return text.replace("+ -", "- ").replace("- -", "+ ")  # so that x + -2 reads x - 2
 
 
 def function_text(function: FormulaFunction, arguments: Sequence[InfixText]) -> InfixText:

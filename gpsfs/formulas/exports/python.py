@@ -1,4 +1,4 @@
-"""A formula as a Python module that needs only NumPy, and gives the engine's values."""
+"""A formula as a Python module that needs only NumPy, and gives the values that the search saw."""
 
 from gpsfs.formulas.exports.notation import InfixText, call_text, function_text
 from gpsfs.formulas.formula import Formula, FormulaInput
@@ -8,6 +8,7 @@ from gpsfs.formulas.functions import FUNCTIONS, FormulaFunction
 _LONGEST_EXPRESSION = 70
 _PARAMETERS = ("a", "b")  # of each `python_definition`
 _INDENT = " " * 8  # of the statements in the module's `formula`
+# The zeros that are added to the result give a constant formula one value for each row.
 _MODULE = '''\
 """A formula evolved by gpsfs. It gives the engine's values, protected operators included."""
 

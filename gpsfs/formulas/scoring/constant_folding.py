@@ -20,7 +20,7 @@ def fold_constants(
 ) -> Population:
     """The folded trees of a packed population, whose arrays are overwritten to hold them.
 
-    `opcode_table` is the grammar's, and the interpreter has room for the largest tree.
+    `opcode_table` is `language.grammar.opcodes`. The interpreter has room for the largest tree.
     """
     entries = population.largest_size() + 1
     facts = NodeFacts.empty(entries)

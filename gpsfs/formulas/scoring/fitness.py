@@ -13,7 +13,8 @@ from gpsfs.jit.policy import Array, inlined, kernel
 
 _HIT_RADIUS = 0.01  # a row is a hit if its residual is no larger, as in lil-gp
 
-# The trees of a batch share each block of inputs, but each needs room for its value in every row.
+# Trees are scored in small batches, so that they share each block of rows that is loaded. But each
+# tree of a batch needs room for its value in every row.
 _VALUES_IN_BATCH = 2**20
 _SMALLEST_BATCH = 4
 _LARGEST_BATCH = 16

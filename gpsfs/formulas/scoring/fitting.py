@@ -66,7 +66,7 @@ class ConstantFitting(Fitting):
     residuals = MOST_CONSTANTS + 1  # the rows of U
     has_jacobian = True
     is_unscaled = True  # a formula's constants can be of any size
-    patience = 3
+    patience = 3  # rounds; a fit that gains too little in so many is ended
 
     def __init__(self, vocabulary: Vocabulary, cases: Cases, loss: Loss) -> None:
         self._vocabulary = vocabulary
@@ -153,7 +153,7 @@ def _fill_columns(
     for row in range(0, cases.rows, WIDTH):
         residual = residuals_at(values, line, cases, loss, row)
         weight = where(real_lanes(cases, row), 1 / math.sqrt(cases.rows), 0.0)
-        if not loss.is_squared:
+        if not loss.is_squared:  # this makes the weighted residual's square |residual|
             weight = weight / square_root(magnitude(residual) + LEAST_RESIDUAL)
         store(weights, row, weight)
         store(slope_column, row, weight * (load(values, row) - values[0]))
@@ -191,6 +191,7 @@ def _factorise(buffers: _FitBuffers, rows: int, first_column: int, residual_colu
             factor[pivot, column] = product / diagonal if diagonal != 0 else 0.0
             unexplained -= factor[pivot, column] ** 2
 
+        # The tuner is not given the rows of the offset and the slope.
         tuners_part = factor[_FIRST_CONSTANT_COLUMN : column + 1, column]
         if column == residual_column:
             _make_squares_sum_to(tuners_part, squares)

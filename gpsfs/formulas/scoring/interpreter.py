@@ -29,12 +29,11 @@ from gpsfs.jit.lanes import WIDTH, Lanes, aligned_zeros, load, store
 from gpsfs.jit.memory import copy_range
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
-BLOCK_ROWS = (
-    512  # so few that the registers which a tree uses fit the processor's first-level cache
-)
+# A block has so few rows that the registers which a tree uses fit the first-level cache.
+BLOCK_ROWS = 512
 
 _ARITIES = np.array([function.arity for function in FUNCTIONS.values()])  # [operation]
-_NO_BLOCK = -1
+_NO_BLOCK = -1  # in `loaded_blocks`, for a register that is still empty
 
 # The two strides that an operand can have. A result has the larger of its arguments'.
 _SAME_IN_ALL_ROWS = 0

@@ -16,7 +16,8 @@ from gpsfs.formulas.tables.csv_file import CsvFile
 
 _MARKS = {"point": ".", "comma": ","}
 _OTHER_MARK = {".": ",", ",": "."}
-# A line that has the mark, and is not a whole number of thousands such as -12,345.
+# A line that has the mark, and can't be read with a thousands separator, as -12,345 can. A point or
+# a comma is put in for MARK.
 _PROOF = r"""(?mx)
     ^ (?! \s* [-+]? [1-9]\d{0,2} MARK \d{3} \s* $ )
     .* MARK

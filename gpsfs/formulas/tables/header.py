@@ -31,7 +31,8 @@ class _Evidence(NamedTuple):
     """How much a row looks like the header. Each field counts only if those before it are equal."""
 
     wanted_names: int  # how many of them it has
-    has_numbers_below: bool  # in a row about as wide, which a title with a name in it lacks
+    # The next row has numbers, and is hardly wider. That rules out a title that has a wanted name.
+    has_numbers_below: bool
     has_several_cells: bool
     avoids_spaces: bool  # as its separator, since any line of words can be split at spaces
     earliness: int  # more for a row nearer to the top
@@ -95,7 +96,7 @@ def _evidence_for(
 
     next_row = next((cells for cells in rows[index + 1 :] if not is_blank(cells)), [])
     cells_below = [cell for cell in next_row if cell]
-    # A column of row labels may have no name.
+    # A header may have one cell fewer than its rows, since a column of row labels may have no name.
     is_wide_enough = len(filled_cells) + 1 >= len(cells_below)
 
     return _Evidence(

@@ -28,9 +28,9 @@ class RowReader:
         self._header = header
         self._positions = positions
         last_named = max(position for position, name in enumerate(header.names) if name)
-        self._width = last_named + 1
+        self._width = last_named + 1  # how many cells each row must have
         self._last_row = header.row  # that has been read
-        self._usual_length: int | None = None  # of a row, with any empty cells at its end
+        self._usual_length: int | None = None  # the cells in a row, with any empty ones at its end
 
     def chunks(self) -> Iterator[RowChunk]:
         """The chunks, none of which is empty. Each row has a cell for every named column."""

@@ -1,7 +1,7 @@
 """An ant's program, which tells its next action from whether there is food ahead.
 
 The ant runs its tree again and again. Only the leaves act, so from one action to the next nothing
-changes, and all conditions on the way have the same outcome. The node at which the ant stands and
+changes, and all conditions on the way have the same outcome. The node that the ant has got to and
 that outcome thus fix its next step: the leaf that it comes to, and the node at which it goes on.
 
 Each step is worked out once and kept in a table. Most actions then cost one look-up, however large
@@ -54,7 +54,7 @@ class AntProgram(NamedTuple):
 
 @inlined
 def load_tree(program: AntProgram, opcodes: Array, opcode_table: Array) -> None:
-    """Set the program up for the tree with these opcodes. `opcode_table` is the grammar's."""
+    """Set the program up for the tree with these opcodes. `opcode_table` has their arities."""
     size = len(opcodes)
     find_ends(opcodes, opcode_table, program.subtree_ends, program.stack)
     for node in range(size):
