@@ -19,7 +19,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-POLL_SECONDS = 0.1  # the longest that a waiting parent goes without looking up
+POLL_SECONDS = 0.1  # how often a waiting parent wakes, as to pass a signal on
 _PIPE_ERRORS = (EOFError, OSError)  # what a pipe raises when the process at its other end is gone
 
 
@@ -32,8 +32,8 @@ class _Answer(NamedTuple):
 class ChildProcess:
     """Starts a process that runs `serve(parent, *arguments)`, where `parent` is a `ParentProcess`.
 
-    The processes are loky's. Unlike Python's own, they start in the same way on every system, and
-    don't run the user's script again.
+    The processes come from the library loky. Unlike those of `multiprocessing`, they start in the
+    same way on every system, and don't run the user's script again.
     """
 
     def __init__(self, serve: Callable[..., None], *arguments: Any) -> None:

@@ -27,7 +27,7 @@ def problem(function: Callable[..., Task]) -> "ProblemFunction":
 class ProblemFunction:
     """A function marked `@problem`. It is a `ProblemKind`, as a subclass of `Problem` is."""
 
-    files = ()  # it adds none to the run folder
+    files = ()  # a task adds no files to the run folder
 
     def __init__(self, function: Callable[..., Task]) -> None:
         self.function = function
@@ -42,7 +42,7 @@ class ProblemFunction:
     def __call__(self, settings: Any, seed: int) -> Problem:
         """Call the function, and make a problem of its task. Any failure is an InputError."""
         arguments = arguments_for(self.function, settings, seed)
-        # With only the settings' values, so that their model need not be pickled too.
+        # A worker process is sent this. With a plain dict, the settings' model need not be pickled.
         make_again = partial(self, dict(settings), seed)
         try:
             with seeded(seed):

@@ -51,7 +51,7 @@ def compile_obstacle(error: Exception) -> str:
 
 
 def _first_place_in(message: str) -> str:
-    """The first line of the user's that numba's message names, in the form of `location_prefix`."""
+    """The first place in a user's file that the message names, such as "mine.py:7: ", if any."""
     for file, line in _FILE_AND_LINE.findall(message):
         if file.endswith(".py"):
             path = Path(file).resolve()

@@ -12,7 +12,7 @@ from gpsfs.jit.policy import Array
 
 
 class TaskFitting(Fitting):
-    """Fits the `Uniform` constants that are parameters. A `Choice` stays as it is.
+    """Fits the `Uniform` constants that have `parameter=True`. A `Choice` stays as it is.
 
     `residuals_of(population, individuals)` gives an array of residuals for each of the individuals.
     """
@@ -24,12 +24,12 @@ class TaskFitting(Fitting):
         residuals_of: Callable[[Population, Array], list[Array]],
     ) -> None:
         self.residuals = residual_count
-        self._opcodes = language.grammar.opcodes
+        self._primitives = language.grammar.opcodes  # the grammar's record of each, by opcode
         self._residuals_of = residuals_of
 
     def unknowns(self, population: Population) -> Unknowns:
         """Hold each constant that is not to be fitted, by setting both its bounds to its value."""
-        nodes = self._opcodes[population.genes.opcodes]
+        nodes = self._primitives[population.genes.opcodes]
         constant_nodes = nodes[nodes["constant"]]
         # A `Choice` is stored as a whole number, the index of its value.
         is_held = constant_nodes["whole"] | ~constant_nodes["parameter"]

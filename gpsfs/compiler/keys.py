@@ -71,7 +71,7 @@ def _field(parameter: inspect.Parameter, annotation: Any) -> Any:
     is_required = parameter.default is parameter.empty
     extras = getattr(annotation, "__metadata__", ())
     return Field(
-        ... if is_required else parameter.default,
+        ... if is_required else parameter.default,  # `...` is pydantic's mark for no default
         alias=parameter.name.lower(),
         description=" ".join(extra for extra in extras if isinstance(extra, str)),
         validate_default=parameter.default is not None,

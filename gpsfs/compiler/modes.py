@@ -1,8 +1,9 @@
 """Chooses how much of a task runs compiled, by trying to compile it.
 
-The task's generated module has two entries that matter here. `evaluate` calls the fitness for each
-individual, so if it compiles, everything has. `call` runs one program on one set of inputs, so if
-only that compiles, a fitness in Python can still call compiled programs.
+The task's generated module, from `interpreter/source.py`, has two entry points that matter here.
+`evaluate` calls the fitness for each individual, so if it compiles, everything has. `call` runs one
+program, which is an individual's trees, on one set of inputs. If only that compiles, a fitness in
+Python can still call compiled programs.
 """
 
 import warnings
@@ -63,7 +64,7 @@ def choose_mode(builder: ModuleBuilder, *, must_compile: bool) -> ModeChoice:
             return ModeChoice(Mode.PYTHON, obstacle)
 
     try:
-        entries = builder.compiled
+        module = builder.compiled
         workspace = builder.workspace(1, is_compiled=True)
     except Exception as error:
         return ModeChoice(Mode.PYTHON, compile_obstacle(error))
@@ -73,17 +74,16 @@ def choose_mode(builder: ModuleBuilder, *, must_compile: bool) -> ModeChoice:
         obstacle = "it draws random numbers both inside and outside its own numba functions"
     else:
         arguments = _example_for_evaluate(builder, workspace)
-        obstacle = _try_to_compile("evaluate", entries, arguments, must_compile)
+        obstacle = _try_to_compile("evaluate", module, arguments, must_compile)
     if not obstacle:
         return ModeChoice(Mode.COMPILED)
 
     if not programs_are_independent(builder):
         return ModeChoice(Mode.PYTHON, obstacle)
-    call_obstacle = _try_to_compile(
-        "call", entries, _example_for_call(builder, workspace), must_compile
-    )
+    arguments = _example_for_call(builder, workspace)
+    call_obstacle = _try_to_compile("call", module, arguments, must_compile)
     if call_obstacle:
-        return ModeChoice(Mode.PYTHON, obstacle)
+        return ModeChoice(Mode.PYTHON, obstacle)  # the user is told of the first obstacle
     return ModeChoice(Mode.MIXED, obstacle)
 
 
@@ -110,8 +110,8 @@ def _example_for_evaluate(builder: ModuleBuilder, workspace: MachineWorkspace) -
     individuals = np.arange(0)
     scores = Scores.empty(0)
     seed = 0
-    current = np.zeros(1, np.int64)  # where it notes which individual it has come to
-    return (population, individuals, scores, *workspace, builder.plain_data, seed, current)
+    progress = np.zeros(1, np.int64)  # where it notes which individual it has come to
+    return (population, individuals, scores, *workspace, builder.plain_data, seed, progress)
 
 
 def _example_for_call(builder: ModuleBuilder, workspace: MachineWorkspace) -> tuple[Any, ...]:
@@ -127,22 +127,22 @@ def _zero_of(value_type: ValueType) -> Any:
 
 
 def _try_to_compile(
-    name: str, entries: dict[str, Any], arguments: tuple[Any, ...], must_compile: bool
+    name: str, module: dict[str, Any], arguments: tuple[Any, ...], must_compile: bool
 ) -> str:
-    """Compile an entry for the types of some arguments. Returns the obstacle, or "" on success.
+    """Compile an entry point for these arguments' types. Returns the obstacle, or "" on success.
 
     A failure takes about as long as a success, so it is cached too, as a text file.
     """
-    entry = entries[name]
+    entry_point = module[name]
     failure_file = None
     try:
         signature = tuple(numba.typeof(argument) for argument in arguments)
-        failure_file = _failure_file(name, entry, signature)
+        failure_file = _failure_file(name, entry_point, signature)
         if failure_file and failure_file.exists():
             # It is empty while another process is writing it.
             return failure_file.read_text(encoding="utf-8") or "it can't be compiled"
         with warnings.catch_warnings(action="ignore"):
-            compile_for(entry, signature)
+            compile_for(entry_point, signature)
     except Exception as error:
         if must_compile:
             raise
@@ -154,9 +154,9 @@ def _try_to_compile(
     return ""
 
 
-def _failure_file(name: str, entry: Any, signature: tuple[Any, ...]) -> Path | None:
-    """Where an entry's failure to compile is kept, or None if there is no cache."""
-    folder = cache_folder(source_file(entry))
+def _failure_file(name: str, entry_point: Any, signature: tuple[Any, ...]) -> Path | None:
+    """Where an entry point's failure to compile is kept, or None if there is no cache."""
+    folder = cache_folder(source_file(entry_point))
     if folder is None:
         return None
     signature_digest = xxhash.xxh3_64_hexdigest(str(signature).encode())

@@ -25,14 +25,14 @@ class TaskProblem(Problem):
     """Runs a task compiled if it can be, and otherwise as Python in worker processes.
 
     `make_again` can be pickled, and makes this same problem in another process. `is_built_in`
-    marks gpsfs's own samples, which must compile and don't say that they do. Nothing is compiled
-    until an evaluator or a notice is asked for.
+    marks gpsfs's own samples: they must compile, and give no notice of how they run. Nothing is
+    compiled until an evaluator or a notice is asked for.
     """
 
     def __init__(
         self, task: Task, seed: int, make_again: Callable[[], Problem], *, is_built_in: bool
     ) -> None:
-        super().__init__(None, seed)
+        super().__init__(None, seed)  # no settings, since the user's function has had them
         self.task = task
         self.make_again = make_again
         self.fitness_cases = task.fitness_cases
@@ -53,7 +53,7 @@ class TaskProblem(Problem):
         return choose_mode(self._builder, must_compile=self._is_built_in)
 
     def notices(self) -> list[str]:
-        choice = self._mode_choice
+        choice = self._mode_choice  # this compiles, for a built-in problem too
         if self._is_built_in:
             return []
         return [choice.notice()]

@@ -52,7 +52,7 @@ class ProcessEvaluator:
 
 def _serve(parent: ParentProcess, pickled_make_problem: bytes) -> None:
     """In the child: answer each request with the scores, or with the error in the user's code."""
-    # The run acts on these after the generation, and needs this process until then.
+    # The parent acts on these signals only after the generation, and needs this process until then.
     ignore_signals("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1")
     make_problem = cloudpickle.loads(pickled_make_problem)
     evaluate = make_problem().evaluator()

@@ -18,7 +18,7 @@ from gpsfs.jit.hashing import extend_hash
 from gpsfs.jit.policy import kernel
 
 _SEED_MASK = 0xFFFFFFFF  # NumPy takes seeds of 32 bits
-_OTHER_STREAM = 0x9E3779B9  # any bits would do, to make a second seed from the first
+_OTHER_SEED_BITS = 0x9E3779B9  # any bits would do, to make a second seed from the first
 _RANDOM_STATE_VERSION = 3  # the format of what `random.getstate` returns
 
 
@@ -60,10 +60,13 @@ def seeded(seed: int) -> Iterator[None]:
 def reseed_from_python(seed: int, is_random: bool, draws_in_numba: bool) -> None:
     """Seed both sets of generators for a fitness that runs as Python, and may call numba functions.
 
-    The set that the problem is known to draw from gets the stream of a compiled problem. The other
-    must not repeat that. `is_random` says whether the problem's own code draws at all.
+    The set that the problem is known to draw from gets `seed`, and so gives the numbers that a
+    compiled fitness would get. The other set gets another seed, so as not to repeat them.
+
+    `is_random` says whether the problem's own code draws at all, and `draws_in_numba` whether it
+    does so in a function that the user has given to numba.
     """
-    other_seed = seed ^ _OTHER_STREAM
+    other_seed = seed ^ _OTHER_SEED_BITS
     numba_seed = seed if draws_in_numba else other_seed
     python_seed = other_seed if draws_in_numba else seed
 
@@ -76,7 +79,10 @@ def reseed_from_python(seed: int, is_random: bool, draws_in_numba: bool) -> None
 
 
 def _copy_numpy_state_to_random() -> None:
-    """numba seeds `random` as NumPy seeds its own generator, which is not as Python does."""
+    """Make `random` give the numbers that numba's would from the same seed.
+
+    All are Mersenne Twisters, but numba makes a state from a seed as NumPy does, and not as Python.
+    """
     _, words, position, *_ = np.random.get_state()
     twister_state = (*np.asarray(words).tolist(), position)
     spare_deviate = None

@@ -13,7 +13,8 @@ The outer function returns a signature, written `result(arguments...)`, or None 
 types. numba converts the arguments to that signature, and calls `emit` with their LLVM `values`.
 `builder` writes instructions, and `context` knows how numba lays its values out in memory.
 
-Callers leave the first parameter out, as in `doubled(1.5)`. Python can't call an intrinsic.
+Callers leave the first parameter out, as in `doubled(1.5)`. The intrinsics of gpsfs have no use for
+it, and name it `_`. Python can't call an intrinsic.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,6 +32,10 @@ def intrinsic(definition: Callable[..., Any]) -> Any:
 
 
 def declare_function(builder: Any, name: str, result_type: Any, arguments: Sequence[Any]) -> Any:
-    """Return a function of LLVM or of the C library, to be called with these LLVM values."""
+    """Declare a function of LLVM or of the C library, and return it for `builder.call`.
+
+    `result_type` is LLVM's type, not numba's. `arguments` are the LLVM values that it will be
+    called with, of which only the types are read.
+    """
     function_type = ir.FunctionType(result_type, [argument.type for argument in arguments])
     return cgutils.get_or_insert_function(builder.module, function_type, name)

@@ -1,4 +1,4 @@
-"""sin, cos, exp, log and tanh on lanes, good to a few ulp. numba's own don't vectorise.
+"""sin, cos, exp, log and tanh on lanes, good to the last few bits. numba's own don't vectorise.
 
 Each function reduces its argument to a small range, in which a short polynomial is exact enough:
 
@@ -28,7 +28,7 @@ _TANH_LIMIT = 20.0  # beyond this, tanh is 1 as a float
 _EXP_SERIES_LIMIT = 0.34  # just under ln 2 / 2, up to which the series of exp is exact enough
 _LOG_SHIFT = 64.0  # so many doublings make the smallest subnormal number a normal one
 
-# The ranges of the two polynomials that are in a square, a little widened.
+# The polynomials for sin and log take a square. These are its largest values, a little widened.
 _LARGEST_ANGLE_SQUARED = 2.49  # (π / 2)²
 _LARGEST_RATIO_SQUARED = 0.0295  # ((√2 − 1) / (√2 + 1))²
 
@@ -133,7 +133,7 @@ def logarithm(x: Lanes) -> Lanes:
 
     # x = mantissa × 2^doublings
     exponent = exponent_of(centred * math.sqrt(2))
-    mantissa = centred * power_of_two(0.0 - exponent)
+    mantissa = centred * power_of_two(0.0 - exponent)  # lanes have no unary minus
     doublings = exponent - shift
 
     # The small terms are summed first, so that their digits count.

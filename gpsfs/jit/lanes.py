@@ -10,9 +10,9 @@ This kernel replaces the negative numbers of a row by 0, and doubles the others:
 `>` give a mask, which has a truth value for each lane, and masks have `&`, `|` and `~`. There are
 no other operators. Whole blocks are read and written, so give a row a `padded_length`.
 
-LLVM leaves a short loop, such as one over ten roots, unvectorised. A value of this type is always a
-vector, on any processor. Lanes exist in compiled code only, and most functions here are intrinsics;
-see `codegen.py`.
+LLVM leaves a short loop, such as one over a polynomial's ten roots, unvectorised. Lanes are always
+a vector, on any processor. They exist in compiled code only, and most functions here are
+intrinsics; see `codegen.py`.
 """
 
 import math
@@ -42,7 +42,7 @@ _CACHE_LINE_BYTES = 64
 
 
 def padded_length(count: int) -> int:
-    """A row's length that has room for whole blocks of lanes over `count` items, and one more."""
+    """A length for a row of `count` items, in whole blocks of lanes, with a block to spare."""
     return (count // WIDTH + 2) * WIDTH
 
 
@@ -284,5 +284,5 @@ def reciprocal(z: ComplexLanes) -> ComplexLanes:
 
 @inlined
 def reciprocal_from_norm(z: ComplexLanes, inverse_norm: Lanes) -> ComplexLanes:
-    """1 / z, given 1 / norm(z), which callers guard against zero and use again."""
+    """1 / z, given `1 / squared_magnitude(z)`, which callers guard against zero and use again."""
     return ComplexLanes(z.re * inverse_norm, z.im * (0.0 - inverse_norm))

@@ -20,7 +20,7 @@ _MAY_FUSE = ("contract",)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
-    """The class of the two types as numba has them."""
+    """The class of `lanes_type` and `mask_type`, which are the types as numba has them."""
 
 
 lanes_type = _VectorType("lanes")
@@ -42,7 +42,7 @@ def as_vector(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
     number = context.cast(builder, value, value_type, types.float64)
     index_type = ir.IntType(32)
     in_lane_zero = builder.insert_element(FLOAT_VECTOR(ir.Undefined), number, index_type(0))
-    all_from_lane_zero = ir.VectorType(index_type, FLOAT_VECTOR.count)(None)
+    all_from_lane_zero = ir.VectorType(index_type, FLOAT_VECTOR.count)(None)  # None gives zeros
     return builder.shuffle_vector(in_lane_zero, in_lane_zero, all_from_lane_zero)
 
 
@@ -70,6 +70,7 @@ def _define_binary(
         left, right = as_vectors(context, builder, signature, values)
         return instruction(builder, left, right)
 
+    # Tell numba the result's type, and then the code for each pair of operands.
     type_callable(operation)(lambda _: infer_type)
     lower_builtin(operation, operand_type, operand_type)(emit)
     lower_builtin(operation, operand_type, types.Number)(emit)

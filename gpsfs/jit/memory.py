@@ -41,8 +41,9 @@ def _range_pointer(
     array = context.make_array(array_type)(context, builder, value)
     if context.enable_boundscheck:
         end = builder.add(start, length)
-        beyond_last_end = builder.add(array.nitems, length.type(1))
-        cgutils.do_boundscheck(context, builder, end, beyond_last_end)
+        # The check is `end < limit`, and a range may end at the array's length.
+        limit = builder.add(array.nitems, length.type(1))
+        cgutils.do_boundscheck(context, builder, end, limit)
     return builder.gep(array.data, [start])
 
 

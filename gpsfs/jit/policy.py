@@ -83,7 +83,8 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], folder: Path, allocates: bool) -> None:
         self._allocates = allocates
 
-        # numba reads this setting here; the user's own numba code keeps its cache where it was.
+        # numba reads its setting for the folder as a cache is made. The setting is then put back,
+        # so that the user's own numba code keeps its cache where it was.
         users_folder = config.CACHE_DIR
         config.CACHE_DIR = str(folder)
         try:
@@ -192,7 +193,7 @@ class CompileTimer(event.Listener):  # type: ignore[misc]
         self.seconds = 0.0
         self._notify = notify
         self._has_notified = False
-        self._start_times: list[float] = []  # a function's callees are compiled while it is
+        self._start_times: list[float] = []  # a stack, since compiles of callees nest
 
     def on_start(self, _: object) -> None:
         """numba calls this when it starts to compile a function."""

@@ -1,4 +1,8 @@
-"""Waiting for another thread without going to sleep, and without holding the GIL."""
+"""Waiting for another thread without going to sleep, and without holding the GIL.
+
+A sleeping thread is slow to wake. So `engine/threads.py` spins for a moment before it sleeps: it
+checks a counter again and again, and offers the processor to other threads in between.
+"""
 
 import os
 

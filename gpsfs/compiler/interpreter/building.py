@@ -1,7 +1,9 @@
 """Makes a task's generated module, compiled or as plain Python.
 
-`source.py` writes the module. It is executed here in a scope that holds the user's functions, and
-that decides which of the two it becomes: its decorators are either numba's, or do nothing.
+`source.py` writes the module, and it is executed here, with the user's functions among its globals.
+The other globals decide whether it is compiled: its decorators are either numba's, or do nothing.
+
+Its *entry points* are the functions that Python calls: `evaluate`, `call` and `call_map`.
 """
 
 import dataclasses
@@ -63,7 +65,7 @@ _NAMES_WHEN_COMPILED: Scope = {
 }
 
 # To load code from its cache, numba imports the module that the code names as its own. A generated
-# module can't be imported, so it goes by this one's name.
+# module can't be imported, so it borrows the name of one that can.
 _MODULE_NAME = "gpsfs.compiler.interpreter.runtime"
 _FIXED_FILE_TIME = 1e9  # seconds since 1970; any time would do
 
@@ -148,7 +150,7 @@ class ModuleBuilder:
         return module_source(self.layout, self._plan, users_code, is_compiled)
 
     def _copies_for_numba(self) -> Scope:
-        """The user's names, with copies of their functions that are compiled by Python's rules."""
+        """The user's names, with copies of their functions that give Python's results compiled."""
         functions = self.dependencies.functions
         numpy_copier = FunctionCopier(functions, PythonRules(may_be_numpy=True))
         plain_copier = FunctionCopier(functions, PythonRules(may_be_numpy=False))
@@ -161,7 +163,7 @@ class ModuleBuilder:
         return copies
 
     def _may_meet_numpy(self, primitive: Any) -> bool:
-        """Whether a primitive may compute with NumPy's scalars.
+        """Whether a primitive may compute with NumPy's scalars, which need more careful rules.
 
         Its arguments are Python's own numbers, so NumPy's have to come from its own code, or from
         the state. There they may be in an array, or have been left by another primitive.
@@ -181,14 +183,15 @@ class ModuleBuilder:
         for dataclass in self.dependencies.dataclasses:
             compile_dataclass(dataclass)
         for new_type in self.dependencies.new_types:
-            overload(new_type)(lambda value: lambda value: value)  # `Level(3)` is just 3
+            # The outer lambda gets the argument's type, and returns the code: `Level(3)` is 3.
+            overload(new_type)(lambda value: lambda value: value)
 
 
 class _DependenciesOutsideNumba(Dependencies):
     """What some functions depend on, leaving out those that the user has given to numba."""
 
-    def _open_numba_function(self, dispatcher: Any) -> None:
-        """Such a function never runs as Python."""
+    def open_numba_function(self, dispatcher: Any) -> None:
+        """Leave it unopened, since such a function never runs as Python."""
 
 
 def _execute(source: str, file_name: str, names: Scope) -> Scope:
@@ -203,7 +206,8 @@ def _saved(source: str) -> Path:
     folder = cache_root() or Path(_temporary_folder().name)
     path = folder / f"problem_{xxhash.xxh3_64_hexdigest(source.encode())}.py"
     if not path.exists():
-        # Several processes may write it at once, and numba would take a later time for an edit.
+        # Several processes may write it at once. All give it the same time, since numba takes a
+        # change of time for an edit, and would compile again.
         unfinished = path.with_suffix(f".{os.getpid()}")
         unfinished.write_bytes(source.encode())
         os.utime(unfinished, (_FIXED_FILE_TIME, _FIXED_FILE_TIME))

@@ -26,7 +26,8 @@ def uniform_constant(uniform: Uniform) -> tuple[ValueType, Constant]:
     """The type of a `Uniform`, and how it is drawn."""
     constant_type = value_type(uniform.type)
     width = uniform.high - uniform.low
-    if constant_type.parts != ("f8",) or not 0 < width < math.inf:
+    is_float = constant_type.parts == ("f8",)
+    if not is_float or not 0 < width < math.inf:
         raise InputError("Uniform needs low < high and a type of float; use Choice for others")
     return constant_type, Constant(uniform.low, uniform.high)
 
@@ -58,7 +59,7 @@ class _ChoiceNotation:
         self._opcode = opcode
 
     def show(self, index: float) -> str:
-        """The value at an index as a word. One that has none is shown as `#opcode.index`."""
+        """The value at an index as one word, or as `#opcode.index` if no word fits it."""
         return _as_word(self._values[int(index)]) or f"#{self._opcode}.{int(index)}"
 
     def read(self, text: str) -> float:

@@ -39,7 +39,10 @@ class PlainData:
         self.value, self.expression = self._make_plain(data, "data")
 
     def _make_plain(self, value: Any, source: str) -> tuple[Any, str]:
-        """A value made plain, and the expression that restores it once that is in `source`."""
+        """A value made plain, and the expression that restores it.
+
+        `source` is how generated code will refer to the plain value, such as "data[0]".
+        """
         if not isinstance(value, tuple) or len(value) > _LONGEST_OPENED_TUPLE:
             return value, source
 
@@ -50,7 +53,7 @@ class PlainData:
             plain_items.append(plain_item)
             item_expressions += f"{expression}, "
 
-        class_name = ""
+        class_name = ""  # the parentheses alone make a plain tuple
         if hasattr(value, "_fields"):
             class_name = f"Data{len(self.classes)}"
             self.classes[class_name] = type(value)

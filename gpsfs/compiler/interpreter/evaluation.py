@@ -1,8 +1,9 @@
 """Scores individuals with a task's fitness: compiled where it can, and otherwise as Python.
 
-Python has the last word. The compiled `evaluate` goes through the individuals until one raises an
-error or gives up. That one is scored as Python, which gives either its true score or a traceback
-for the user, and `evaluate` goes on with the rest.
+Python has the last word. The compiled `evaluate`, from `source.py`, goes through the individuals
+until one raises an error, or gives up because its result might differ from Python's. That one is
+scored as Python, which gives either its true score or a traceback for the user, and `evaluate` goes
+on with the rest.
 """
 
 from collections.abc import Callable
@@ -28,7 +29,8 @@ class FitnessRunner:
     """Runs one task's fitness and residuals, in a run with this `seed`.
 
     The two `score_` methods are evaluators: they fill in the `scores` of the listed `individuals`.
-    Their last arguments are the fields of a compiled `MachineWorkspace`.
+    Their last arguments are the fields of a compiled `MachineWorkspace`, which `with_workspace` in
+    `gp/problem.py` passes one by one.
     """
 
     def __init__(self, builder: ModuleBuilder, seed: int) -> None:
@@ -57,8 +59,8 @@ class FitnessRunner:
         """Score with the fitness as Python. With a workspace, it calls compiled programs."""
         workspace = MachineWorkspace(*workspace_fields) if workspace_fields else None
 
-        # A generator that an object holds may serve only to set the problem up. So it is not
-        # refused at once, but when it is drawn from.
+        # A random generator that one of the user's objects holds might be used only in the set-up.
+        # So it is not refused at once, but when its state shows that the fitness has drawn from it.
         states_before = self._generator_states()
         for individual in individuals.tolist():
             self._score_one_from_python(population, individual, scores, workspace)
@@ -103,7 +105,7 @@ class FitnessRunner:
         workspace.machine[STATUS][LIMIT] = nesting_limit
         evaluate = self._builder.compiled["evaluate"]
         data = self._builder.plain_data
-        progress = np.zeros(1, np.int64)
+        progress = np.zeros(1, np.int64)  # `evaluate` counts here, since an error returns nothing
         try:
             evaluate(population, individuals, scores, *workspace, data, self._seed, progress)
         except Exception:
@@ -132,7 +134,7 @@ class FitnessRunner:
         errors = (scores.errors[individual],) if self._task.fitness_cases else ()
         call = PythonCall(self._task.fitness, with_hits, population, individual, workspace, errors)
         score = self._python_caller.result_of(call)
-        if score is None:
+        if score is None:  # the individual is invalid
             scores.standardized[individual] = np.inf
             scores.hits[individual] = 0
             scores.errors[individual] = np.inf

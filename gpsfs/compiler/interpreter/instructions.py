@@ -1,15 +1,16 @@
 """The source of the interpreter itself: a loop with a branch for each instruction.
 
-`source.py` shows an example. The interpreter runs the code at `position` up to its RETURN, and
-leaves the result in the slot that was `top` when it was called. Its variables are:
+`source.py` shows an example. The interpreter runs the postfix code at `position` up to its RETURN,
+and leaves the result in the slot that was `top` when it was called. A slot here is a place on the
+machine's stacks; see `machine.py`. The interpreter's variables are:
 
-    reference   to the machine and the state
-    position    of the next instruction
+    reference   leads to the machine and the task's state
+    position    where the next instruction is
     top         the first free slot; a function's arguments are in the slots just below it
     frame       the slot of the first argument of the tree that is running
 
-It calls itself to run an ADF or a lazy argument. A user's function gets a lazy argument as a thunk:
-a small object that does that when it is called.
+It calls itself to run an ADF, or a lazy argument, which is evaluated only when it is used. A user's
+function gets a lazy argument as a thunk: a small object that evaluates it when it is called.
 """
 
 from gpsfs.compiler.interpreter.layout import Operation, OperationKind, TaskLayout
@@ -59,6 +60,7 @@ class {name}(NamedTuple):
 # The operand of the instruction that is being carried out; `position` has already moved on.
 _OPERAND = "operands[unsigned(position - 1)]"
 
+# DEFER puts a note of a lazy argument's code in the place of its value, and jumps over that code.
 _DEFER_STATEMENTS = [
     "lazy_positions[top] = position",
     "lazy_frames[top] = frame",
@@ -98,7 +100,7 @@ class InterpreterWriter:
         self.name = f"interpret_{lanes}"
         self.slots = SlotWriter(layout, lanes)
         self._layout = layout
-        self._state = "state" if is_compiled else "with_plain_numbers(state)"
+        self._state_expression = "state" if is_compiled else "with_plain_numbers(state)"
 
     def source(self, array_names: str) -> str:
         """The function's source. `array_names` lists the machine's arrays, with commas."""
@@ -125,7 +127,7 @@ class InterpreterWriter:
         return lines
 
     def _after_halt(self) -> list[str]:
-        """A program that is halted gives 0, whatever the type of its result."""
+        """What follows the loop once `state.halted` is set: the result is 0, whatever its type."""
         if not self._layout.can_halt:
             return []
         clearing = [f"{stack}[result_slot] = 0" for stack in stack_dtypes(self._layout)]
@@ -176,7 +178,7 @@ class InterpreterWriter:
                 expressions.append(self.slots.read(argument.type, slot))
 
         if operation.state_position is not None:
-            expressions.insert(operation.state_position, self._state)
+            expressions.insert(operation.state_position, self._state_expression)
         return expressions
 
     def _adf(self, operation: Operation, result_slot: str) -> list[str]:

@@ -3,6 +3,9 @@
 Each of the task's functions, constants and ADFs becomes a primitive of the language, and so does
 each argument of a tree. Their opcodes are given out in the order in which they are first met, with
 an ADF's own primitives before the ADF.
+
+A *member* is an item in a list of primitives as the user wrote it: a function, a `Uniform`, a
+`Choice` or an `Adf`.
 """
 
 import inspect
@@ -96,7 +99,7 @@ class _Declarations:
         self.operations: list[Operation] = []  # by opcode
         self.adf_trees: list[Tree] = []
 
-        # lil-gp's labels: beside ADFs, the main tree is the result-producing branch.
+        # The names are lil-gp's: beside ADFs, the main tree is the result-producing branch.
         has_adfs = any(isinstance(member, Adf) for member in task.primitives)
         self.main_tree_name = "RPB" if has_adfs else "TREE"
 
@@ -113,8 +116,8 @@ class _Declarations:
     ) -> Tree:
         """Declare the members and the arguments of a tree, and return the tree."""
         names = [self._name_of_member(member) for member in members]
-        for number, (label, argument) in enumerate(arguments.items()):
-            names.append(self._name_of_argument(name, label, number, argument))
+        for number, (short_name, argument) in enumerate(arguments.items()):
+            names.append(self._name_of_argument(name, short_name, number, argument))
         return Tree(name, returns.name, tuple(dict.fromkeys(names)))
 
     def _name_of_member(self, member: PrimitiveLike) -> str:
@@ -122,13 +125,18 @@ class _Declarations:
             self._member_names[id(member)] = self._declare_member(member)
         return self._member_names[id(member)]
 
-    def _name_of_argument(self, tree_name: str, label: str, number: int, argument: Argument) -> str:
-        """ADFs share an `ARG0` of the same type. One of another type is named as `ADF1.ARG0`."""
-        key = (label, number, argument)
+    def _name_of_argument(
+        self, tree_name: str, short_name: str, number: int, argument: Argument
+    ) -> str:
+        """Declare an argument of a tree if it is new, and return the name of its primitive.
+
+        ADFs share an `ARG0` of the same type. One of another type is named as `ADF1.ARG0`.
+        """
+        key = (short_name, number, argument)
         if key not in self._argument_names:
-            is_taken = any(primitive.name == label for primitive in self.primitives)
+            is_taken = any(primitive.name == short_name for primitive in self.primitives)
             is_in_adf = tree_name != self.main_tree_name
-            name = f"{tree_name}.{label}" if is_taken and is_in_adf else label
+            name = f"{tree_name}.{short_name}" if is_taken and is_in_adf else short_name
 
             kind = OperationKind.LAZY_ARGUMENT if argument.is_lazy else OperationKind.ARGUMENT
             self._add(name, Operation(kind, argument.type, argument_number=number))
@@ -148,8 +156,8 @@ class _Declarations:
     def _declare_adf(self, adf: Adf) -> str:
         arguments = tuple(Argument.of(annotation) for annotation in adf.arguments)
         returns = value_type(adf.returns)
-        labelled = {f"ARG{number}": argument for number, argument in enumerate(arguments)}
-        tree = self.tree(adf.name, adf.primitives, returns, labelled)
+        by_name = {f"ARG{number}": argument for number, argument in enumerate(arguments)}
+        tree = self.tree(adf.name, adf.primitives, returns, by_name)
 
         self.adf_trees.append(tree)
         tree_number = len(self.adf_trees)  # the main tree is number 0
@@ -170,8 +178,8 @@ class _Declarations:
         return name
 
     def _declare_function(self, function: Any) -> str:
-        """`gpsfs.primitive` may have set the two attributes. Otherwise `and_` is named `and`."""
-        own_name = getattr(function, "__name__", "").removesuffix("_")
+        """The two `gpsfs_` attributes are there if the user has applied `gpsfs.primitive`."""
+        own_name = getattr(function, "__name__", "").removesuffix("_")  # `and_` is `and` in trees
         name: str = getattr(function, "gpsfs_name", None) or own_name
         is_parameter = getattr(function, "gpsfs_parameter", False)
         self._add(name, _function_operation(function, name, self._state), is_parameter)

@@ -8,8 +8,11 @@ It is a plain tuple of arrays, since numba's cache could not recognise a generat
     stack0_0, stack1_0, stack1_1, ...     by slot: the values, for each part of each type
     choices3_0, ...                       the values to choose from, for each part of each Choice
 
-All the stacks are indexed by the same slots, and a slot is in use on those of one type only. With
-several lanes, a slot holds the values of so many fitness cases, and the loops over them vectorise.
+A *part* is one item of a type that is a tuple, or the whole of any other; see `value_types.py`.
+
+A *slot* here is a position on the stacks. All the stacks share the same slots, and a slot is in use
+on those of one type only. With several *lanes*, a slot holds the values of so many fitness cases,
+and the loops over them vectorise. These are plain loops, and not the type of `jit/lanes.py`.
 """
 
 from typing import Any, NamedTuple
@@ -55,16 +58,18 @@ class ChoiceTable(NamedTuple):
 def lane_count(layout: TaskLayout, primitives_draw: bool) -> int:
     """How many rows of a table a compiled `program.map` works on at once.
 
-    Lanes change the order of the primitives' calls, so there is only one if that could matter.
+    Lanes change the order of the primitives' calls, so there is only one if that could matter, as
+    it does if the primitives draw random numbers.
     """
     if layout.has_lazy_arguments or layout.task.state or primitives_draw:
         return 1
     parts = {part for each in layout.types for part in each.parts}
-    return _LANES_OF_BOOLS if parts <= {"?"} else _LANES
+    has_only_bools = parts <= {"?"}
+    return _LANES_OF_BOOLS if has_only_bools else _LANES
 
 
 def spare_slots(layout: TaskLayout) -> int:
-    """A call may start so many slots into the stacks, and one more for each node."""
+    """How far into the stacks a call of the interpreter may start, beyond a slot for each node."""
     if layout.has_lazy_arguments:
         return len(layout.inputs) + _SLOTS_PER_NESTED_CALL * MAX_NESTING
     return len(layout.inputs)
@@ -108,7 +113,8 @@ def _choice_table(choice: Operation, part: int) -> ChoiceTable:
 
     dtype = choice.returns.parts[part]
     converted = list(map(CONVERSIONS[dtype], given))
-    if dtype in ("?", "i8") and converted != given:
+    is_bool_or_int = dtype in ("?", "i8")
+    if is_bool_or_int and converted != given:
         name = choice.returns.name
         raise InputError(f"a Choice of the type {name} has values of another; give its type")
     return ChoiceTable(converted, dtype)

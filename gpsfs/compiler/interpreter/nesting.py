@@ -18,11 +18,11 @@ from gpsfs.jit.extensions.giving_up import give_up_if
 SAFE_NESTING = 100
 MAX_NESTING = 6000  # an individual that goes deeper is invalid
 
-_USUAL_RECURSION_LIMIT = 1000  # Python's own, which is left for whatever calls the program
-_FRAMES_PER_LEVEL = 20  # of Python's: a few are the interpreter's, and the rest the user's
+_USUAL_RECURSION_LIMIT = 1000  # Python's default; so many frames are left for the callers
+_FRAMES_PER_LEVEL = 20  # Python frames per nested call: the interpreter's, and the user's
 # Windows allows less than 256 MB. Pages are only taken as they are used.
 _LARGE_STACK_BYTES = 240 * 2**20
-_STACK_SIZE_LOCK = threading.Lock()  # the setting holds for every thread that starts meanwhile
+_STACK_SIZE_LOCK = threading.Lock()  # `threading.stack_size` is one setting for all threads
 
 Answer = TypeVar("Answer")
 
@@ -35,7 +35,7 @@ class TooDeepError(BaseException):
 
 
 def stop_too_deep() -> None:
-    """End a program whose calls are nested too deep. Compiled, this gives up."""
+    """End a program whose calls are nested too deep. Compiled, it raises GaveUpError instead."""
     raise TooDeepError
 
 

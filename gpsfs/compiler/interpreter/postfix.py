@@ -4,8 +4,8 @@ A tree is stored in prefix order. In its code, each function follows its argumen
 
     (add x (negate y))       x  y  negate  add  RETURN
 
-A lazy argument becomes DEFER, its own code, and RETURN. DEFER leaves a note of where that code is,
-and jumps over it. With two lazy arguments:
+A lazy argument is evaluated only when its function uses it. It becomes DEFER, its own code, and
+RETURN. DEFER leaves a note of where that code is, and jumps over it. With two lazy arguments:
 
     (if_food left right)     DEFER left RETURN  DEFER right RETURN  if_food  RETURN
 """

@@ -21,7 +21,7 @@ class Program:
 
     It runs on the `compiled` machine, if there is one. A call that fails there is made again as
     Python, before the fitness can catch an error that Python would not have raised. The machine for
-    that is loaded only when it is needed.
+    that is loaded only when it is needed. `show` gives the individual's trees as text.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class Program:
             try:
                 return module[entry_point](machine, *arguments)
             except Exception:
-                self._compiled = None
+                self._compiled = None  # its later calls go straight to Python
 
         if self._as_python is None:
             self._as_python = self._load_as_python()

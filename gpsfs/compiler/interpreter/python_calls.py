@@ -71,7 +71,7 @@ class PythonCaller:
                 return None
 
     def _attempt(self, call: PythonCall, nesting_limit: int) -> Any:
-        """The same, but it raises TooDeepError if calls nest beyond the limit."""
+        """As `result_of`, but it raises TooDeepError if calls nest beyond the limit."""
         size = int(call.population.spans["size"][call.individual].sum())
         workspace = self._python_workspace(size)
         _reset_status(workspace, size, nesting_limit)
@@ -104,7 +104,7 @@ class PythonCaller:
             ) from None
 
     def _python_workspace(self, size: int) -> MachineWorkspace:
-        """The workspace for Python. When an individual outgrows it, it is made twice as large."""
+        """The workspace for Python. One that is too small is made anew, with room to spare."""
         if self._workspace is None or size > self._capacity:
             self._capacity = 2 * size
             self._workspace = self._builder.workspace(self._capacity, is_compiled=False)

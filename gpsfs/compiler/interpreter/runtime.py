@@ -38,7 +38,8 @@ def _compiled_with_hits(returned: Any) -> Any:
 def with_plain_numbers(state: Any) -> Any:
     """Turn NumPy's scalars in the state's fields into Python's numbers, and return the state.
 
-    The two divide differently, and a compiled state holds Python's. Only Python needs this.
+    A compiled state's numbers behave as Python's, and NumPy's differ, as in a division by zero. So
+    the module that runs as Python calls this before it hands the state to a primitive.
     """
     for name in getattr(state, "__dataclass_fields__", ()):
         value: Any = getattr(state, name, None)

@@ -1,6 +1,8 @@
 """Source code that reads and writes the slots of a machine's stacks; see `machine.py`.
 
-A slot is given as source code too, such as "top - 2". Statements are returned as lists of lines.
+A slot here is a position on the stacks, and is given as source code too, such as "top - 2". A value
+is stored in parts, one on each stack of its type: a tuple has several, and None has none.
+Statements are returned as lists of lines.
 """
 
 from gpsfs.compiler.interpreter.layout import TaskLayout
@@ -24,7 +26,10 @@ def indented(lines: list[str], levels: int = 1) -> list[str]:
 
 
 class SlotWriter:
-    """Writes for stacks with so many `lanes` to a slot. With several, it uses a variable `lane`."""
+    """Writes the code for stacks that hold `lanes` values in each slot, one for each fitness case.
+
+    With several lanes, the code uses a variable `lane`, which `for_each_lane` provides.
+    """
 
     def __init__(self, layout: TaskLayout, lanes: int) -> None:
         self.lanes = lanes

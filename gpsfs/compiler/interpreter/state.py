@@ -44,6 +44,7 @@ def compile_dataclass(dataclass: type) -> None:
     """
     constructor = _constructor(dataclass)
     if not hasattr(dataclass, "__post_init__"):
+        # Whatever the types of its arguments, a call of the class becomes one of the constructor.
         overload(dataclass, jit_options=USERS_OPTIONS, strict=False)(lambda *_, **__: constructor)
 
 
@@ -56,7 +57,7 @@ def _constructor(dataclass: type) -> Any:
 
     record_fields = [(field.name, hints[field.name]) for field in numbers]
     scope = {
-        RULES: PythonRules(may_be_numpy=True),
+        RULES: PythonRules(may_be_numpy=True),  # it is compiled as a user's function is
         "_np": np,
         "_record_dtype": np.dtype([_PLACEHOLDER_FIELD, *record_fields], align=True),
         "_defaults": {field.name: field.default for field in all_fields},

@@ -22,10 +22,13 @@ class ValueType(NamedTuple):
     """A type of the language. A value of it is stored in parts, each on a stack of its own.
 
     | annotation         | parts       |
+    | ------------------ | ----------- |
     | `float`            | ("f8",)     |
     | `tuple[int, bool]` | ("i8", "?") |
     | `None`             | ()          |
     | anything else      | ("O",)      |
+
+    "O" is NumPy's code for a Python object. A task that has such a type can't be compiled.
     """
 
     name: str

@@ -1,6 +1,7 @@
-"""Numbers that enter a tree become Python's own, of the declared type, compiled or not.
+"""Converts each number that enters a tree to its declared type: Python's bool, int or float.
 
-They enter as a program's inputs, and as what its primitives return. Anything but a number passes
+Numbers enter as a program's inputs, and as what its primitives return. So a primitive that is
+declared `-> float` and returns 1 passes on 1.0, compiled or not. Anything but a number passes
 unchanged: as Python, a program may be given a whole array, or a symbol.
 """
 

@@ -13,6 +13,7 @@ import numpy as np
 from gpsfs.jit.extensions.decorators import users_inlined
 from gpsfs.jit.extensions.scalars import swap_spare_deviate
 
+# The functions of `random`, and of `numpy.random`, for which numba gives the same numbers.
 _SAME_IN_RANDOM = (
     "random uniform randint randrange getrandbits shuffle triangular expovariate betavariate "
     "gammavariate weibullvariate vonmisesvariate"
@@ -39,7 +40,7 @@ def draws_differently(function: Any) -> bool:
 @users_inlined
 def gauss(mean: float = 0.0, deviation: float = 1.0) -> float:
     """`random.gauss`, by Box and Muller's transform. That makes two deviates, and one is kept."""
-    has_spare, deviate = swap_spare_deviate(False, 0.0)
+    has_spare, deviate = swap_spare_deviate(False, 0.0)  # take the kept one, and leave none
     if not has_spare:
         angle = random.random() * math.tau
         radius = math.sqrt(-2.0 * math.log(1.0 - random.random()))

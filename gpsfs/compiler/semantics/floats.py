@@ -1,5 +1,9 @@
 """Python's arithmetic on floats, and its `math` functions, for compiled code.
 
+These are substitutes, which `substitutes.py` puts in the place of numba's own operations. One that
+can't be sure of Python's result gives up, and the individual is then run again as Python.
+`may_be_numpy` says whether an operand may be one of NumPy's scalars.
+
 Which error is raised here does not matter: numba's `except` catches all alike, and an error that
 is not caught has the individual run again as Python.
 """
@@ -125,7 +129,7 @@ def comparison_with_integer(
 
     @users_inlined
     def compare(a: float, b: float) -> bool:
-        """Python does not round the integer, so two that are equal as floats may differ there."""
+        """Both arrive as floats. Python doesn't round the integer, and may find them unequal."""
         give_up_if(a == b and abs(a) >= EXACT_FLOAT_LIMIT)
         return operation(a, b)
 

@@ -1,8 +1,13 @@
-"""Copies of a user's functions for numba, which are compiled by the rules of `substitutes.py`.
+"""Copies of a user's functions, which numba compiles so that they give Python's results.
 
 numba compiles a function once, with the values that its globals have then, so each version of a
 problem gets copies of its own. A copy has the same code as the original, but other globals: they
-hold the rules, and copies in the place of the user's other functions and modules.
+hold copies in the place of the user's other functions and modules, and the rules.
+
+The rules, from `substitutes.py`, say what replaces each operation in which numba would depart from
+Python. For example, `a + b` on integers becomes `checked_add(a, b)`, which notices an overflow.
+While numba compiles a copy, `gpsfs/jit/extensions/rewriting.py` finds the rules among its globals,
+under the name in `RULES`, and does the replacing.
 """
 
 from types import CellType, FunctionType, ModuleType
@@ -61,10 +66,13 @@ class FunctionCopier:
         )
         self._function_copies[function] = copy
 
+        # Fill it in, with copies of what it uses from its globals and its closure.
         names = names_in(function)
         for name in names:
             if name in function.__globals__:
                 scope[name] = self.copy(function.__globals__[name], names)
         for cell, original in zip(cells, original_cells, strict=True):
             cell.cell_contents = self.copy(original.cell_contents, names)
-        return users_inlined(copy)
+
+        users_inlined(copy)  # this only registers it with numba, which is needed once
+        return copy

@@ -1,5 +1,9 @@
 """Python's arithmetic on integers, for compiled code, whose integers have only 64 bits.
 
+These are substitutes, which `substitutes.py` puts in the place of numba's own operations. One that
+can't be sure of Python's result gives up, and the individual is then run again as Python.
+`may_be_numpy` says whether an operand may be one of NumPy's scalars.
+
 The checked sum, difference and product are in `gpsfs/jit/extensions/scalars.py`.
 """
 
@@ -92,7 +96,7 @@ def integer_division(
     def divide_integers(a: int, b: int) -> Any:
         """Division by zero is an error for Python's integers, but not for NumPy's."""
         give_up_if(may_be_numpy and b == 0)
-        give_up_if(a == LOWEST_INTEGER)
+        give_up_if(a == LOWEST_INTEGER)  # divided by -1, it overflows
         if is_true_division:  # numba makes floats of both first, and Python rounds only once
             give_up_if(not -EXACT_FLOAT_LIMIT <= a <= EXACT_FLOAT_LIMIT)
             give_up_if(not -EXACT_FLOAT_LIMIT <= b <= EXACT_FLOAT_LIMIT)

@@ -1,4 +1,8 @@
-"""Python's `min`, `max` and `sum`, for compiled code."""
+"""Python's `min`, `max` and `sum`, for compiled code.
+
+These are substitutes, which `substitutes.py` puts in the place of numba's own functions. One that
+can't be sure of Python's result gives up, and the individual is then run again as Python.
+"""
 
 import functools
 from collections.abc import Callable

@@ -6,6 +6,9 @@ There are three answers:
 - None, if numba's own operation gives Python's result;
 - a `DiffersError`, if numba's differs and there is no substitute. The code then runs as Python.
 
+A substitute may still *give up* on some values, as `checked_add` does on an overflow. Only that
+individual is then run again as Python.
+
 The types are numba's. Compiled, Python's `bool`, `int` and `float` are boolean, int64 and float64.
 """
 
@@ -83,11 +86,12 @@ _ROUNDINGS = (int, round, math.floor, math.ceil, math.trunc)
 _COMPARISONS = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
 _EXTREMES = {min: operator.lt, max: operator.gt}  # and when one value beats another
 _REDUCTIONS = {np.sum: pairwise_sum, np.mean: pairwise_mean}
+# The functions of `math` that raise an error in Python where numba's give NaN or infinity.
 _NAMES_WITH_DOMAIN = (
     "log log2 log10 log1p sqrt exp exp2 expm1 sin cos tan asin acos sinh cosh acosh atanh"
 )
 _WITH_DOMAIN = [getattr(math, name) for name in _NAMES_WITH_DOMAIN.split()]
-_NOT_FROM_C = (math.gamma, math.lgamma)  # Python has its own code for them
+_NOT_FROM_C = (math.gamma, math.lgamma)  # Python has its own code for them, and numba calls C's
 
 
 @dataclass(frozen=True)
@@ -138,7 +142,7 @@ class PythonRules:
                 )
 
     def for_field(self, field_type: Any, value_type: Any) -> Substitute | None:
-        """In Python a field takes any value, so give up on one that its type would change."""
+        """In Python a dataclass's field takes any value, so give up if its type would alter one."""
         if not isinstance(value_type, types.Integer | types.Float):
             return None
         if field_type == types.boolean:
@@ -242,6 +246,7 @@ def _is_python_number(value_type: Any) -> bool:
 
 
 def _is_printed_alike(value_type: Any) -> bool:
+    """Whether numba's `str` and `repr` give Python's text for this type."""
     return value_type in (types.int64, types.unicode_type)
 
 

@@ -1,4 +1,4 @@
-"""NumPy's pairwise sum for compiled code. numba adds from left to right, and rounds otherwise.
+"""NumPy's pairwise sum for compiled code. numba adds from left to right, so it rounds differently.
 
 NumPy adds the numbers in this order:
 
@@ -58,7 +58,7 @@ def pairwise_sum(array: Array) -> float:
 @users_inlined
 def pairwise_mean(array: Array) -> float:
     """`np.mean(array)` for floats, to the last bit."""
-    give_up_if(array.size == 0)
+    give_up_if(array.size == 0)  # that is left to Python
     return pairwise_sum(array) / array.size
 
 

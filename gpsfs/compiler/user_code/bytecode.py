@@ -100,6 +100,7 @@ def _accesses(code: CodeType) -> Iterator[Access]:
     """
     last_by_start: dict[object, Access] = {}
     by_extent: dict[dis.Positions, Access] = {}  # by where an expression starts and ends
+    # In `a[0] += 1`, COPY stands between the key and the subscript, and would hide the key.
     instructions = [each for each in _instructions(code) if each.opname != "COPY"]
 
     for index, instruction in enumerate(instructions):

@@ -4,6 +4,9 @@ The user's own code is opened. A function goes into the digest with its bytecode
 values that it reads: its globals, its closure and its defaults. numba freezes those values when it
 compiles, so they are as much a part of the function as its code. A library's code goes in by its
 name alone. No file name or line number goes in, so code may move without changing its digest.
+
+To *note* a fact is to add its text to the digest. `value_walk.py` explains visiting and opening,
+and its `Reached` explains `_names` and `_is_direct`.
 """
 
 import builtins
@@ -32,7 +35,7 @@ from gpsfs.compiler.user_code.recorded_names import recorded_name
 from gpsfs.compiler.user_code.value_walk import ValueWalk
 from gpsfs.jit.extensions.dispatchers import result_options
 
-CELL_KEY = "cell_contents"  # the key of a closure cell's one binding
+CELL_KEY = "cell_contents"  # the key of the `Binding` for a closure cell's value
 
 _METHOD_TYPES = (FunctionType, staticmethod, classmethod, property)
 _STAR_PARAMETER_FLAGS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
@@ -74,7 +77,7 @@ class CodeWalk(ValueWalk):
         elif isinstance(value, NewType):
             self._visit((value.__name__, value.__supertype__))
         elif is_numba_function(value):
-            self._open_numba_function(value)
+            self.open_numba_function(value)
         elif isinstance(value, MethodType):
             self._visit((value.__func__, value.__self__))
         elif inspect.isbuiltin(value):
@@ -126,6 +129,7 @@ class CodeWalk(ValueWalk):
         self._visit_annotations(function, scope)
 
     def _visit_code(self, code: CodeType) -> None:
+        """Add one code object, without those nested in it."""
         self._note(code.co_code, code.co_exceptiontable, code.co_flags & _STAR_PARAMETER_FLAGS)
         self._note(code.co_names, code.co_varnames, code.co_argcount, code.co_kwonlyargcount)
         self._visit_all(constant for constant in code.co_consts if not inspect.iscode(constant))
@@ -138,7 +142,7 @@ class CodeWalk(ValueWalk):
                 self._visit_all(scope[word] for word in words if word in scope)
 
     def _open_library_function(self, function: FunctionType) -> None:
-        """Note its name, and look for the user's own in it, since it may be from a decorator."""
+        """Note its name. A decorator may have made it, so look in it for what it wraps."""
         module = function.__globals__.get("__name__")
         self._note(*recorded_name(module, function.__code__.co_qualname))
 
@@ -150,8 +154,12 @@ class CodeWalk(ValueWalk):
             if isinstance(cell.cell_contents, FunctionType | np.ndarray | float | str):
                 self._visit(cell.cell_contents)
 
-    def _open_numba_function(self, dispatcher: Any) -> None:
-        """Open a function that is decorated for numba, with the options that change its results."""
+    def open_numba_function(self, dispatcher: Any) -> None:
+        """Open a function that is decorated for numba, with the options that change its results.
+
+        This is a hook: a subclass that overrides it to do nothing leaves out such functions, and
+        all that only they reach.
+        """
         self._visit(result_options(dispatcher))
         if isinstance(dispatcher.__wrapped__, FunctionType):
             self._open_own_function(dispatcher.__wrapped__)
@@ -201,7 +209,7 @@ def _filled_cells(function: FunctionType) -> Iterator[CellType]:
     for cell in function.__closure__ or ():
         try:
             _ = cell.cell_contents
-        except ValueError:
+        except ValueError:  # reading it is the only way to learn that a cell is empty
             continue
         yield cell
 
@@ -223,7 +231,7 @@ def _is_reserved_name(name: str) -> bool:
 
 
 def _users_modules_imported_by(function: FunctionType) -> list[ModuleType]:
-    """Import the user's modules that a function would import. A library might be slow to import."""
+    """Import the user's modules that a function would. Libraries may be slow, and are left out."""
     modules = []
     for module, names, level in imports_in(function):
         with suppress(Exception):  # the function will meet the error itself, if it gets there

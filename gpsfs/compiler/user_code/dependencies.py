@@ -32,6 +32,7 @@ class Dependencies(CodeWalk):
     """All that some roots, usually functions, depend on."""
 
     def _open(self, value: Any) -> None:
+        """The user's own generator counts by its state. A global one is reseeded, so does not."""
         if _is_own_generator(value):
             self._note(generator_state(value))
         elif not _is_global_generator(value):
@@ -98,7 +99,7 @@ class Dependencies(CodeWalk):
         return [value for value in self.objects if isinstance(value, cls)]
 
     def _draws_from_global_generator(self, value: Any) -> bool:
-        """Whether it is such a generator, a library's module named `random`, or from one."""
+        """Whether it is a global generator, a library's module `random`, or a function of that."""
         if isinstance(value, ModuleType) and not self._is_own(value):
             return "random" in value.__name__.split(".")
         if isinstance(value, FunctionType) and not self._is_own(value):

@@ -4,6 +4,7 @@
 and values. `data_fingerprint` is for any task, and covers the numbers that its set-up has read.
 
 Both must stay the same after the problem has run, so they leave out what its own code changes.
+They vary the walk of `value_walk.py`, which explains visiting and opening.
 """
 
 import time
@@ -118,7 +119,10 @@ def _first_digest(value: Any) -> str:
 
 
 def _is_clock_time(value: object) -> bool:
-    """Such as `START = time.time()`, for a fitness that logs how long it has run."""
+    """Whether it looks like a recent `time.time()`, which would differ in each process.
+
+    A fitness that logs how long it has run may keep one, as in `START = time.time()`.
+    """
     if type(value) is not float:
         return False
     age = time.time() - value

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 
 from gpsfs.compiler.user_code.origin import is_users_file, is_users_module, top_package
 
-_CACHED_SOURCES = 1024  # a study loads the same files for each of its cells
+_CACHED_SOURCES = 1024  # a study loads the same files for each of its combinations
 
 
 class ModuleSource(NamedTuple):
@@ -94,7 +94,7 @@ class ImportHook:
 
     def add_imports_of(self, content: bytes) -> None:
         """Add the modules that a file imports, and those that they import, without running any."""
-        waiting = deque(_imported_names(content, package=""))
+        waiting = deque(_imported_names(content, package=""))  # a problem's file is in no package
         for name in self.sources:
             waiting.extend(self._names_imported_by(name))
 

@@ -47,7 +47,8 @@ class FileProblem:
         self._import_hook.install()
         problem = self._kind(settings, seed)
         if isinstance(problem, TaskProblem):
-            problem.make_again = partial(self, dict(settings), seed)  # from the file, that is
+            # A worker process is to load the file too, and not be sent the function.
+            problem.make_again = partial(self, dict(settings), seed)
         return problem
 
     def __reduce__(self) -> tuple[Any, ...]:

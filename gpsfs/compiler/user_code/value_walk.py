@@ -7,7 +7,7 @@ The walk goes breadth first, in two kinds of step:
   objects may go deeper than Python recurses.
 - To *open* a queued object is to visit what it holds.
 
-The digest is the same in every process: it holds no address, and nothing in the order of its hash.
+The digest is the same in every process: it holds no address, and sets are sorted before they go in.
 Run folders keep such digests, so what is noted here, and in which order, must not change.
 
 This file opens data. `code_walk.py` adds functions, classes and modules.
@@ -107,7 +107,7 @@ class ValueWalk:
         elif type(value) in _SCALAR_TYPES:
             self._note(value)
         elif type(value) is tuple:
-            self._visit(None)  # in the place of a named tuple's class
+            self._visit(None)  # where a named tuple has its class, a plain one has None
             self._visit_all(value)
         elif isinstance(value, tuple) and hasattr(value, "_fields"):
             self._visit(type(value))
@@ -171,7 +171,7 @@ class ValueWalk:
     # Opening
 
     def _open(self, value: Any) -> None:
-        self._is_direct = False
+        self._is_direct = False  # what it holds is reached through it, and not named by code
         self._visit(type(value))
 
         if type(value) in (np.ndarray, np.memmap):

@@ -177,6 +177,7 @@ def _look_up(owner: Any, lookup: Lookup) -> Any:
         return dict.get(owner, lookup.key, _UNKNOWN)
 
     member = inspect.getattr_static(owner, str(lookup.key), _UNKNOWN)
+    # For a member of `__slots__`, or a cell's contents, that gives a descriptor and not the value.
     is_slot = isinstance(member, MemberDescriptorType) or inspect.isgetsetdescriptor(member)
     if is_slot:
         with suppress(AttributeError, TypeError, ValueError):  # it is not set yet

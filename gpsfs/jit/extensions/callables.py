@@ -1,7 +1,11 @@
 """Objects that compiled code can call: a generated `Program`, and the thunks of lazy arguments.
 
 numba compiles no methods of an ordinary class. The two decorators here make a generated class work
-in compiled code as it does in Python.
+in compiled code as it does in Python. `compiler/interpreter/source.py` has the class `Program`, and
+`instructions.py` beside it the thunks, which evaluate an argument when they are called.
+
+numba learns a call in two steps: `type_callable` gives the type of its result, and `lower_builtin`
+the LLVM code, which is written as in `jit/codegen.py`. `overload` does both from a Python function.
 """
 
 from typing import Any
@@ -28,7 +32,7 @@ def compiled_program(program_class: type) -> type:
     `map` and `__len__`.
     """
     for name in ("__call__", "map", "__len__"):
-        users_inlined(vars(program_class)[name])
+        users_inlined(vars(program_class)[name])  # this registers it with numba
 
     def infer_type(machine: Any) -> _ProgramType:
         return _ProgramType(program_class, machine)
@@ -73,7 +77,7 @@ def _emit_new_program(context: Any, builder: Any, signature: Any, values: Any) -
 
 
 def _define_program_method(name: str) -> None:
-    """Make a method of any program stand for that of its own class."""
+    """Make `program.name(...)` call the method of that name in the program's own class."""
 
     def choose_implementation(self: _ProgramType, *arguments: Any) -> Any:
         method = vars(self.program_class)[name]

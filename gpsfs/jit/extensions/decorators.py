@@ -10,6 +10,8 @@ from numba.extending import register_jitable
 
 from gpsfs.jit.policy import Function, cached_kernel
 
+# `_nrt` is numba's runtime, which allocates arrays. Python's error model has a division by zero
+# raise an error.
 USERS_OPTIONS = {"_nrt": True, "error_model": "python", "boundscheck": True}
 USERS_INLINED_OPTIONS = {**USERS_OPTIONS, "forceinline": True}
 
@@ -20,7 +22,10 @@ def users_kernel(function: Function) -> Function:
 
 
 def users_inlined(function: Function) -> Function:
-    """Let a user's compiled code, or generated code, call a function without the cost of a call."""
+    """Let a user's compiled code, or generated code, call a function without the cost of a call.
+
+    The function is registered with numba and returned as it is, so Python can still call it.
+    """
     return cast(Function, register_jitable(**USERS_INLINED_OPTIONS)(function))
 
 

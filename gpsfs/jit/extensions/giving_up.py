@@ -2,7 +2,7 @@
 
 It raises `GaveUpError`. That is no error of the user's, so it must pass through their `try`
 statements. numba's `except` can't tell exceptions apart, so `rewriting.py` starts each handler with
-`pass_on_giving_up`, which can.
+`pass_on_giving_up`, which can. That and `give_up_if` are intrinsics; see `jit/codegen.py`.
 """
 
 from typing import Any
@@ -12,7 +12,8 @@ from numba import types
 from gpsfs.jit.codegen import declare_function, intrinsic
 from gpsfs.jit.extensions.internals import callconv, cgutils
 
-# In compiled code, an exception is a record that starts with these two fields.
+# In compiled code, an exception is a struct. It starts with the address and the length of a pickle
+# of the exception's class and arguments.
 _PICKLE = 0
 _PICKLE_LENGTH = 1
 
@@ -43,7 +44,7 @@ def pass_on_giving_up(_: Any) -> Any:
     """In an `except` block, raise the exception that was caught again if it is GaveUpError."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        gave_up = _gave_up_record(context, builder)
+        gave_up = _gave_up_struct(context, builder)
         caught_pointer = context.call_conv.check_try_status(builder).excinfo
         with builder.if_then(cgutils.is_not_null(builder, caught_pointer)):
             _emit_raise_if_same(builder, builder.load(caught_pointer), gave_up)
@@ -52,8 +53,8 @@ def pass_on_giving_up(_: Any) -> Any:
     return types.none(), emit
 
 
-def _gave_up_record(context: Any, builder: Any) -> Any:
-    """The record that `emit_giving_up` raises."""
+def _gave_up_struct(context: Any, builder: Any) -> Any:
+    """The struct that `emit_giving_up` raises."""
     exception = context.call_conv.build_excinfo_struct(
         GaveUpError, exc_args=(), loc=None, func_name=None
     )

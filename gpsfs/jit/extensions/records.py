@@ -1,6 +1,7 @@
 """An object whose fields compiled code can assign. It stands for a user's dataclass.
 
-It has two parts:
+That is usually a task's state, hence the names here. `compiler/interpreter/state.py` writes its
+constructor, and `jit/codegen.py` explains the functions that emit code. The object has two parts:
 
 - `numbers`, a structured array of one record, holds the fields that are numbers. They can be
   assigned, and since the array is on the heap, all copies of the object see the change.

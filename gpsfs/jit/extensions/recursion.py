@@ -1,7 +1,7 @@
 """What lets a generated interpreter call itself, with the same meaning in Python and compiled.
 
 An interpreter calls itself for ADFs and for lazy arguments. It does so by address, since numba can
-neither cache a recursive function nor type one that recurses through a user's:
+neither cache a recursive function nor infer the types of one that recurses through a user's:
 
     def interpret(reference, position, top, frame):
         machine, state = reference[0]
@@ -10,7 +10,8 @@ neither cache a recursive function nor type one that recurses through a user's:
 
     interpret(reference_to((machine, state)), 0, 0, 0)
 
-Each of the four functions comes first as Python runs it, and then as it is compiled.
+Each of the four functions comes first as Python runs it, and then as it is compiled, with an
+`_emit_` function of the kind that `jit/codegen.py` explains.
 """
 
 from collections.abc import Callable
@@ -31,7 +32,7 @@ def reference_to(value: Any) -> Any:
 
 
 def address_of(interpreter: Callable[..., None]) -> Any:
-    """What `call_address` needs to call the interpreter. Compiled, it works only inside that."""
+    """What `call_address` needs. Compiled, this works only inside the interpreter itself."""
     return interpreter
 
 
@@ -41,14 +42,15 @@ def call_address(address: Any, reference: Any, position: int, top: int, frame: i
 
 
 def borrowed(value: Any) -> Any:
-    """The value without its reference counts, for while its owner is sure to keep it.
+    """The value without its reference counts, valid for as long as its owner keeps it.
 
     Compiled code would otherwise count each array in it up and down at every call.
     """
     return value
 
 
-# The type that each returns, from the types of its arguments.
+# The type that each returns, from the types of its arguments. numba passes the outer lambda its
+# typing context, which is not needed.
 type_callable(reference_to)(lambda _: lambda value: types.CPointer(value))
 type_callable(address_of)(lambda _: lambda interpreter: types.voidptr)
 type_callable(call_address)(lambda _: lambda address, reference, position, top, frame: types.none)

@@ -7,8 +7,11 @@ function's `Rules`, and calls the substitute that they name:
     c = a + b      becomes      $1 = global(checked_add)
                                 c = call $1(a, b)
 
-A function has rules if they are among its globals, under the name `RULES`; the functions inside it
-then have them too. The steps leave all other code in the process alone.
+The other step, `_WidenConversions`, comes before the types are inferred.
+
+A function has rules if they are among its globals, under the name in `RULES`; the functions inside
+it then have them too. `compiler/semantics/function_copies.py` puts them there. The steps leave all
+other code in the process alone.
 """
 
 from collections.abc import Callable, Sequence
@@ -44,7 +47,7 @@ class Rules(Protocol):
     """
 
     def for_call(self, function: Any, operand_types: Sequence[Any]) -> Substitute | None:
-        """What stands in for a call, or for an operator, which is given as `operator.add` is."""
+        """What stands in for a call or an operator. For `+`, `function` is `operator.add`."""
 
     def check_call_with_keywords(self, function: Any) -> None:
         """Check a call with keywords or a starred argument, which can have no substitute."""
@@ -109,7 +112,7 @@ class _RewriteWithRules(rewrites.Rewrite):  # type: ignore[misc]
 class _WidenConversions(_RewriteWithRules):
     """Turns `int(x)` into `int(widened(x))`, and likewise `float(x)`.
 
-    numba's own leave a narrow type, such as int32, as it is.
+    numba's own `int` and `float` leave a narrow type, such as int32, as it is.
     """
 
     def apply(self) -> Any:

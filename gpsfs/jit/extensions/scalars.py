@@ -1,4 +1,7 @@
-"""Operations on single numbers that numba lacks. They are intrinsics; see `jit/codegen.py`."""
+"""Operations on single numbers that numba lacks. They are intrinsics; see `jit/codegen.py`.
+
+To give up is to have the individual run again as Python; see `giving_up.py`.
+"""
 
 from typing import Any
 
@@ -137,7 +140,7 @@ def swap_spare_deviate(_: Any, has_new: Any, new: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         has_new_value, new_value = values
-        generator = randomimpl.get_state_ptr(context, builder, "py")
+        generator = randomimpl.get_state_ptr(context, builder, "py")  # `random`, not NumPy's
         has_spare_pointer = randomimpl.get_has_gauss_ptr(builder, generator)
         spare_pointer = randomimpl.get_gauss_ptr(builder, generator)
 
