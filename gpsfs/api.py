@@ -101,7 +101,7 @@ def run_in_memory(
     so Ctrl-C raises `KeyboardInterrupt` at once.
     """
     config = load(*_with_seed(sources, seed))
-    context = RunContext(count_workers(workers), SignalRequests(), _Callback(on_progress))
+    context = RunContext(count_workers(workers), SignalRequests(), _CallbackListener(on_progress))
     return in_memory.run_in_memory(config, context)
 
 
@@ -211,13 +211,13 @@ def run_study(
     from gpsfs.study.running import Study
     from gpsfs.study.shards import Shard
 
-    listed = None if seeds is None else ",".join(map(str, parse_seeds(seeds)))
-    study = Study.load(Path(file), partial(_apply, changes), listed, _path(out))
+    seeds_text = None if seeds is None else ",".join(map(str, parse_seeds(seeds)))
+    study = Study.load(Path(file), partial(_apply, changes), seeds_text, _path(out))
     for warning in study.warnings():
         warnings.warn(warning, stacklevel=2)
     with _context(workers, on_progress) as context:
-        ending = study.run(context, Shard.parse(shard), scheduler, overwrite)
-    return results_table(ending.collection).rows
+        outcome = study.run(context, Shard.parse(shard), scheduler, overwrite)
+    return results_table(outcome.collection).rows
 
 
 def report(
@@ -236,7 +236,7 @@ def report(
     from gpsfs.study.report.writing import write_report
 
     collection = find_runs_under(Path(folder)).with_comparison(compare, generation, evaluations)
-    return write_report(collection, _Callback(on_progress=None)).path
+    return write_report(collection, _CallbackListener(on_progress=None)).path
 
 
 def read_result(folder: FilePath) -> Result:
@@ -277,9 +277,9 @@ def _apply(sources: Iterable[ParameterSource], parameters: Parameters) -> None:
     for source in sources:
         if isinstance(source, RunConfig):
             parameters.files |= source.parameters.files
-            add_values(parameters, source.as_values(), "Python")
+            add_values(parameters, source.as_values(), source="Python")
         elif isinstance(source, Mapping):
-            add_values(parameters, source, "Python")
+            add_values(parameters, source, source="Python")
         else:
             add_file(parameters, Path(source))
 
@@ -295,7 +295,7 @@ def _path(path: FilePath | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-class _Callback(ProgressListener):
+class _CallbackListener(ProgressListener):
     """Prints notices, and passes progress on to the user's function, if there is one."""
 
     def __init__(self, on_progress: OnProgress) -> None:
@@ -311,8 +311,8 @@ class _Callback(ProgressListener):
 
 @contextmanager
 def _context(workers: int | None, on_progress: OnProgress) -> Iterator[RunContext]:
-    """Yield a context in which a signal waits for a checkpoint, and only then takes its effect."""
+    """Yield a context that holds back a signal until the run has stopped with a checkpoint."""
     with handling_signals() as requests:
-        yield RunContext(count_workers(workers), requests, _Callback(on_progress))
+        yield RunContext(count_workers(workers), requests, _CallbackListener(on_progress))
     if requests.stop_signal:
         signal.raise_signal(requests.stop_signal)

@@ -1,4 +1,7 @@
-"""The parameters on a command line: FILES, and the options -f, -p, -d and -u."""
+"""The parameters on a command line: FILES, and the options -f, -p, -d and -u.
+
+As in lil-gp, the options apply in their order: in `-p pop_size=50 -f more.yaml`, the file wins.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -17,8 +17,8 @@ from gpsfs.cli.commands.study import report, study
 from gpsfs.runs.execution.failures import status_and_message
 from gpsfs.version import __version__
 
-# Importing numba makes some 200,000 lasting objects, which the garbage collector would scan many
-# times if it ran more often than once in so many new objects.
+# Importing numba makes some 200,000 lasting objects. With a lower threshold than that, the garbage
+# collector would scan them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 250_000
 
 
@@ -26,7 +26,7 @@ class _ErrorReportingGroup(click.Group):
     """Ends a command that fails with a message and an exit status of gpsfs's own."""
 
     def main(self, *arguments: Any, **keywords: Any) -> Any:
-        """Report all that click does not handle itself, as it does bad usage and a closed pipe."""
+        """Report any error that click lets through. It handles bad usage and a closed pipe."""
         try:
             return super().main(*arguments, **keywords)
         except Exception as error:

@@ -23,6 +23,7 @@ def options_in_order(command: click.Command, words: Sequence[str]) -> list[Given
     """Return each option that has a value in `words`, a valid command line for `command`."""
     given: list[GivenOption] = []
 
+    # optparse passes the first four arguments to every callback, and then its `callback_args`.
     def record(option: optparse.Option, flag: str, value: str, parser: object, name: str) -> None:
         given.append(GivenOption(name, value))
 

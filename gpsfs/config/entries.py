@@ -54,7 +54,7 @@ class LocatedText(str):
 
     @classmethod
     def at(cls, text: str, origin: Origin, original: object = None) -> "LocatedText":
-        """Return `text` with an origin. If it already names a Python object, it still does."""
+        """Return `text` with an origin. Its Python object is `original`, or the one that it had."""
         if original is None and isinstance(text, LocatedText):
             original = text.python_object
         written = cls(text)

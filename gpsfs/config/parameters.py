@@ -1,4 +1,4 @@
-"""Entries from many sources, merged so that the last one wins."""
+"""Parameters: the entries of many files and options, merged so that the last one wins."""
 
 from collections.abc import Iterable, Set
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from gpsfs.config.values import parse_whole
 
 
 class _WhereSet(NamedTuple):
-    layer_of: int  # counted from 1
+    layer: int  # counted from 1
     origin: Origin
 
 
@@ -80,7 +80,7 @@ class Parameters:
             self._tree.set_text(entry.path, LocatedText.at(entry.value, entry.origin))
 
     def remove(self, path: KeyPath) -> None:
-        """Unset a key and all under it. In a copy made by `without`, it is set again."""
+        """Unset a key and all under it. This is no layer, so a copy by `without` has it again."""
         self._tree.remove(path)
 
     def ignore(self, key: str, reason: str) -> None:
@@ -147,7 +147,7 @@ class Parameters:
         path = parse_key(key)
         if not self._tree.has(path):
             return 0
-        return self._where_set[path].layer_of
+        return self._where_set[path].layer
 
     def origin(self, path: KeyPath) -> Origin | None:
         """Return where a key was written, or else the nearest key above, or else the main file."""

@@ -28,7 +28,7 @@ def suggestion(key: str, known: list[str]) -> str:
         return "selection goes inside an operator, as in 'crossover, select=(tournament, size=7)'"
     if "restart" in key and "search.patience" in known:
         return "restarts are set by search.patience"
-    if f"search.{key}" in known:  # `tune` has the same names, but they need tuning
+    if f"search.{key}" in known:  # `tune.{key}` may be nearer, but works only with tuning
         return f"the nearest is search.{key}"
 
     nearest = nearest_key(key, known)

@@ -20,7 +20,8 @@ from gpsfs.config.errors import quoted
 
 # Numbers
 
-# Powers of ten. Only `m` and `M` differ by their case; `R` stands for ohms, and `meg` is SPICE's.
+# The power of ten of each SI prefix.
+# Only `m` and `M` differ by their case; `R` stands for ohms, and `meg` is SPICE's.
 _SI_EXPONENTS = {
     "f": -15,
     "p": -12,
@@ -200,7 +201,7 @@ def existing_file(value: object) -> Path:
 # Numbered items, such as breed[1] and breed[2]
 
 
-def _parse_index(step: object) -> int:
+def _parse_item_number(step: object) -> int:
     if not is_item(str(step)):
         raise ValueError("expected a number in brackets here")
     return item_number(str(step))
@@ -251,10 +252,10 @@ DepthRamp = Annotated[
 ]
 ExistingFile = Annotated[Path, PlainValidator(existing_file), TypeName("file")]
 
-# The number in a key's brackets: `dict[Index, T]` declares keys such as `tree[0]` and `tree[1]`.
-ItemNumber = Annotated[int, BeforeValidator(_parse_index), PlainSerializer(item_step)]
+# The number in a key's brackets: `dict[ItemNumber, T]` declares keys such as `tree[0]`.
+ItemNumber = Annotated[int, BeforeValidator(_parse_item_number), PlainSerializer(item_step)]
 
-# The rest wrap another type, as in `Limit[Positive]`.
+# The rest wrap another type, as in `OrNone[Positive]`.
 Inner = TypeVar("Inner")
 
 # One of the words of a `Literal` or an `Enum`, in any letter case.

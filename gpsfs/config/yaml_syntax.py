@@ -38,7 +38,10 @@ _TOO_DEEP = f"values nest deeper than {MAX_NESTING} levels"
 
 
 def read_yaml(text: bytes | str, source: str, under: KeyPath = ()) -> list[KeyEntry]:
-    """Return the entries of a file or, `under` a key, of one value. Messages call it `source`."""
+    """Return the entries of a file, or of the value of the key `under`.
+
+    `source` is the text's name in messages.
+    """
     return entries_under(parse_yaml_nodes(text, source), source, under)
 
 
@@ -72,7 +75,7 @@ def entries_under(root: yaml.Node | None, source: str, under: KeyPath = ()) -> l
 def merged_layers(node: yaml.MappingNode, source: str) -> list[NodePairs]:
     """Return the pairs of each mapping that `<<` brings in, and last the node's own.
 
-    Where two of these layers have the same key, the later one wins.
+    These are layers within one mapping, as files are among parameters: the later one's key wins.
     """
     layers = list(islice(_layers_of(node, source, depth=0), MAX_MERGED + 1))
     if len(layers) > MAX_MERGED:

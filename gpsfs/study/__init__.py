@@ -10,17 +10,17 @@ What is asked for:
     factor_reader.py  its factors and levels, from YAML
     columns.py        the names that the tables use, and that no factor may have
     combinations.py   the settings and the folder of each combination
-    shards.py         the share of the runs that one job of an array does
+    shards.py         the share of the runs that one cluster array job (`--shard`) does
 
 What is on disk:
     records.py        one run, as its folder has it
     groups.py         runs in groups of equal settings
     manifest.py       `study.json`, which lists a study's combinations and seeds
-    folder.py         a study's folder, held against what the file asks for
+    folder.py         a study's folder, compared with what the file asks for
     finding_runs.py   the runs under any folder, whether it is a study's or not
 
 What is done:
-    jobs.py           finishing one run, and keeping its failure
+    jobs.py           the run job that finishes one run, and the file of its failure
     cluster/          doing the runs on Dask
     statistics/       summaries of groups, and tests between them
     report/           the page, the tables and the figures

@@ -1,6 +1,6 @@
-"""The columns of the tables. Each factor is a column too, so none may have one of these names."""
+"""The columns of the report's tables. Each factor is a column too, so none may have these names."""
 
-# Of `results.csv`, in their order. A problem's own figures follow them, as `best_*`.
+# Of `results.csv`, in their order. A problem's own numbers follow them, as `best_*`.
 RUN_COLUMNS = (
     "seed",
     "status",

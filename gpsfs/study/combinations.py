@@ -64,7 +64,7 @@ def describe_levels(levels: Levels) -> str:
 
 
 def other_levels(levels: Levels, factor: str | None) -> tuple[tuple[str, str], ...]:
-    """The pairs of factor and level without one factor's, in a form that can be a key."""
+    """The pairs of factor and level without one factor's, as a key for a dictionary."""
     return tuple((name, level) for name, level in levels.items() if name != factor)
 
 
@@ -96,11 +96,12 @@ def make_combinations(study_file: StudyFile, apply_overrides: ApplyOverrides) ->
 
 
 def _parameters_of(levels: Levels, base: Parameters, study_file: StudyFile) -> Parameters:
-    """A copy of `base`, then the files that the levels include, `set`, and the levels' own keys.
+    """The parameters of one combination, as layers over a copy of `base`.
 
-    All files come before all single keys, which a file would otherwise undo.
+    First come the files that the levels include, then the keys under the study file's `set`, and
+    last the levels' own keys. The files come first since they would otherwise undo single keys.
     """
-    parameters = base.without(set())  # a copy
+    parameters = base.without(dropped=set())  # a copy
     parameters.main_file = str(study_file.path)
     entries_by_level = [study_file.factors[factor][level] for factor, level in levels.items()]
 

@@ -32,7 +32,7 @@ _LONGEST_NAME = 200
 
 
 class FactorReader:
-    """Reads the parts of one study file, which messages call `source`.
+    """Reads the parts of one study file. `source` is the file's name in messages.
 
     A fault after which reading can go on is added to `faults`. Any other is raised as an
     InputError, together with those found before it.
@@ -103,7 +103,7 @@ class FactorReader:
         return {name: self.run_settings(value, swept_key) for name, value in levels.items()}
 
     def _by_name(self, layers: list[NodePairs]) -> dict[str, yaml.Node]:
-        """The values of merged mappings by name. A later layer's takes the place of an earlier's.
+        """The values by name of the mappings that `<<` merges. A later mapping's value wins.
 
         Names must differ in more than their case: they become folders, and some file systems take
         A and a for the same one.

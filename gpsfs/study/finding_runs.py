@@ -44,7 +44,7 @@ def _find_runs(root: Path) -> list[list[RunRecord]]:
     groups: dict[tuple[Path, str], list[RunRecord]] = {}
     for parameters_file in sorted(root.rglob(PARAMS_FILE)):
         record = read_record(parameters_file.parent)
-        if record.settings:
+        if record.settings:  # a params.yaml that gpsfs did not write gives none
             groups.setdefault((record.folder.parent, record.settings), []).append(record)
     return [sorted(records, key=lambda record: record.seed) for records in groups.values()]
 
@@ -52,7 +52,7 @@ def _find_runs(root: Path) -> list[list[RunRecord]]:
 def _named_groups(
     records_by_group: list[list[RunRecord]], root: Path, title: str
 ) -> list[RunGroup]:
-    """The groups, with the names of their problems and of their folders as their levels."""
+    """The groups, whose levels name their problem and their folder. `title` is the root's name."""
     group_names = _UniqueNames()
     problem_names = _UniqueNames()
     problem_levels: dict[_PosedProblem, str] = {}

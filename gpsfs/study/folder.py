@@ -1,4 +1,4 @@
-"""A study's folder, held against what its file asks for: which runs still fit, and which don't."""
+"""A study's folder, compared with what its file asks for, to find runs with other settings."""
 
 import json
 from pathlib import Path
@@ -25,8 +25,8 @@ from gpsfs.study.study_file import StudyFile
 class StudyFolder:
     """The folder `root` of a study, which need not exist yet.
 
-    Making one checks the runs that are there against the settings of their combinations. Only
-    `prepare` writes.
+    The constructor checks the runs that are there against the settings of their combinations.
+    Only `prepare` writes.
     """
 
     def __init__(self, study_file: StudyFile, combinations: list[Combination], root: Path) -> None:

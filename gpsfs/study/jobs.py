@@ -1,4 +1,4 @@
-"""One run of a study as a job: finishing it from wherever it stands, and keeping its failure."""
+"""A study's run job: it finishes one run from wherever that stands. A failure is kept in a file."""
 
 import time
 from contextlib import suppress
@@ -23,10 +23,13 @@ def finish_run(
     """Start the run in `folder`, or go on from its checkpoint, and give its result.
 
     With `may_skip`, a run that is already finished keeps the result that it has. While another
-    process holds the folder this one waits, since that of an earlier try may still be ending.
+    process holds the folder, this one waits. After a study was stopped, or a Dask worker was lost,
+    the process that had this run may still be writing its last checkpoint.
     """
     while True:
         try:
+            # An earlier failure no longer holds. If the folder can't be written, `continue_run`
+            # says so more clearly than this would.
             with suppress(OSError):
                 SafeWriter(folder, context.listener.notice).remove(FAILURE_FILE)
             return continue_run(config.with_seed(seed), folder, context, may_skip)
@@ -63,5 +66,5 @@ class FailureRecorder(ProgressListener):
             folder.mkdir(parents=True, exist_ok=True)
             files = {FAILURE_FILE: message.encode(errors="replace")}
             SafeWriter(folder, self.notice).write(files, sync=False)
-        except OSError:
+        except OSError:  # the message would otherwise be lost
             self.notice(f"{folder} failed: {message}")

@@ -24,7 +24,8 @@ class ListedCombination(TypedDict):
     levels: Levels
     folder: str  # within the study's
     settings: str  # the text of its runs' params.yaml, without the seed
-    fingerprints: list[str]  # the `settings_hash` of each text that means these settings
+    # The `settings_hash` of each text that means these settings. They are not hashes of code.
+    fingerprints: list[str]
 
 
 class Manifest(TypedDict):
@@ -35,7 +36,7 @@ class Manifest(TypedDict):
     seeds: list[int]
     compare: str | None
     at: dict[str, int]  # those of the `ComparisonTimes` that are set
-    cells: list[ListedCombination]
+    cells: list[ListedCombination]  # the file's word for combinations
 
 
 def read_manifest(root: Path) -> Manifest:
@@ -63,9 +64,12 @@ def read_listed_runs(root: Path, manifest: Manifest) -> RunCollection:
 
 
 def _read_listed_run(root: Path, combination: ListedCombination, seed: int) -> RunRecord:
-    """A run that was extended or replaced by hand has no result, so no statistic counts it."""
+    """A run's record. If the user has extended or replaced the run, it is `CHANGED`.
+
+    Such a record has no result, so no statistic counts it.
+    """
     record = read_record(seed_folder(root / combination["folder"], seed), seed)
-    if not record.settings:
+    if not record.settings:  # the run has not begun
         return record
     if record.seed == seed and settings_hash(record.settings) in combination["fingerprints"]:
         return record

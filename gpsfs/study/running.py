@@ -20,7 +20,7 @@ from gpsfs.study.shards import Shard
 from gpsfs.study.study_file import StudyFile, read_study_file
 from gpsfs.version import __version__
 
-# Does the jobs, and tells the context's listener of each one's outcome.
+# Does the run jobs, and tells the context's listener of each one's outcome.
 JobExecutor: TypeAlias = Callable[[Sequence[RunJob], RunContext], object]
 
 
@@ -73,7 +73,7 @@ class Study(NamedTuple):
             self._executor(scheduler, context) as execute,
             locked(self.root, f"shard-{shard.number}-of-{shard.total}"),
         ):
-            # Other shards may be starting at this moment.
+            # Other shards may be starting at this moment, and they write `study.json` too.
             with locked(self.root, "study", on_wait=context.listener.notice):
                 folder = StudyFolder(self.file, self.combinations, self.root)
                 folder.prepare(overwrite, context.listener)
@@ -94,11 +94,11 @@ class Study(NamedTuple):
     @contextmanager
     def _executor(self, scheduler: str | None, context: RunContext) -> Iterator[JobExecutor]:
         if scheduler is None:
-            # Each run is apart from this process, so that one that crashes Python fails alone.
+            # Each run goes to a child process, so that one that crashes Python fails alone.
             yield partial(run_jobs, apart=True)
             return
 
-        from gpsfs.study.cluster.client import connect  # Dask is an extra
+        from gpsfs.study.cluster.client import connect  # Dask need not be installed
 
         input_files: set[str] = set()
         for combination in self.combinations:
@@ -109,7 +109,7 @@ class Study(NamedTuple):
     def _missing_jobs(
         self, collection: RunCollection, shard: Shard, is_remote: bool
     ) -> list[RunJob]:
-        """A job for each of the shard's runs that is not finished, or must be scored again."""
+        """A run job for each of the shard's runs that is not finished, or must be scored again."""
         outdated_folders = self._outdated_runs(collection)
         jobs = []
         for combination, record in self._runs_of_shard(collection, shard):
@@ -125,7 +125,8 @@ class Study(NamedTuple):
     def _outdated_runs(self, collection: RunCollection) -> set[Path]:
         """The folders of the runs that another version of gpsfs scored by another measure.
 
-        They must be scored again before they stand beside this version's runs. A study that is
+        A measure names how a problem judges its answer, and results by two can't be compared. So
+        these runs must be scored again before they stand beside this version's. A study that is
         wholly finished by other versions is left as it is.
         """
         old_measures: dict[Path, str] = {}

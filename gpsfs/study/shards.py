@@ -1,4 +1,7 @@
-"""The share of a study's runs that one job of an array does."""
+"""A shard: the share of a study's runs that one cluster array job (`--shard`) does.
+
+Of ten runs, `--shard 2/3` does the second, the fifth and the eighth.
+"""
 
 import re
 from typing import NamedTuple

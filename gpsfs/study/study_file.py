@@ -1,4 +1,15 @@
-"""The study file: the settings of all runs, the factors, the seeds, and what is compared."""
+"""The study file: the settings of all runs, the factors, the seeds, and what is compared.
+
+    base: ../params/eig10.yaml     # the parameter file of every run
+    set: {max_generations: 200}    # keys that are laid over it
+    seeds: 1-30
+    factors:
+      sfs.enabled: [on, off]
+    compare: sfs.enabled           # the factor whose levels are tested against each other
+    at: {generation: 100}          # how far into the runs
+
+`factor_reader.py` reads the factors.
+"""
 
 import math
 from collections.abc import Iterator
@@ -101,7 +112,7 @@ def _validate_options(options: Parameters, seeds: str | None) -> _StudyOptions:
 
 
 def find_factor(name: str, factors: list[str]) -> str:
-    """The factor that `compare` names, in its own upper and lower case, or an InputError."""
+    """The factor with this name in any letter case. If there is none, that is an InputError."""
     for factor in factors:
         if factor.casefold() == name.casefold():
             return factor

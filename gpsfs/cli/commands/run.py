@@ -55,7 +55,8 @@ def run(
     from gpsfs.runs.execution.batch import IfExists, parse_seeds, plan_batch, plan_job
 
     if seed is not None:
-        # An empty value would restore the default seed, and hide a script's unset variable.
+        # An empty value would restore the default seed, and so hide a script's unset variable.
+        # "none" is refused instead.
         seed_text = seed.strip() or "none"
         given = given.with_assignment(f"random_seed={seed_text}")
 

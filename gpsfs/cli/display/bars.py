@@ -16,7 +16,7 @@ _MAX_LABEL_LENGTH = 30
 
 
 class _RunTimeLeftColumn(rich.progress.TimeRemainingColumn):
-    """rich's estimate of the time left. It looks back half a minute, too little for a batch."""
+    """rich's estimate of the time left, for runs only. It looks back too little for a batch."""
 
     def render(self, task: rich.progress.Task) -> Text:
         if task.fields["is_batch"]:

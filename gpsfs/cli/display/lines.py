@@ -25,7 +25,7 @@ class QuietDisplay(ProgressListener):
     def notice(self, text: str) -> None:
         if text not in self._shown_notices:
             self._shown_notices.add(text)
-            # With `err=True`, click might write past a stream that has replaced sys.stderr.
+            # The bars replace sys.stderr while they show, and `err=True` might bypass that.
             click.echo(f"note: {text}", file=sys.stderr)
 
 

@@ -1,4 +1,8 @@
-"""Keys that stand for other keys, or that switch them off, settled before validation."""
+"""Keys that stand for other keys, or that switch them off. They are rewritten before validation.
+
+With four subpopulations, `popsize: 1000` becomes `pop_size: 250`. And as in lil-gp,
+`breed_phases: 2` drops `breed[3]` and all later items.
+"""
 
 from pathlib import Path
 
@@ -40,7 +44,11 @@ def _name_output_after_main_file(parameters: Parameters) -> None:
 def _drop_uncounted_items(
     parameters: Parameters, list_key: str, count_key: str, used_elsewhere: int
 ) -> None:
-    """Ignore the items past a list's count, as lil-gp does. A later list counts for itself."""
+    """Ignore the items of `list_key` past the number in `count_key`, as lil-gp does.
+
+    The first `used_elsewhere` items stay in any case. If a later layer has set the whole list, the
+    count was meant for another list, and is dropped instead.
+    """
     count = parameters.whole(count_key)
     layer_of_count = parameters.layer_of(count_key)
     is_whole_list = isinstance(parameters.get(list_key), list)

@@ -54,7 +54,7 @@ class RunConfig:
     def make_problem(self) -> Problem:
         """Return a new instance of the problem, or raise an `InputError` if its files changed.
 
-        Late in a batch, they may no longer be those that were checked.
+        A run late in a batch may start long after the files were checked.
         """
         problem = self.problem_kind(self.app, self.settings.random_seed)
         for key, (file, digest) in self.inputs.items():
@@ -111,6 +111,7 @@ def configure(given: Parameters) -> RunConfig:
     problem_data = _hash_problem_data(config)
     try:
         problem = config.make_problem()
+        # Only now is it known which trees there are, and so which of lil-gp's keys are spare.
         reduced = without_absent_trees(given, trees=len(problem.language.trees))
         if reduced is not None:
             config = resolve(reduced)

@@ -1,7 +1,9 @@
-"""Settings that lil-gp runs and that validation would refuse, each settled with a warning.
+"""Keys that lil-gp accepts but validation would refuse. Each is ignored or mended with a warning.
 
 lil-gp looks up only the keys that a run needs, so its files often hold keys for subpopulations and
 trees that the run lacks. In YAML these are more likely slips, and stay refused.
+
+An *exchange*, such as `exch[1]`, is lil-gp's word for a route of migrants.
 """
 
 from collections.abc import Iterator
@@ -14,7 +16,7 @@ _SEED_COUNT = 2**32  # lil-gp's seed is a C int
 
 
 def settle_lilgp_keys(parameters: Parameters) -> None:
-    """Ignore or rewrite such keys in `parameters`, as far as that needs no problem."""
+    """Ignore or rewrite such keys in `parameters`, as far as can be done without the problem."""
     subpops = parameters.whole("multiple.subpops") or 1
     for number in parameters.numbers("subpop"):
         if number > subpops:

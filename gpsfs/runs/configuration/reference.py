@@ -1,4 +1,4 @@
-"""Every key and method option, from the models that declare them."""
+"""The rows of `gpsfs keys`: every key and method option, from the models that declare them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -74,5 +74,5 @@ def _methods_and_options(choice: OneOf) -> Iterator[KeyHelp]:
     """Yield a row for each method, with its docstring as the meaning, and one for each option."""
     for name, method in choice.table.items():
         docstring = method.__doc__ or ""
-        yield KeyHelp(name, "", "", " ".join(docstring.split()))
-        yield from keys_of(method, f"{name}, ")
+        yield KeyHelp(name, type="", default="", meaning=" ".join(docstring.split()))
+        yield from keys_of(method, prefix=f"{name}, ")

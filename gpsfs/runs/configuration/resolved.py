@@ -46,4 +46,5 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
 
 def _by_key(values: dict[str, Any]) -> dict[str, object]:
     """Flatten nested values into the text of each full key, such as `breed[1].rate`."""
-    return {format_key(entry.path): entry.value for entry in entries_of(values, Origin(""))}
+    entries = entries_of(values, Origin(""))  # no message will show their origin
+    return {format_key(entry.path): entry.value for entry in entries}

@@ -48,7 +48,7 @@ def check_file_name(name: str) -> str:
     return name
 
 
-def _check_pattern(name: str) -> str:
+def _check_checkpoint_filename(name: str) -> str:
     if name.count("%") != 1 or not GENERATION_PLACEHOLDER.search(name):
         raise ValueError(f"{quoted(name)} needs one place for the generation, such as %06d")
     return check_file_name(name)
@@ -64,7 +64,7 @@ def _parse_keep(value: object) -> int | str:
 
 
 def _zero_if_negative(value: Any) -> Any:
-    """lil-gp then writes no checkpoint, but a run here needs its last one to be exported."""
+    """A negative interval turns lil-gp's checkpoints off, but an export here needs the last one."""
     return 0 if is_negative(value) else value
 
 
@@ -83,7 +83,9 @@ class CheckpointSettings(Settings):
         2, "How many are kept; all, as in lil-gp, if the interval is given and this is not."
     )
     seconds: Weight = key(0.0, "The least time between two checkpoints.")
-    filename: Annotated[Text, AfterValidator(_check_pattern)] = key("gp%06d.ckp", "Their names.")
+    filename: Annotated[Text, AfterValidator(_check_checkpoint_filename)] = key(
+        "gp%06d.ckp", "Their names."
+    )
     compress: Text | None = key(
         None, "A shell command in lil-gp. gpsfs never runs it.", exclude=True
     )

@@ -12,7 +12,8 @@ from gpsfs.runs.configuration.settings import RunSettings
 def foreign_entries(given: Parameters, known: list[str], is_problem_known: bool) -> list[KeyEntry]:
     """Return the entries in lil-gp's syntax that are unlike any of the `known` keys, each once.
 
-    Such files often hold keys of their authors' own code, so these are ignored and not refused.
+    lil-gp's files often hold keys for their authors' own code. Such *foreign* entries are ignored,
+    and not refused.
     """
     known_prefixes = tuple(f"{key}." for key in known)
     foreign = []

@@ -4,7 +4,7 @@
   `stopping.py` ends it; `conclusion.py` then describes the answer.
 - `in_memory.py` runs a session without a folder. `in_folder.py` adds the `recorder.py`.
 - `resuming.py` decides from which checkpoint, and in which folder, a run goes on.
-- `batch.py` plans a job for each seed, and `pool.py` runs jobs side by side.
+- `batch.py` plans a run job for each seed of a batch, and `pool.py` does such jobs side by side.
 - `control.py` passes signals to a run, and its progress to the user.
 - `failures.py` turns an exception into a message and an exit status.
 """

@@ -1,4 +1,4 @@
-"""Planning the jobs that run one configuration under one seed or many."""
+"""Planning run jobs: a single one, or a *batch*, which runs one configuration under many seeds."""
 
 import os
 import re
@@ -57,9 +57,9 @@ def _parse_seed_range(text: str) -> range:
 
 
 def count_workers(asked: int | None) -> int:
-    """Return how many cores to use: those `asked` for, or by default all that SLURM has granted.
+    """Return how many cores to use: those `asked` for, or else all that SLURM grants, or all.
 
-    It is never more than this process may use, since they would only get in each other's way.
+    It is never more than this process may use, since further workers would only slow the others.
     """
     from loky import cpu_count
 

@@ -17,11 +17,13 @@ class Conclusion(NamedTuple):
     outcome: Outcome
     answer: Champion
     answer_tables: list[Table]  # those of the outcome's tables that describe the answer
-    files: dict[str, str]  # the problem's own and the front, by name; ".x" follows the base name
+    # The text of the problem's own files and of `front.csv`, by name. A name that starts with a dot
+    # is a suffix for `output.basename`.
+    files: dict[str, str]
 
 
 def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) -> Conclusion:
-    """Choose and describe the answer of a run that was set up from files with these hashes."""
+    """Choose and describe a run's answer. `parameter_files` has a SHA-256 for each path."""
     problem = session.problem
     settings = session.config.settings
     generation = ending.generation

@@ -66,6 +66,7 @@ def go_on(
         if scores_may_differ or earlier.generations > generation.number:
             # What follows need not improve on that result, so its files are to be kept.
             writer.disown(file_names(session.config))
+        # Until the run ends again, its folder must not pass for a finished one.
         unfinished = replace(earlier, stop_reason=StopReason.INTERRUPTED)
         writer.write({RESULT_FILE: unfinished.to_json().encode()})
     return _search_and_record(session, folder, generation, checkpoint, least_generation)

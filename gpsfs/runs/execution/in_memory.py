@@ -44,7 +44,9 @@ def run_in_memory(config: RunConfig, context: RunContext) -> InMemoryResult:
     """Make one run from its start to its stop."""
     settings = config.settings
     stats = _StatsCollector()
-    progress = ProgressSender(context.listener, None, settings.max_generations)
+    progress = ProgressSender(
+        context.listener, folder=None, max_generations=settings.max_generations
+    )
     with open_session(config, context) as session:
         ending = session.search(session.evolution.first(), [stats, progress])
         conclusion = conclude(session, ending, config.parameters.files)

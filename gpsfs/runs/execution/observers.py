@@ -1,4 +1,4 @@
-"""Those who are shown each generation of a search. They can't change its course."""
+"""Observers, which are shown each generation of a search but can't change its course."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class ProgressSender(GenerationObserver):
         self._max_generations = max_generations
 
     def generation_reached(self, generation: Generation) -> None:
-        whole = generation.statistics.now[0]
+        whole = generation.statistics.now[0]  # the whole population; its subpopulations follow
         best = generation.archive.best
         progress = Progress(
             folder=self._folder,

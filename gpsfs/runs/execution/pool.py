@@ -1,8 +1,9 @@
 """Runs side by side: one in this process, and the others in worker processes.
 
-Each process has a thread here that takes the next job from a common list, until none is left. A
-worker process gets a pickled job as its request, reports the run's notices and progress, and
-answers with the outcome. What signals ask of the parent, it passes on as notes.
+For each process, a thread of the parent takes the next run job from a common list, until none is
+left. In the terms of `gpsfs/processes.py`, a worker gets a pickled job as its *request*, sends the
+run's notices and progress as *reports*, and answers with the outcome. When a signal asks the parent
+to stop or to write a checkpoint, the parent tells its workers in a *note*.
 """
 
 import threading

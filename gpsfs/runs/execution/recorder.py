@@ -97,7 +97,7 @@ class Recorder(GenerationObserver):
         if ending.reason is StopReason.INTERRUPTED:
             earlier = saved_result(self._folder.path)
             if earlier and earlier.generations > result.generations:
-                return result  # this run had not yet caught up with that one, which stays
+                return result  # the result in the folder has come further, so it stays
         else:
             for log in self._logs.values():
                 log.end_here()
@@ -107,9 +107,10 @@ class Recorder(GenerationObserver):
     def _write_closing_files(
         self, conclusion: Conclusion, champions: list[Champion], result: Result
     ) -> None:
-        """`result.json` comes last, so a folder that has a finished one is complete."""
+        """`result.json` is written last, so that a folder with a finished result is complete."""
         texts = dict(conclusion.files)
         if self._lilgp:
+            # `.bst` lists the answer first, although it need not be the best champion.
             answer = conclusion.answer
             others = [each for each in champions if each.identity() != answer.identity()]
             listed = [answer, *others][: len(champions)]

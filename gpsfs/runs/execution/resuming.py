@@ -65,10 +65,10 @@ def resume(path: Path, options: ResumeOptions, context: RunContext) -> Result:
         _check_can_resume_folder(source, options)
         has_own_folder = source.has_parameters()
     else:
+        # The file is usually RUN/checkpoints/NAME. Unlike `parent`, ".." can lead above ".".
         source = RunFolder(Path(os.path.normpath(path / ".." / "..")))
-        has_own_folder = (
-            source.has_parameters() and path.absolute().parent.name == CHECKPOINTS_FOLDER
-        )
+        is_among_checkpoints = path.absolute().parent.name == CHECKPOINTS_FOLDER
+        has_own_folder = source.has_parameters() and is_among_checkpoints
 
     wants_own_folder = options.out is None or options.out.resolve() == source.path.resolve()
     if has_own_folder and wants_own_folder:
@@ -128,9 +128,8 @@ def _resume_in_place(
         cause = f"the run has already reached generation {reached}"
         raise config.parameters.located_error([Fault(cause, "max_generations")])
 
-    result = (
-        finished_result(folder.path) if _may_skip(config, folder, checkpoint, options) else None
-    )
+    may_skip = _may_skip(config, folder, checkpoint, options)
+    result = finished_result(folder.path) if may_skip else None
     if result and is_final(result, config.settings) and result.generations == reached:
         remedy = "set stop_on_solution=off" if has_stopped_at_solution(result) else "raise a budget"
         context.listener.notice(f"{folder.path} is finished; to extend it, {remedy} with -p")
@@ -158,7 +157,7 @@ def _least_generation(
 def _may_skip(
     config: RunConfig, folder: RunFolder, checkpoint: Checkpoint | None, options: ResumeOptions
 ) -> bool:
-    """Tell whether a finished result can stand as it is, without a look at the checkpoint."""
+    """Tell whether a finished result can stand as it is, without being scored again."""
     if options.overwrite or options.accept_edits:
         return False
     if checkpoint and checkpoint.has_older_format:

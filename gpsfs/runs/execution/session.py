@@ -82,7 +82,7 @@ class Session:
 def open_session(config: RunConfig, context: RunContext) -> Iterator[Session]:
     """Set a run up, and release its threads and processes afterwards.
 
-    Bad input that shows only while the run goes gets the file and line of its key here.
+    An `InputError` from within the block is given the file and line of each key that it names.
     """
 
     def announce_compile() -> None:

@@ -10,6 +10,7 @@ def stop_reason(settings: RunSettings, generation: Generation, seconds: float) -
     evaluations = generation.statistics.total_evaluations
     solved_at = generation.archive.solved_at
     if settings.stop_on_solution and solved_at is not None:
+        # A solved run may go on for so many evaluations, in search of a smaller solution.
         for_shrinking = settings.search_in_force().shrink_evaluations or 0
         if evaluations - solved_at.evaluations >= for_shrinking:
             return StopReason.SOLVED

@@ -5,6 +5,8 @@ An export comes from the first of these that can give it, since each needs more 
 1. the text of the trees, which `result.json`, `front.csv` and some checkpoints have;
 2. the model that a finished run has saved, which needs none of the run's data;
 3. the problem itself, with its input files, if it is built in or the reader names it.
+
+The *reader* is the user who asks for the export, and who need not trust the run's author.
 """
 
 from collections.abc import Callable, Mapping
@@ -110,19 +112,18 @@ class SavedRun:
         return _TREE_FORMATS[name](listing_of(problem.language, individual))
 
     def problem(self) -> Problem | None:
-        """Make the run's problem, or return None if it is code that only the run names.
+        """Make the run's problem. Return None for a user's own, unless the reader has named it.
 
         An input that has been edited is refused, unless the reader's own settings name it.
         """
         self._check_is_run_folder()
         parameters = saved_parameters(self._folder)
-        checkpoint = (
-            self._latest if isinstance(self._latest, Checkpoint) else self._any_checkpoint()
-        )
+        latest = self._latest
+        checkpoint = latest if isinstance(latest, Checkpoint) else self._any_checkpoint()
         if checkpoint:
             follow_moved_inputs(parameters, checkpoint.provenance, self._folder)
 
-        from_reader = Parameters()
+        from_reader = Parameters()  # the reader's settings alone, to tell what they have named
         if self._apply_overrides:
             self._apply_overrides(parameters)
             self._apply_overrides(from_reader)
@@ -161,7 +162,7 @@ class SavedRun:
         return result
 
     def _any_checkpoint(self) -> Checkpoint | None:
-        """Return the newest sound checkpoint, where the reader can do without one."""
+        """Return the newest checkpoint that can be read, or None. Damage is no error here."""
         try:
             return newest_checkpoint(self._folder)
         except InputError:
@@ -197,9 +198,8 @@ class SavedRun:
             result = self._latest
             if size is None:
                 return Listing(result.tree_names, result.best.trees)
-            return Listing(
-                result.tree_names, _front_entry(read_front(self._path / FRONT_FILE), size)
-            )
+            front = read_front(self._path / FRONT_FILE)
+            return Listing(result.tree_names, _front_entry(front, size))
 
         texts = self._latest.texts
         assert texts is not None

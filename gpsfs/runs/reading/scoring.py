@@ -1,4 +1,7 @@
-"""The score of one given individual or design, as `gpsfs eval` prints it."""
+"""The score of one given individual or design, as `gpsfs eval` prints it.
+
+A design is an answer in its problem's own terms and not as trees, such as a circuit's design.json.
+"""
 
 import math
 from collections.abc import Sequence

@@ -16,7 +16,7 @@ The header's keys are:
     champions    [standardized, hits, generation, subpop] of each champion, and then of each entry
                  of the front
     front        the sizes of those entries
-    tuning       the last `Milestone`
+    tuning       the last `Milestone`, which restarts are decided on even without tuning
     solved_at    a `Moment` or null
     arrays       [name, dtype, shape] of each array, in their order
 
@@ -55,7 +55,8 @@ from gpsfs.runs.storage.log_position import LogPosition
 from gpsfs.sfs.table import Census
 
 SIGNATURE = b"gpsfs checkpoint\n"
-FORMAT = 2  # format 1 has no texts, and its scores follow other rules, so a resume repeats them
+# Format 1 has no texts, and its scores follow other rules, so a resume scores its population again.
+FORMAT = 2
 _CHECKSUM_BYTES = 16
 _LARGEST_BYTE = 255
 
@@ -70,7 +71,7 @@ class DamagedCheckpointError(Exception):
 class Provenance(NamedTuple):
     """What a run was made from, and where."""
 
-    settings: dict[str, Any]  # resolved
+    settings: dict[str, Any]  # every key, as `RunConfig.resolved` gives them
     inputs: Inputs
     parameter_files: dict[str, str]  # the path of each, with its SHA-256
     primitives: list[str]  # see `primitive_signatures`
@@ -209,7 +210,7 @@ def _decode_arrays(listing: list[Any], content: memoryview) -> dict[str, Array]:
     arrays = {}
     offset = 0
     for name, description, shape in listing:
-        if not isinstance(description, str):  # a record's fields, which JSON has turned into lists
+        if not isinstance(description, str):  # a structured dtype; JSON made its tuples lists
             description = [tuple(field) for field in description]
         flat = np.frombuffer(content, descr_to_dtype(description), math.prod(shape), offset)
         arrays[name] = flat.reshape(shape).copy()
@@ -231,7 +232,7 @@ def _decode_checkpoint(header: dict[str, Any], arrays: dict[str, Array]) -> Chec
 
 
 def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
-    """Each part takes its own arrays out of `arrays`, and the rest are the improver's."""
+    """Each part takes its own arrays out of `arrays`. The rest are the `improve` stage's."""
     population = _decode_population("population", arrays)
     no_case_errors = np.zeros((len(population.spans), 0))  # they are not saved
     scores = Scores(arrays.pop("standardized"), arrays.pop("hits"), no_case_errors)

@@ -19,7 +19,8 @@ class CheckpointRotation:
     """Writes the checkpoints of one run, and removes the older ones.
 
     To sync each to the disk would be slow. So one is synced every few seconds, after `sync_logs`
-    has done the same for the logs, and it is kept until the next is. A power cut then leaves one.
+    has done the same for the logs. It is kept until the next is synced, so that a power cut always
+    leaves one to go on from.
     """
 
     def __init__(
@@ -39,7 +40,7 @@ class CheckpointRotation:
         self._remove_partial_file()
 
         self._generation_of = folder.checkpoints()  # each file that is there
-        self._written: set[Path] = set()  # by this process, and so known without a look
+        self._written: set[Path] = set()  # by this process, and so its own without reading them
         self._last_synced: Path | None = None
         self._written_at = time.monotonic()
         self._synced_at = self._written_at
@@ -77,7 +78,7 @@ class CheckpointRotation:
             self._remove_older(generation, self._settings.keep)
 
     def close(self) -> None:
-        """Remove the file that was waiting to be recycled."""
+        """Remove the old checkpoint that `recycle` kept for the next one to be written over."""
         self._remove_partial_file()
 
     def _remove_partial_file(self) -> None:

@@ -28,7 +28,7 @@ _HEADING = "# The resolved parameters of a gpsfs run. Running this file repeats 
 _FILES_PREFIX = "# Files of this run: "
 _FILES_SEPARATOR = " / "
 _HASHES_PREFIX = "# SHA-256 of its inputs:"
-_LONGEST_LINE = 100_000  # no more is read of a line, since the file may be anyone's
+_LONGEST_LINE = 100_000  # no more is read of a line, since gpsfs may not have written the file
 
 
 def default_folder(config: RunConfig) -> Path:

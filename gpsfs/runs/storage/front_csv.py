@@ -29,7 +29,8 @@ def read_front(path: Path) -> dict[int, list[str]]:
     trees_by_size = {}
     try:
         for line in path.read_text("utf-8").splitlines()[1:]:
-            # Python's CSV reader limits a cell's length. Only the last cell can hold commas.
+            # Python's CSV reader would refuse a long tree. A plain split will do, since only the
+            # last cell can hold commas.
             cells = line.split(",", maxsplit=_TREES_COLUMN)
             size = int(cells[0])
             trees_by_size[size] = split_trees(from_cell(cells[_TREES_COLUMN]))

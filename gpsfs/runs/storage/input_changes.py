@@ -1,4 +1,8 @@
-"""Which of a run's inputs have been edited since it started, and which have moved."""
+"""Which of a run's inputs have been edited since it started, and which have moved.
+
+An input is *named* if a key gives its path, and *indirect* if a user's problem reads it by itself.
+`runs/configuration/inputs.py` lists them.
+"""
 
 import os
 from pathlib import Path
@@ -32,9 +36,10 @@ def edits_since_checkpoint(config: RunConfig, provenance: Provenance) -> list[Fa
 
 
 def _edits(config: RunConfig, hashes: list[str]) -> list[Fault]:
-    """Format 1 lacks the hashes of a problem object and of some indirect inputs.
+    """Return a fault for each input that has changed since these `hashes` were recorded.
 
-    So a hash that was never recorded is no edit. Only one that has gone is.
+    Format 1 did not record a problem that was passed from Python, nor some indirect inputs. So a
+    new hash alone is no edit: one of the recorded hashes must be gone too.
     """
     recorded = _assign_hashes(config, hashes)
     faults = []

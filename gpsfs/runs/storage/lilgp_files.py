@@ -41,7 +41,7 @@ class LilgpText:
         self._has_subpops = settings.multiple.subpops > 1
         self._fitness_format = f".{settings.output.digits}f"
 
-        # Most generations have the very list of champions that the one before had.
+        # The champions seldom change, so their text is kept for as long as the list is the same.
         self._last_champions: list[Champion] = []
         self._last_champions_text = ""
 
@@ -80,6 +80,7 @@ class LilgpText:
         return f"{generation} {row.subpop} {now} {run}\n"
 
     def _stt_columns(self, summary: Any) -> str:
+        """Here and below, a `summary` is the `now` or the `run` of a `SummaryRow`."""
         columns = [
             self._fitness(summary.total_adjusted / summary.count),
             self._fitness(adjusted(summary.best)),

@@ -63,8 +63,9 @@ def _acquire(path: Path) -> filelock.BaseFileLock:
 
 
 def _system_lock_or_marker(path: Path) -> filelock.BaseFileLock:
-    """The system's lock ends with its process. Without one, the lock is that a file exists."""
-    # filelock's own fallback covers only ENOSYS, and in many versions takes a lock that is held.
+    """Take the system's lock, which ends with its process, or else create a file as a marker."""
+    # filelock's own fallback covers only ENOSYS, and in many versions it takes a lock that another
+    # process holds.
     lock: filelock.BaseFileLock = filelock.FileLock(path, fallback_to_soft=False)
     try:
         lock.acquire(blocking=False)

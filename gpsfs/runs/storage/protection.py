@@ -39,7 +39,7 @@ class SafeWriter:
     def write(self, files: Mapping[str, bytes], sync: bool = True) -> None:
         """Write each content under its name, in their order.
 
-        The ledger comes first, so that a kill leaves none of them unknown.
+        The ledger is written first, so that after a kill none of them is taken for the user's.
         """
         digests = [hashlib.sha256(content).hexdigest() for content in files.values()]
         known = self._add_to_ledger(digests)
@@ -167,18 +167,17 @@ def _remove_results(folder: RunFolder, kept_files: list[str], last_kept_generati
     """Delete the later checkpoints, and the run's files other than params.yaml and those kept."""
     listed = folder.listed_files()
     if RESULT_FILE in listed:
-        (folder.path / RESULT_FILE).unlink(
-            missing_ok=True
-        )  # first, since it says that all is there
+        # It goes first, since a folder that has it is taken to be complete.
+        (folder.path / RESULT_FILE).unlink(missing_ok=True)
 
     for path, generation in folder.checkpoints().items():
         if generation > last_kept_generation:
             path.unlink()
 
-    # The folder is searched for the names, so that a path in an edited list leads nowhere else.
+    # Only files within the folder are matched, in case the list was edited to hold other paths.
     for path in list(folder.path.iterdir()):
         if path.name in listed and path.name != PARAMS_FILE and path.name not in kept_files:
             path.unlink()
 
-    if listed:
+    if listed:  # the next run here may replace params.yaml, even if the user has edited it
         SafeWriter(folder.path, notify=lambda text: None).adopt(PARAMS_FILE)

@@ -1,6 +1,7 @@
 """What can be trusted in a folder after a kill, a full disk or a power cut.
 
-A checkpoint is *sound* if it can be read and its checksum is right.
+A checkpoint is *sound* if it can be read and its checksum is right. Its logs, such as stats.csv,
+are *whole* if they still start with all that they held when it was written.
 """
 
 from collections.abc import Callable

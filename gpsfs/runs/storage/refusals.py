@@ -41,7 +41,7 @@ def check_new_run(folder: RunFolder, config: RunConfig, overwrite: bool) -> None
 
 
 def check_can_start_again(folder: RunFolder, config: RunConfig) -> None:
-    """Refuse to start a run with no checkpoint again, if it has left more than its logs."""
+    """A run with no checkpoint starts again. Refuse that if it has left more than its logs."""
     in_the_way = [name for name in file_names(config) if os.path.lexists(folder.path / name)]
     if _has_begun_statistics(folder):
         logs = log_names(config)
@@ -78,7 +78,7 @@ def check_not_earlier(folder: RunFolder, named: Checkpoint) -> None:
 
 
 def generation_reached(folder: RunFolder, checkpoint: Checkpoint | None, planned: int) -> int:
-    """Return the last generation that the folder has results of, before which no run may end here.
+    """Return the last generation that the folder has results of. A resume must get that far.
 
     A row of statistics past the `planned` generations is not the run's, and does not count.
     """

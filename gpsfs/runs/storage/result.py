@@ -26,7 +26,8 @@ class StopReason(StrEnum):
     """Why a run ended."""
 
     SOLVED = "solved"
-    # A solution was found, but the problem does not take it as its answer.
+    # An individual met every case, but the problem puts that down to chance, and has chosen an
+    # answer that is no solution.
     CHANCE_FIT = "chance_fit"
     MAX_GENERATIONS = "max_generations"
     MAX_EVALUATIONS = "max_evaluations"
@@ -82,7 +83,7 @@ class Outcome:
     tree_names: list[str] = field(repr=False)
     advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
     tables_show_answer: bool = field(default=False, repr=False)  # so the trees need no printing
-    measure: str = field(default=Problem.measure, repr=False)  # of the standardized fitness
+    measure: str = field(default=Problem.measure, repr=False)  # how the answer was judged
     versions: dict[str, str] = field(default_factory=_versions)
     processor: str = field(default_factory=_processor_name)
 

@@ -96,9 +96,10 @@ def _changed_settings(old: Parameters, config: RunConfig) -> dict[str, str]:
     if old_problem != config.settings.problem and not may_have_moved:
         return {"problem": old_problem}
 
-    present = {key: each.name for key, each in named_inputs(config.inputs).items() if old.get(key)}
-    present["problem"] = config.as_values()["problem"]
-    add_values(old, present, "inputs")
+    inputs = named_inputs(config.inputs)
+    present_paths = {key: each.name for key, each in inputs.items() if old.get(key)}
+    present_paths["problem"] = config.as_values()["problem"]
+    add_values(old, present_paths, source="inputs")
 
     try:
         old_values = resolve(old).resolved()

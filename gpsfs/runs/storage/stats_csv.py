@@ -1,4 +1,8 @@
-"""`stats.csv`. It holds no clock times, so equal runs give equal bytes."""
+"""`stats.csv`: a run's statistics, with a line for each generation and subpopulation.
+
+Subpopulation 0 stands for the whole population. There are no clock times, so equal runs give equal
+bytes.
+"""
 
 from collections import namedtuple
 from pathlib import Path

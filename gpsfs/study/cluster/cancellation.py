@@ -1,8 +1,8 @@
 """How a run on a Dask worker notices that nobody waits for it any more.
 
-The scheduler drops a task when its client cancels it, ends or is killed. But Dask can't stop a task
-that has started, and does not tell it. So the task itself asks the scheduler from time to time
-whether it is still among those that its worker is processing.
+Each run is one Dask task. The scheduler drops a task when its client cancels it, ends or is killed.
+But Dask can't stop a task that has started, and does not tell it. So the task itself asks the
+scheduler from time to time whether it is still among those that its worker is processing.
 """
 
 import logging
@@ -35,7 +35,7 @@ class CancellationCheck:
         self._has_warned = False
 
     def is_cancelled(self) -> bool:
-        """Ask the scheduler. Before that is due again, and where it fails, the answer is no."""
+        """Ask the scheduler. If it was asked a moment ago, or can't be asked, the answer is no."""
         if time.monotonic() < self._next_check:
             return False
         try:

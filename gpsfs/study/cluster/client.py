@@ -23,6 +23,7 @@ try:
 except ImportError:
     raise InputError('--scheduler needs Dask; in the clone, run pip install ".[dask]"') from None
 
+# These import Dask too, so they come after the check that it is there.
 from gpsfs.study.cluster.cancellation import task_key
 from gpsfs.study.cluster.worker import run_on_worker
 
@@ -39,7 +40,7 @@ class DaskCluster(NamedTuple):
     requirements: WorkerRequirements
 
     def run_jobs(self, jobs: Sequence[RunJob], context: RunContext) -> None:
-        """Do the jobs on the workers, and tell the context's listener of each one's outcome.
+        """Do the run jobs on the workers, and tell the context's listener of each one's outcome.
 
         Dask gives the job of a lost worker to another, which goes on from the checkpoint. After a
         signal, the jobs that have not ended are cancelled.
@@ -80,7 +81,7 @@ class DaskCluster(NamedTuple):
 
 
 def _outcome_of(future: Any) -> JobOutcome:
-    """What a future that is done says of its run. A lost scheduler is raised, as no run's fault."""
+    """The outcome of a future that is done. A lost scheduler is no run's failure, so it raises."""
     if future.cancelled():
         raise ConnectionError(
             "the scheduler is gone, or has cancelled the runs; the same command goes on"

@@ -48,8 +48,8 @@ def run_on_worker(
 class _RunProcess(ProgressListener):
     """A child process that does one run after another, which spares each its start-up.
 
-    It observes its own runs. Whenever it hears from one, it looks whether that is cancelled, and
-    if so tells it to write a checkpoint and stop.
+    This object is the listener of those runs. Whenever it hears from one, it looks whether the run
+    is cancelled, and if so tells it to write a checkpoint and stop.
     """
 
     def __init__(self) -> None:
@@ -94,8 +94,8 @@ def _take_process() -> _RunProcess:
 def _call_at_exit_at_the_latest(close: Callable[[], None]) -> Callable[[], object]:
     """A function that calls `close` once. If nobody calls it, Python does when it exits.
 
-    Python waits for its children before it exits, and an idle child would wait for Python. `atexit`
-    can't end that wait, since it is skipped in a worker that Dask's nanny has started. Python does
-    not document `Finalize`, but has no other hook that runs before the wait.
+    A process waits for its children before it exits, but an idle child waits for its next job.
+    `atexit` can't break that deadlock, since it is skipped in a worker that Dask's nanny has
+    started. Python does not document `Finalize`, but has no other hook that runs before the wait.
     """
     return multiprocessing.util.Finalize(None, close, exitpriority=0)

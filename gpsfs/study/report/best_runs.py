@@ -24,7 +24,7 @@ class BestRun(NamedTuple):
     trees: list[str]  # as s-expressions
     tables: list[Table]  # those of the run's closing summary
     pictures: list[str]  # as SVG
-    why_not_drawn: str = ""
+    why_not_drawn: str = ""  # the error's message, if drawing failed
 
 
 def best_run_of(runs: LevelRuns) -> BestRun:
@@ -39,7 +39,7 @@ def best_run_of(runs: LevelRuns) -> BestRun:
 
     try:
         run = SavedRun(record.folder)
-        trees = run.export("sexpr").splitlines()  # an unfinished run has them in its checkpoint
+        trees = run.export("sexpr").splitlines()  # this works for an unfinished run too
         pictures = _draw_answer(run, record.folder)
     except InputError as error:
         return BestRun(levels, record, trees, tables, pictures=[], why_not_drawn=str(error))
@@ -59,7 +59,7 @@ def _sort_key(history: RunHistory) -> tuple[bool, float]:
 def _draw_answer(run: SavedRun, folder: Path) -> list[str]:
     """The pictures that the run's problem declares, and its front if it has one."""
     problem = run.problem()
-    if problem is None:  # a user's own, whose code a report never runs
+    if problem is None:  # it is a user's own, whose code a report never runs
         pictures = [run.export("tree-svg")]
         size_name = Problem.size_name
     else:

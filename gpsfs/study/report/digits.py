@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 _FEWEST_DIGITS = 3
-_MOST_DIGITS = 12  # beyond them, values differ by the rounding of their sums
+_MOST_DIGITS = 12  # further digits would show only rounding errors
 _MOST_DECIMALS_OF_PERCENT = 5
 _SIGNIFICANCE_THRESHOLDS = (0.05, 0.01, 0.001)
 

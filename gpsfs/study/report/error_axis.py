@@ -41,7 +41,7 @@ def scale_error_axis(axes: Any, errors: Array) -> None:
             axes.yaxis.set_major_formatter("{x:g}")
     else:
         # A logarithmic axis has no place for 0, so it is linear up to a power of ten.
-        smallest_apart = max(smallest, largest * _NEGLIGIBLE_SHARE)
-        linear_up_to = 10.0 ** math.floor(math.log10(smallest_apart))
+        smallest_told_from_zero = max(smallest, largest * _NEGLIGIBLE_SHARE)
+        linear_up_to = 10.0 ** math.floor(math.log10(smallest_told_from_zero))
         axes.set_yscale("symlog", linthresh=linear_up_to)
         axes.set_ylim(bottom=np.nanmin(errors))

@@ -40,7 +40,7 @@ _LEFT_MARGIN = 0.8
 _RIGHT_MARGIN = 0.15
 _BOTTOM_MARGIN = 0.5
 _TOP_MARGIN = 0.42
-# A figure's only panel is so much higher, and wider by the square of it.
+# If a figure has one panel, its height is multiplied by this, and its width by the square of this.
 _LONE_PANEL_SCALE = 1.3
 
 # In characters.
@@ -94,7 +94,7 @@ def panels_to_draw(comparisons: list[ComparedLevels]) -> list[ComparedLevels]:
 
 
 def draw_chart(chart: Chart, panels: list[ComparedLevels]) -> ChartFiles:
-    """Draw a figure with at least one of the `panels_to_draw`. Equal runs give equal bytes."""
+    """Draw a figure of one or more `panels_to_draw`. It holds no date, so its bytes repeat."""
     grid = _PanelGrid.for_panels(len(panels))
     with plot_style(_STYLE):
         figure = Figure(figsize=(grid.figure_width, grid.figure_height))
@@ -172,7 +172,7 @@ def _draw_panel(axes: Any, chart: Chart, panel: ComparedLevels, has_legend: bool
             lines_by_level[level] = line
             drawn_values = np.concatenate([drawn_values, values])
 
-    if chart.column == "best_of_run":
+    if chart.column == "best_of_run":  # the only column of errors; the others are counts
         scale_error_axis(axes, drawn_values)
     else:
         axes.set_ylim(bottom=0)

@@ -39,7 +39,7 @@ class ReportTable:
     name: str  # of its files, without a suffix
     title: str
     rows: list[TableRow]
-    # The columns of the problems' own figures, each with its heading.
+    # The columns of the problems' own numbers, each with its heading.
     detail_headings: dict[str, str] = field(default_factory=dict)
 
     def columns(self) -> list[str]:

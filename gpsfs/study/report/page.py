@@ -43,7 +43,7 @@ def render_page(
         most_panels=MOST_PANELS,
         best_runs=[best_run_of(runs) for runs in begun_groups[:_MOST_BEST_RUNS]],
         begun_group_count=len(begun_groups),
-        machines=_machines(collection),
+        machines=_platforms(collection),
     )
 
 
@@ -76,17 +76,17 @@ def _failures(collection: RunCollection) -> list[tuple[Levels, RunRecord]]:
     return failures
 
 
-def _machines(collection: RunCollection) -> list[str]:
+def _platforms(collection: RunCollection) -> list[str]:
     """Each set of versions and processor that a run was finished with, in words."""
-    machines = set()
+    platforms = set()
     for group in collection.groups:
         for result in group.results:
             facts = result.versions | {"processor": result.processor}
-            machines.add(tuple(facts.items()))
+            platforms.add(tuple(facts.items()))
 
     descriptions = []
-    for machine in sorted(machines):
-        descriptions.append(", ".join(f"{name} {value}" for name, value in machine))
+    for platform in sorted(platforms):
+        descriptions.append(", ".join(f"{name} {value}" for name, value in platform))
     return descriptions
 
 

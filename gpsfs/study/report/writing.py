@@ -77,7 +77,7 @@ def _attachments(
 def _write_page_and_attachments(
     writer: SafeWriter, page: str, attachments: dict[str, bytes | None]
 ) -> None:
-    """Those that this report lacks are removed, lest an earlier report's be taken for its own."""
+    """Write the files, and remove an earlier report's attachments that this one lacks."""
     files = {}
     lacking = []
     for name, content in attachments.items():

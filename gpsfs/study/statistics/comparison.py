@@ -1,8 +1,8 @@
 """Tests between the levels of one factor, with the other factors held fixed.
 
 For two levels, all their runs are put in one order as they stood at one time. Solved runs come
-first, the sooner the better, and the others follow by their least error to date. Of the m n pairs
-of a run of the first level and a run of the second,
+first, the sooner the better, and the others follow by their least error to date. If the first level
+has m runs and the second has n, there are m n pairs with one run of each, and
 
     U = the number of pairs in which the second level's run is the better, with a tie as half
     A12 = 1 - U / (m n)
@@ -122,7 +122,7 @@ def _pairs_to_test(levels: list[str]) -> list[tuple[str, str]]:
 
 
 def _have_one_measure(first: RunGroup, second: RunGroup) -> bool:
-    """Whether the errors of all these runs mean the same, and so can be compared."""
+    """Whether all these runs were judged in the same way, so that their errors can be compared."""
     measures = {result.measure for result in first.results + second.results}
     return len(measures) == 1
 

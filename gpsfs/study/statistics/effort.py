@@ -22,7 +22,8 @@ def computational_effort(solved_in: Sequence[int | None], population_size: int) 
 
     `solved_in` has each run's generation of its first solution, or None for an unsolved run.
     """
-    # Between two solutions P(i) stays as it is while the cost grows, so the least is at one.
+    # Between two solutions P(i) stays as it is while the cost grows, so only the generations
+    # in which a run was solved can have the least effort.
     generations = sorted(generation for generation in solved_in if generation is not None)
     efforts = []
     for solved_so_far, generation in enumerate(generations, start=1):

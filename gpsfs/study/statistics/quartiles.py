@@ -13,7 +13,7 @@ _LARGEST_FINITE = 1e300
 
 
 class Quartiles(NamedTuple):
-    """Each has the shape of the values without their first axis."""
+    """Each is one number for a list of values, and an array with one for each column of a table."""
 
     first: Array
     median: Array
@@ -31,5 +31,5 @@ def quartiles(values: Array) -> Quartiles:
 
 
 def median_of(values: list[float]) -> float:
-    """The median of some numbers, by the same rule."""
+    """The median of some numbers, as `quartiles` gives it."""
     return float(quartiles(np.array(values)).median)

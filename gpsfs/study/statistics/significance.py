@@ -20,7 +20,8 @@ from gpsfs.jit.policy import Array
 # Up to so many pairs of runs, the exact distribution takes milliseconds.
 _MOST_PAIRS_FOR_EXACT = 2500
 
-# The normal approximation needs so many runs in each sample, and no tie of a larger share of all.
+# The normal approximation needs so many runs in each sample, and no more than this share of all the
+# runs may have the same value.
 _FEWEST_RUNS_FOR_NORMAL = 20
 _LARGEST_TIE_FOR_NORMAL = 0.2
 
@@ -85,14 +86,14 @@ def _permutation_p(first_ranks: tuple[float, ...], second_ranks: tuple[float, ..
     if tried_every_split or p >= _SMALLEST_RESOLVED_P:
         return p
 
-    # Random splits can't tell how small p is. The approximation can, but with few runs outside one
-    # tie it falls below the chance of the observed split, which is a part of each tail.
+    # Random splits can't tell how small p is, so the normal approximation is used. Where nearly all
+    # runs tie, that comes out too small. A tail is at least as likely as the observed split.
     estimate = min(_normal_p(first, second), p)
     return max(estimate, 2 * _chance_of_split(first, second))
 
 
 def _rank_sum(first: Array, second: Array, axis: int) -> Array:
-    """The permutation test's statistic. U differs by a constant, and would rank each split anew."""
+    """The permutation test's statistic. It is U plus a constant, but needs no new ranking."""
     return np.asarray(first.sum(axis=axis))
 
 

@@ -17,7 +17,7 @@ TableRow: TypeAlias = dict[str, Any]
 
 
 def summarise(group: RunGroup) -> TableRow:
-    """A group's row in the summary: its levels, and figures of its finished runs if it has any."""
+    """A group's row in the summary: its levels, and numbers on its finished runs if it has any."""
     results = group.results
     row: TableRow = {**group.levels, "runs": len(results)}
     if results:
@@ -29,7 +29,7 @@ def summarise(group: RunGroup) -> TableRow:
 
 
 def detail_headings(groups: list[RunGroup]) -> dict[str, str]:
-    """The summary's columns for the problems' own figures, each with its heading."""
+    """The summary's columns for the problems' own numbers, each with its heading."""
     problems = {result.problem for group in groups for result in group.results}
     headings = {}
     for problem in sorted(problems):
@@ -68,7 +68,7 @@ def _cost_columns(results: list[Result]) -> TableRow:
 
 
 def _detail_columns(results: list[Result]) -> TableRow:
-    """The medians of the problem's own figures. A group's runs all have the same problem."""
+    """The medians of the problem's own numbers. A group's runs all have the same problem."""
     row = {}
     for name in summary_details(results[0].problem):
         if name in results[0].details:
