@@ -45,12 +45,23 @@ def read_manifest(root: Path) -> Manifest:
     try:
         manifest: Manifest = json.loads(path.read_bytes())
         is_too_new = manifest["gpsfs_study"] > MANIFEST_FORMAT
+        if not is_too_new:  # a later format may have other keys
+            _check_keys(manifest)
     except (ValueError, KeyError, TypeError, RecursionError):
         cause = "is damaged, or is not from gpsfs; move it away, and `gpsfs study` writes it anew"
         raise InputError(f"{path} {cause}") from None
     if is_too_new:
         raise InputError(f"{root} has format {manifest['gpsfs_study']}, and needs a newer gpsfs")
     return manifest
+
+
+def _check_keys(manifest: Manifest) -> None:
+    """Raise a KeyError if the manifest, or one of its combinations, lacks a key."""
+    missing = Manifest.__required_keys__.difference(manifest)
+    for combination in manifest["cells"]:
+        missing |= ListedCombination.__required_keys__.difference(combination)
+    if missing:
+        raise KeyError(*missing)
 
 
 def read_listed_runs(root: Path, manifest: Manifest) -> RunCollection:

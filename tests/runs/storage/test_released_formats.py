@@ -76,6 +76,23 @@ def test_a_later_format_is_refused():
     assert "needs a newer gpsfs" in cli("report", "study").output
 
 
+def test_a_study_json_that_lacks_any_key_is_damaged():
+    path = Path("study/study.json")
+    whole = json.loads(path.read_bytes())
+    cell = whole["cells"][0]
+    damaged = [_without(whole, key) for key in whole]
+    damaged += [whole | {"cells": [_without(cell, key)]} for key in cell]
+    for manifest in damaged:
+        path.write_text(json.dumps(manifest))
+        outcome = cli("report", "study")
+        assert outcome.exit_code == 2, outcome.output
+        assert f"{path} is damaged" in outcome.output
+
+
+def _without(mapping, key):
+    return {name: value for name, value in mapping.items() if name != key}
+
+
 def test_a_header_that_belies_its_arrays_is_damage_even_under_a_sound_checksum():
     (path,) = Path("run/checkpoints").iterdir()
     content = path.read_bytes()[:-16]
