@@ -2,6 +2,9 @@
 
 The other files of `jit/` import them from here. Each is checked as this module is imported, so a
 numba that lacks one is refused at once. To use another such name, list it here first.
+
+`require` checks that an object has the attributes that are listed with spaces between them, and
+returns it. `require_use` checks that a function's code still mentions such names.
 """
 
 from gpsfs.jit.checks import require, require_use

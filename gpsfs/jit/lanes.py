@@ -42,12 +42,15 @@ _CACHE_LINE_BYTES = 64
 
 
 def padded_length(count: int) -> int:
-    """A length for a row of `count` items, in whole blocks of lanes, with a block to spare."""
+    """A length for a row of `count` items, in whole blocks of lanes.
+
+    It has a block to spare, so that a whole one can be stored from the index `count` on.
+    """
     return (count // WIDTH + 2) * WIDTH
 
 
 def aligned_zeros(*shape: int) -> Array:
-    """Zeros of this shape that start on a cache line, so that no load of lanes straddles two."""
+    """Zeros of this shape that start on a cache line, so that a block touches the fewest."""
     size = math.prod(shape)
     memory = np.zeros(size + _CACHE_LINE_BYTES // _FLOAT_BYTES)
     bytes_to_next_line = -memory.ctypes.data % _CACHE_LINE_BYTES

@@ -30,7 +30,7 @@ class RunCollection(NamedTuple):
     root: Path  # the folder that holds the runs, and gets the report
     groups: list[RunGroup]
     compare: str | None  # the factor whose levels are tested against each other
-    at: ComparisonTimes
+    at: ComparisonTimes  # the generation and the count of evaluations at which they are compared
 
     @property
     def factors(self) -> list[str]:

@@ -40,6 +40,7 @@ class EigenvalueFitting(CircuitFitting):
         # Merging parts can remove an eigenvalue at 0, which is welcome unless 0 is a target.
         self.keeps_zeros = 0 in targets
 
+        # Only such goals need a final stage on the misses. Other fits end on the polynomials.
         is_hardly_damped = any(0 < -each.real < _HARDLY_DAMPED * abs(each) for each in targets)
         if goal.tolerance > _NEARLY_EXACT or is_hardly_damped:
             self.final_stage = POLYNOMIAL_STAGES  # stages count from 0, so this one follows those
@@ -49,6 +50,7 @@ class EigenvalueFitting(CircuitFitting):
         unknowns = super().unknowns(population)
         graph_size = len(self.buffers.graph.network)
         self._scorer = EigenvalueScorer.of(self._goal, is_relative=True, graph_size=graph_size)
+        # [eigenvalue, constant]: the derivative of the one by the other
         self._root_slopes = np.zeros((self._scorer.target_count, graph_size), complex)
         return unknowns
 

@@ -3,7 +3,8 @@
     miss = max(|Re(eigenvalue - target)| / |Re target|, |Im(eigenvalue - target)| / |Im target|)
 
 and it is met if that is at most the tolerance. A real or imaginary part that is 0 is measured
-against |target|. No tolerance is held tighter than rounding allows.
+against |target|. No tolerance is held tighter than rounding allows, but rounding excuses at most
+`MOST_FOR_ROUNDING`.
 """
 
 import math
@@ -60,7 +61,8 @@ def _component(
     else:
         size = _SIZE_OF_ZERO
 
-    # A frequency that is negligible beside the decay rate can't make a design wrong.
+    # The cap goes by the real part where that is the larger, since a frequency that is negligible
+    # beside the decay rate can't make a design wrong.
     excused = min(rounding, MOST_FOR_ROUNDING * max(size, abs(target.real)))
     slack = max(excused - tolerance * size, 0)
     return wanted, size, slack
@@ -83,6 +85,7 @@ def resolution(target: complex, targets: tuple[complex, ...]) -> float:
         wider_gaps = math.prod(cluster[within:])
         if wider_gaps > 0:
             radii.append((_ROUNDING / wider_gaps) ** (1 / within))
+    # The true product is the largest of the candidates', so it is reached at the least radius.
     return abs(target) * float(min(radii))
 
 
@@ -147,7 +150,7 @@ def relative_error(
     """The error, which is at most the tolerance exactly if the design is solved, and the hits.
 
     A solved design's error is its worst miss. Any other's is the tolerance, plus 1 for each missing
-    or extra eigenvalue, plus up to half of that for each miss beyond the tolerance.
+    or extra eigenvalue, plus up to 0.5 for each miss beyond the tolerance.
     """
     target_count = len(goal.real)
     hits = 0

@@ -57,7 +57,8 @@ def _constructor(dataclass: type) -> Any:
 
     record_fields = [(field.name, hints[field.name]) for field in numbers]
     scope = {
-        RULES: PythonRules(may_be_numpy=True),  # it is compiled as a user's function is
+        # It is compiled as a user's function is, and may be given NumPy's scalars.
+        RULES: PythonRules(may_be_numpy=True),
         "_np": np,
         "_record_dtype": np.dtype([_PLACEHOLDER_FIELD, *record_fields], align=True),
         "_defaults": {field.name: field.default for field in all_fields},
@@ -81,7 +82,11 @@ def _constructor(dataclass: type) -> Any:
 
 
 def _parameter(field: Field[Any]) -> str:
-    """The source of the parameter for a field. None stands for what its factory makes."""
+    """The source of the parameter for a field.
+
+    With a default factory, the default is None, which `_initial_value` replaces if numba can
+    compile the factory.
+    """
     if field.default_factory is not MISSING:
         return f"{field.name}=None"
     if field.default is not MISSING:

@@ -48,7 +48,7 @@ class Scorer:
         self._count = np.zeros(settings.multiple.subpops, np.int64)
 
     def score(self, population: Population, labels: Array, slots: Array) -> Cohort:
-        """Score all of some individuals, whose lineage gives them `labels`.
+        """Score every individual of `population`. Their lineage gives them `labels`.
 
         They are meant for `slots` of the generation, whose subpopulations pay for them.
         """

@@ -10,8 +10,9 @@ neither cache a recursive function nor infer the types of one that recurses thro
 
     interpret(reference_to((machine, state)), 0, 0, 0)
 
-Each of the four functions comes first as Python runs it, and then as it is compiled, with an
-`_emit_` function of the kind that `jit/codegen.py` explains.
+`compiler/interpreter/instructions.py` explains `position`, `top` and `frame`. A fourth function,
+`borrowed`, makes the machine and the state cheap to pass. Each of the four comes first as Python
+runs it, and then as it is compiled, with an `_emit_` function of the kind in `jit/codegen.py`.
 """
 
 from collections.abc import Callable

@@ -15,7 +15,7 @@ def plain_values(settings: Settings) -> dict[str, Any]:
 
 
 def _tidied(value: Any) -> Any:
-    """Leave out empty groups, and join a name such as `tree` and its `[0]` into one key."""
+    """Leave out empty groups, and turn `{"tree": {"[0]": x}}` into `{"tree[0]": x}`."""
     if isinstance(value, list):
         return [_tidied(inner) for inner in value]
     if not isinstance(value, dict):
@@ -40,6 +40,7 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
     for key in before | after:
         old_value = before.get(key)
         if old_value != after.get(key):
+            # What is not text is a key that was absent or empty, or the start of a list.
             old_values[key] = old_value if isinstance(old_value, str) else "not set"
     return old_values
 
