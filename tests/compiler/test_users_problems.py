@@ -394,6 +394,30 @@ def test_a_state_may_have_a_factory():
     assert notices_of(logs) == ["the problem runs compiled"]
 
 
+@pytest.mark.parametrize(("is_given", "expected"), [(False, 1), (True, 4)])
+def test_a_factory_that_cannot_be_compiled_never_leaves_its_field_none(is_given, expected):
+    @dataclass
+    class Log:
+        seen: np.ndarray = field(default_factory=list)
+
+    def note(log: Log) -> int:
+        return 7 if log.seen is None else 1
+
+    def with_default(program):
+        return program(Log())
+
+    def with_array(program):
+        return program(Log(np.zeros(3))) + 3
+
+    @gpsfs.problem
+    def logs():
+        fitness = with_array if is_given else with_default
+        return gpsfs.Task(primitives=[note], state=Log, returns=int, fitness=fitness)
+
+    assert standardized({"problem": logs}, "note") == expected
+    assert (notices_of(logs) == ["the problem runs compiled"]) == is_given
+
+
 @pytest.mark.parametrize("compiled", [True, False])
 def test_deep_arguments_on_demand(compiled):
     chain = "(pick (level_of 0 (2,False)) " * 1200 + "n" + " 0)" * 1200

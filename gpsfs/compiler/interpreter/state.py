@@ -65,8 +65,8 @@ def _constructor(dataclass: type) -> Any:
         "_assemble": state_assembler(tuple(field.name for field in others)),
     }
     for field in all_fields:
-        if _has_compilable_factory(field):
-            scope[f"_make_{field.name}"] = numba.njit(field.default_factory)
+        if field.default_factory is not MISSING:
+            scope[f"_make_{field.name}"] = _compiled_factory(field.default_factory)
 
     parameters = ", ".join(_parameter(field) for field in all_fields)
     other_values = "".join(f"{_initial_value(field)}, " for field in others)
@@ -82,11 +82,7 @@ def _constructor(dataclass: type) -> Any:
 
 
 def _parameter(field: Field[Any]) -> str:
-    """The source of the parameter for a field.
-
-    With a default factory, the default is None, which `_initial_value` replaces if numba can
-    compile the factory.
-    """
+    """The source of the parameter for a field. None stands for what its factory makes."""
     if field.default_factory is not MISSING:
         return f"{field.name}=None"
     if field.default is not MISSING:
@@ -96,11 +92,17 @@ def _parameter(field: Field[Any]) -> str:
 
 def _initial_value(field: Field[Any]) -> str:
     """An expression for the value that a field starts with."""
-    if _has_compilable_factory(field):
+    if field.default_factory is not MISSING:
         return f"_make_{field.name}() if {field.name} is None else {field.name}"
     return field.name
 
 
-def _has_compilable_factory(field: Field[Any]) -> bool:
-    """numba can compile a function, but not a class such as `list`."""
-    return inspect.isfunction(field.default_factory)
+def _compiled_factory(factory: Any) -> Any:
+    """A field's default factory, for the constructor to call.
+
+    numba can compile a function, but not a class such as `list`. That is replaced by an object that
+    numba refuses, so that code which leaves the field to its default runs as Python.
+    """
+    if inspect.isfunction(factory):
+        return numba.njit(factory)
+    return object()
