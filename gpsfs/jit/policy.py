@@ -148,9 +148,11 @@ def cache_folder(source: Path) -> Path | None:
 def _with_imported_files(source: Path) -> list[Path]:
     """`source`, and the files of all the gpsfs modules that it imports, directly or not."""
     files = [source]
+    known = {source}
     for path in files:  # the list grows as it is read
         for imported in _imported_files(path):
-            if imported not in files:
+            if imported not in known:
+                known.add(imported)
                 files.append(imported)
     return files
 
@@ -158,13 +160,16 @@ def _with_imported_files(source: Path) -> list[Path]:
 @functools.cache
 def _imported_files(path: Path) -> list[Path]:
     """The files of the gpsfs modules that one file imports."""
-    files = []
-    for module in _GPSFS_IMPORT.findall(_text_of(path)):
-        relative_path = module.decode().replace(".", "/") + ".py"
-        file = _PACKAGE.parent / relative_path
-        if file.exists():
-            files.append(file)
-    return files
+    modules = _GPSFS_IMPORT.findall(_text_of(path))
+    files = [_file_of(module.decode()) for module in modules]
+    return [file for file in files if file is not None]
+
+
+@functools.cache
+def _file_of(module: str) -> Path | None:
+    """The file of a gpsfs module, or None for a package, which holds no code."""
+    file = _PACKAGE.parent / (module.replace(".", "/") + ".py")
+    return file if file.exists() else None
 
 
 @functools.cache
