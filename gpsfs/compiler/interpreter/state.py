@@ -42,10 +42,19 @@ def compile_dataclass(dataclass: type) -> None:
 
     Compiled code would skip that method, so code that creates such an instance runs as Python.
     """
+    if hasattr(dataclass, "__post_init__"):
+        return
     constructor = _constructor(dataclass)
-    if not hasattr(dataclass, "__post_init__"):
-        # Whatever the types of its arguments, a call of the class becomes one of the constructor.
-        overload(dataclass, jit_options=USERS_OPTIONS, strict=False)(lambda *_, **__: constructor)
+
+    def choose_constructor(*arguments: Any, **keywords: Any) -> Any:
+        """What a call of the class becomes. With None, the code that calls it runs as Python."""
+        for field in fields(dataclass)[len(arguments) :]:
+            needs_factory = field.default_factory is not MISSING and field.name not in keywords
+            if needs_factory and not _has_compilable_factory(field):
+                return None
+        return constructor
+
+    overload(dataclass, jit_options=USERS_OPTIONS, strict=False)(choose_constructor)
 
 
 def _constructor(dataclass: type) -> Any:
@@ -65,8 +74,8 @@ def _constructor(dataclass: type) -> Any:
         "_assemble": state_assembler(tuple(field.name for field in others)),
     }
     for field in all_fields:
-        if field.default_factory is not MISSING:
-            scope[f"_make_{field.name}"] = _compiled_factory(field.default_factory)
+        if _has_compilable_factory(field):
+            scope[f"_make_{field.name}"] = numba.njit(field.default_factory)
 
     parameters = ", ".join(_parameter(field) for field in all_fields)
     other_values = "".join(f"{_initial_value(field)}, " for field in others)
@@ -92,17 +101,11 @@ def _parameter(field: Field[Any]) -> str:
 
 def _initial_value(field: Field[Any]) -> str:
     """An expression for the value that a field starts with."""
-    if field.default_factory is not MISSING:
+    if _has_compilable_factory(field):
         return f"_make_{field.name}() if {field.name} is None else {field.name}"
     return field.name
 
 
-def _compiled_factory(factory: Any) -> Any:
-    """A field's default factory, for the constructor to call.
-
-    numba can compile a function, but not a class such as `list`. That is replaced by an object that
-    numba refuses, so that code which leaves the field to its default runs as Python.
-    """
-    if inspect.isfunction(factory):
-        return numba.njit(factory)
-    return object()
+def _has_compilable_factory(field: Field[Any]) -> bool:
+    """numba can compile a function, but not a class such as `list`."""
+    return inspect.isfunction(field.default_factory)
