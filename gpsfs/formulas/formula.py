@@ -1,5 +1,6 @@
 """An evolved formula that stands alone: it needs neither its problem nor the run's data."""
 
+import functools
 import math
 import re
 from collections.abc import Callable
@@ -115,8 +116,7 @@ class Formula(NamedTuple):
 
     def _parse(self) -> tuple[Vocabulary, Genes]:
         """The tree's genes, and the vocabulary that its opcodes refer to."""
-        symbols = [each.symbol for each in self.inputs]
-        vocabulary = make_vocabulary(list(FUNCTIONS), symbols, has_constants=True)
+        vocabulary = _vocabulary_of(tuple(each.symbol for each in self.inputs))
         individual = read_individual(vocabulary.language, [self.tree])
         return vocabulary, individual.tree(individual=0, tree=0)
 
@@ -154,3 +154,9 @@ class Formula(NamedTuple):
 def round_to_digits(number: float, digits: int) -> float:
     """The nearest number that has so many significant decimal digits."""
     return float(f"{number:.{digits}g}")
+
+
+@functools.lru_cache(maxsize=16)
+def _vocabulary_of(symbols: tuple[str, ...]) -> Vocabulary:
+    """All functions, and these inputs. A run's summary parses its formulas hundreds of times."""
+    return make_vocabulary(list(FUNCTIONS), symbols, has_constants=True)
