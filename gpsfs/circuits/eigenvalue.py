@@ -154,7 +154,7 @@ class Eigenvalue(CircuitProblem):
         return [
             "The paper's method only evolves the values, and stalls short of the targets.",
             f"To fit them too, and meet the targets {aim} (`gpsfs init` writes params/):",
-            f"  {tuned_command(self.settings)}",
+            f"  {tuned_command(self.settings, self.settings.targets)}",
         ]
 
     def plot(self, graph: BondGraph, figure: Any) -> None:

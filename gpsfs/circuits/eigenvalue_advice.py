@@ -11,11 +11,13 @@ from typing import Any
 
 from gpsfs.circuits.bondgraph.network import Kind
 from gpsfs.circuits.goals.misses import MOST_FOR_ROUNDING, TargetOutcome, resolution
-from gpsfs.circuits.goals.targets import show_eigenvalue
+from gpsfs.circuits.goals.targets import parse_targets, show_eigenvalue
 from gpsfs.circuits.growth.settings import ADDABLE, CircuitSettings
 from gpsfs.presentation.shell import command_line
 
 TUNED_FILE = "params/eig10-tuned.yaml"
+# An installed gpsfs may not have that file at hand. A test checks that these are its targets.
+_TARGETS_IN_FILE = parse_targets("-0.1+-5j, -1+-2j, -2+-1j, -3+-0.7j, -4+-0.4j")
 
 
 def show_miss(miss: float) -> str:
@@ -71,18 +73,21 @@ def rounding_advice(targets: tuple[complex, ...], outcomes: list[TargetOutcome])
     return []
 
 
-def tuned_command(settings: CircuitSettings) -> str:
+def tuned_command(settings: CircuitSettings, targets: tuple[complex, ...]) -> str:
     """The shell command that runs the tuned search on the same problem.
 
-    Its folder is named for a hash of the settings, so that it can hold no other run.
+    Settings other than the file's get a folder that is named for them, so it holds no other run.
     """
     values = settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
+    if targets == _TARGETS_IN_FILE:
+        del values["targets"]
     words = ["gpsfs", "run", TUNED_FILE]
     for name, value in values.items():
         words += ["-p", f"app.{name}={_as_text(value)}"]
 
-    digest = hashlib.sha256(" ".join(words).encode()).hexdigest()
-    words += ["--out", f"runs/tuned-{digest[:8]}", "--continue"]
+    if values:
+        digest = hashlib.sha256(" ".join(words).encode()).hexdigest()
+        words += ["--out", f"runs/tuned-{digest[:8]}", "--continue"]
     return command_line(*words)
 
 

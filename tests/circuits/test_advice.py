@@ -13,13 +13,13 @@ from tests.support import EIG10, cli
 def test_the_papers_run_says_why_it_is_unsolved_and_names_the_tuned_file():
     result = gpsfs.run(EIG10, BRIEF)
     assert result.advice[0].startswith("The design")
-    assert result.advice[-1].strip().startswith("gpsfs run params/eig10-tuned.yaml -p ")
+    assert result.advice[-1].strip() == "gpsfs run params/eig10-tuned.yaml"
+    assert gpsfs.load(TUNED).app == gpsfs.load(EIG10).app
 
 
 @pytest.mark.parametrize(
     "app",
     [
-        {"targets": "-0.1+-5j, -1+-2j, -2+-1j, -3+-0.7j, -4+-0.4j"},
         {"targets": "-1+-2j, -1+-2j, 0"},
         {"targets": "-3e-3, -10+-40j", "series": "E96", "tolerance": "2%", "elements": "R C GY"},
         {"targets": "-1e3", "value_range": {"C": "1n, 1m"}, "series.R": "E192"},
