@@ -1,10 +1,8 @@
 """A run's answer: the one individual that its summary, its files and every export stand for."""
 
-import numpy as np
-
 from gpsfs.engine.archive import Champion
 from gpsfs.engine.generation import Generation
-from gpsfs.gp.problem import FrontEntry, Problem, Scores
+from gpsfs.gp.problem import FrontEntry, Problem, score_one
 
 
 def front_of(generation: Generation) -> list[FrontEntry]:
@@ -26,13 +24,5 @@ def answer_of(generation: Generation, problem: Problem) -> Champion:
             return champion
 
     # The problem has made an individual of its own, which has no scores yet.
-    scores = Scores.empty(1)
-    evaluate = problem.evaluator()
-    evaluate(chosen, np.arange(1), scores)
-    return Champion(
-        standardized=float(scores.standardized[0]),
-        hits=int(scores.hits[0]),
-        generation=generation.number,
-        subpop=1,  # it comes from none, so the first stands in
-        individual=chosen,
-    )
+    standardized, hits = score_one(problem, chosen)
+    return Champion(standardized, hits, generation=generation.number, subpop=1, individual=chosen)

@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gpsfs.gp.padding import padded_zeros
 from gpsfs.jit.policy import Array
 from gpsfs.jit.scheduling import CAN_SPIN, spin_until_above
 
 _HANDOVER_SECONDS = 60e-6  # what it costs to give work to one more thread
 _LEAST_SECONDS = 1e-9  # a coarse clock may say that a step took no time at all
-_CACHE_LINE_WORDS = 16  # 128 bytes, so that two queues' counters never share a cache line
+
 
 # How a thread's estimated speed follows the time that it took. One step says little, since the
 # thread may have been interrupted, so its evidence is clipped and only partly taken in.
@@ -132,7 +133,7 @@ class _SpinningQueue:
     def __init__(self) -> None:
         self._queue: queue.SimpleQueue[Any] = queue.SimpleQueue()
         # The first element counts the messages, where a kernel can watch it. The rest is padding.
-        self._sent = np.zeros(_CACHE_LINE_WORDS, np.int64)
+        self._sent = padded_zeros(1, np.int64)  # how many messages there have been
         self._received = 0
 
     def put(self, message: object) -> None:

@@ -237,6 +237,14 @@ class ProblemKind(Protocol):
         """The problem for one run, from its keys under `app` and its seed."""
 
 
+def score_one(problem: Problem, individual: Population) -> tuple[float, int]:
+    """The standardized fitness and the hits of a single individual, outside any search."""
+    scores = Scores.empty(1)
+    evaluate = problem.evaluator()
+    evaluate(individual, np.arange(1), scores)
+    return float(scores.standardized[0]), int(scores.hits[0])
+
+
 @inlined
 def adjusted(standardized: Any) -> Any:
     """Koza's adjusted fitness, which is 1 at best and 0 at worst, of a number or an array."""

@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gpsfs.config.errors import InputError
-from gpsfs.gp.problem import Assessment, Problem, Scores, adjusted
+from gpsfs.gp.problem import Assessment, Problem, adjusted, score_one
 from gpsfs.gp.sexpr import read_individual
 from gpsfs.runs.configuration.config import RunConfig
 
@@ -20,11 +18,9 @@ def score_trees(config: RunConfig, trees: Sequence[str]) -> dict[str, Any]:
     """The scores and details of the individual that has one s-expression for each tree."""
     problem = config.make_problem()
     individual = read_individual(problem.language, trees)
-    scores = Scores.empty(1)
-    evaluate = problem.evaluator()
-    evaluate(individual, np.arange(1), scores)
+    standardized, hits = score_one(problem, individual)
     details = problem.describe(individual).details
-    return _report(problem, Assessment(scores.standardized[0], scores.hits[0], details))
+    return _report(problem, Assessment(standardized, hits, details))
 
 
 def score_design(
