@@ -19,8 +19,10 @@ from gpsfs.circuits.growth.development import Development
 from gpsfs.circuits.growth.measures import count_added_parts, structure_hashes
 from gpsfs.circuits.growth.settings import CircuitSettings
 from gpsfs.circuits.growth.tidying import tidy_graph
+from gpsfs.circuits.growth.tree_writing import tidied_trees
 from gpsfs.circuits.part_tolerance import estimate_yield, parse_part_tolerance
 from gpsfs.config.errors import InputError
+from gpsfs.gp.fitting import Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Assessment, Description, Problem, Table
 from gpsfs.jit.policy import Array
@@ -70,6 +72,10 @@ class CircuitProblem(Problem):
     def sizes(self, population: Population) -> Array:
         """How many parts each individual adds to the embryo."""
         return count_added_parts(self.development.tables, population)
+
+    def reduced(self, population: Population) -> Unknowns:
+        """Each individual as the tree of its tidied circuit, with one constant for each value."""
+        return tidied_trees(self.development, population, self.keeps_zeros)
 
     def structures(self, population: Population) -> Array:
         """A hash of each individual's circuit, which different trees can have in common."""

@@ -18,14 +18,15 @@ from gpsfs.formulas.exports.formats import FORMULA_WRITERS
 from gpsfs.formulas.formula import Formula, FormulaInput
 from gpsfs.formulas.formula_file import FORMULA_FILE, RunFormulas, formulas_json, read_formulas
 from gpsfs.formulas.model import FormulaModel
+from gpsfs.formulas.scoring.constant_folding import folded_trees
 from gpsfs.formulas.scoring.fitness import make_evaluator
 from gpsfs.formulas.scoring.fitting import ConstantFitting
-from gpsfs.formulas.scoring.interpreter import tree_values
+from gpsfs.formulas.scoring.interpreter import BlockInterpreter, tree_values
 from gpsfs.formulas.scoring.loss import Loss, best_line, spread_of
 from gpsfs.formulas.settings import FormulaSettings
 from gpsfs.formulas.tables.dataset import Dataset
 from gpsfs.formulas.vocabulary import make_vocabulary, symbols_for
-from gpsfs.gp.fitting import Fitting
+from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.model import SavedModels
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import FRONT_FILE, Description, Evaluator, FrontEntry, Problem
@@ -68,6 +69,13 @@ class FormulaProblem(Problem):
     def raw(self, standardized: float, hits: int) -> float:
         """The error in the target's own unit."""
         return standardized / self.loss.error_scale
+
+    def reduced(self, population: Population) -> Unknowns:
+        """Each formula with one constant in place of each subtree that has no input."""
+        interpreter = BlockInterpreter.create(
+            self.vocabulary.operations, self.cases.inputs, population.largest_size()
+        )
+        return folded_trees(population, self.language.grammar.opcodes, interpreter)
 
     def merit(self, standardized: Array) -> Array:
         """The logarithm of the error, from 0 at the tolerance.

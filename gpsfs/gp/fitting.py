@@ -28,6 +28,17 @@ class Unknowns(NamedTuple):
     upper: Array  # [constant]: the greatest
     grids: Array  # [constant]: the row of `Fitting.grids` that it must end on, or CONTINUOUS
 
+    @classmethod
+    def unbounded(cls, population: Population) -> "Unknowns":
+        """These packed individuals, with constants that may take any value."""
+        count = len(population.genes.constants)
+        return cls(
+            population,
+            lower=np.full(count, -np.inf),
+            upper=np.full(count, np.inf),
+            grids=np.full(count, CONTINUOUS),
+        )
+
 
 class Trial(NamedTuple):
     """One round of fits: the individuals with the constants to try, and room for the results.
@@ -66,13 +77,7 @@ class Fitting(ABC):
 
         By default the trees stay as they are, and all their constants are free.
         """
-        count = len(population.genes.constants)
-        return Unknowns(
-            population,
-            lower=np.full(count, -np.inf),
-            upper=np.full(count, np.inf),
-            grids=np.full(count, CONTINUOUS),
-        )
+        return Unknowns.unbounded(population)
 
     def price(self, constants: Array) -> Array:
         """How many evaluations one round costs, for individuals with so many constants."""

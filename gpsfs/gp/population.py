@@ -105,6 +105,10 @@ class Population(NamedTuple):
         _pack_trees(self.genes, spans.ravel(), genes)
         return Population(genes, spans)
 
+    def copy(self) -> "Population":
+        """A packed copy of all the individuals."""
+        return self.extract(np.arange(len(self.spans)))
+
 
 def _sums_before(counts: Array) -> Array:
     """For each entry, the sum of all the entries before it, row after row."""

@@ -13,7 +13,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from gpsfs.config.settings import Settings
-from gpsfs.gp.fitting import Fitting
+from gpsfs.gp.constant_bounds import with_declared_bounds
+from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.language import Language
 from gpsfs.gp.model import Model, SavedModels
 from gpsfs.gp.population import Population
@@ -149,6 +150,14 @@ class Problem(ABC):
         """Release what the evaluators hold."""
 
     # Structure and size
+
+    def reduced(self, population: Population) -> Unknowns:
+        """Packed individuals as new trees that behave the same but may be simpler, with bounds.
+
+        `population` is left as it is. By default the trees are copies, a constant is bounded by
+        the range that it is drawn from, and one that is no parameter is held at its value.
+        """
+        return with_declared_bounds(self.language, population)
 
     def structures(self, population: Population) -> Array:
         """For canonical labels: a hash of each individual's structure, blind to its variables."""

@@ -9,28 +9,28 @@ import numpy as np
 
 from gpsfs.formulas.scoring.interpreter import BlockInterpreter, fill_block
 from gpsfs.formulas.vocabulary import is_input
+from gpsfs.gp.fitting import Unknowns
 from gpsfs.gp.node_facts import NodeFacts, find_node_facts, genes_between
 from gpsfs.gp.population import Genes, Population, genes_of
 from gpsfs.jit.lanes import WIDTH, aligned_zeros
 from gpsfs.jit.policy import Array, inlined, kernel, signed
 
 
-def fold_constants(
+def folded_trees(
     population: Population, opcode_table: Array, interpreter: BlockInterpreter
-) -> Population:
-    """The folded trees of a packed population, whose arrays are overwritten to hold them.
+) -> Unknowns:
+    """For each individual, its folded tree, whose constants may take any value.
 
     `opcode_table` is `language.grammar.opcodes`. The interpreter has room for the largest tree.
     """
     entries = population.largest_size() + 1
     facts = NodeFacts.empty(entries)
     stack = np.empty(entries, np.uint32)
-    nodes, constants = _fold(
-        population, opcode_table, facts, stack, interpreter, aligned_zeros(WIDTH)
-    )
+    folded = population.copy()
+    nodes, constants = _fold(folded, opcode_table, facts, stack, interpreter, aligned_zeros(WIDTH))
 
-    genes = Genes(population.genes.opcodes[:nodes], population.genes.constants[:constants])
-    return Population(genes, population.spans)
+    genes = Genes(folded.genes.opcodes[:nodes], folded.genes.constants[:constants])
+    return Unknowns.unbounded(Population(genes, folded.spans))
 
 
 @kernel

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.formulas.scoring.cases import Cases, real_lanes
-from gpsfs.formulas.scoring.constant_folding import fold_constants
+from gpsfs.formulas.scoring.constant_folding import folded_trees
 from gpsfs.formulas.scoring.interpreter import BlockInterpreter, fill_values
 from gpsfs.formulas.scoring.loss import LEAST_RESIDUAL, Loss, best_line, residuals_at
 from gpsfs.formulas.vocabulary import Vocabulary
@@ -92,8 +92,7 @@ class ConstantFitting(Fitting):
     def unknowns(self, population: Population) -> Unknowns:
         """The constants that are left when each subtree without an input has become one."""
         opcode_table = self._vocabulary.language.grammar.opcodes
-        folded = fold_constants(population, opcode_table, self._interpreter_for(population))
-        return super().unknowns(folded)
+        return folded_trees(population, opcode_table, self._interpreter_for(population))
 
     def evaluate(self, trial: Trial) -> None:
         interpreter = self._interpreter_for(trial.population)
