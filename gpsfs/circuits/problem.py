@@ -78,8 +78,8 @@ class CircuitProblem(Problem):
         return tidied_trees(self.development, population, self.keeps_zeros)
 
     def structures(self, population: Population) -> Array:
-        """A hash of each individual's circuit, which different trees can have in common."""
-        return structure_hashes(self.development.tables, population)
+        """A hash of each individual's tidied circuit, which different trees can have in common."""
+        return structure_hashes(self.development.tables, population, self.keeps_zeros)
 
     def design(self, individual: Population) -> BondGraph:
         """The circuit that is shown and exported: the grown one, with like parts merged."""

@@ -12,18 +12,28 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def primitive(
-    name: str | None = None, *, parameter: bool = False
+    name: str | None = None,
+    *,
+    parameter: bool = False,
+    commutative: bool = False,
+    associative: bool = False,
 ) -> Callable[[Function], Function]:
     """A decorator for a primitive that needs more than its signature says.
 
     `name` is its name in trees, in place of the function's own. With `parameter`, it may be part
     of a variable in SFS: a subtree that stands for a value, and not for structure.
+
+    `commutative` says that the order of its arguments does not matter, and `associative` that
+    f(f(a, b), c) is f(a, f(b, c)). Trees that differ only in those ways are then one structure.
     """
     if callable(name):
         raise TypeError("write @gpsfs.primitive(...) with parentheses, or leave it out")
 
     def mark(function: Function) -> Function:
         vars(function).update(gpsfs_name=name, gpsfs_parameter=parameter)
+        # A function's attributes enter its digest, which must stay as it is without these options.
+        if commutative or associative:
+            vars(function).update(gpsfs_commutative=commutative, gpsfs_associative=associative)
         return function
 
     return mark

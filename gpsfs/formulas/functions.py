@@ -53,6 +53,8 @@ class FormulaFunction:
     name: str  # in trees, in printed formulas and in `app.functions`
     aliases: tuple[str, ...] = ()  # other names that `app.functions` takes
     arity: int  # 1 or 2
+    commutative: bool = False  # these two are as in `Primitive`
+    associative: bool = False
     # Compiled code that takes lanes for each argument, and gives lanes of results.
     value: Callable[..., Lanes]
     # Printed formulas have `a name b` with this precedence or, if there is none, `name(a, b)`.
@@ -104,6 +106,8 @@ _TABLE = (
         name="*",
         aliases=("mul",),
         arity=2,
+        commutative=True,
+        associative=True,
         value=inlined(lambda a, b: a * b),
         infix=Precedence.PRODUCT,
         symbolic=lambda sympy, a, b: a * b,
@@ -122,6 +126,8 @@ _TABLE = (
         name="+",
         aliases=("add",),
         arity=2,
+        commutative=True,
+        associative=True,
         value=inlined(lambda a, b: a + b),
         infix=Precedence.SUM,
         symbolic=lambda sympy, a, b: a + b,

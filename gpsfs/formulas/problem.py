@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
@@ -25,12 +26,14 @@ from gpsfs.formulas.scoring.interpreter import BlockInterpreter, tree_values
 from gpsfs.formulas.scoring.loss import Loss, best_line, spread_of
 from gpsfs.formulas.settings import FormulaSettings
 from gpsfs.formulas.tables.dataset import Dataset
-from gpsfs.formulas.vocabulary import make_vocabulary, symbols_for
+from gpsfs.formulas.vocabulary import is_input, make_vocabulary, symbols_for
 from gpsfs.gp.fitting import Fitting, Unknowns
+from gpsfs.gp.language import Primitive
 from gpsfs.gp.model import SavedModels
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import FRONT_FILE, Description, Evaluator, FrontEntry, Problem
 from gpsfs.gp.sexpr import show_individual
+from gpsfs.gp.structure_hashes import structure_hashes
 from gpsfs.jit.policy import Array
 from gpsfs.presentation.plots import plot_svg
 
@@ -76,6 +79,10 @@ class FormulaProblem(Problem):
             self.vocabulary.operations, self.cases.inputs, population.largest_size()
         )
         return folded_trees(population, self.language.grammar.opcodes, interpreter)
+
+    def structures(self, population: Population) -> Array:
+        """A hash of each formula, in which any subtree without an input is one variable."""
+        return structure_hashes(self._folding_primitives, population)
 
     def merit(self, standardized: Array) -> Array:
         """The logarithm of the error, from 0 at the tolerance.
@@ -143,6 +150,12 @@ class FormulaProblem(Problem):
 
     def _plot(self, formula: Formula) -> str:
         return plot_svg(partial(plot_predictions, formula, self.data))
+
+    @cached_property
+    def _folding_primitives(self) -> list[Primitive]:
+        """The primitives, with all but the inputs as parameters: what folds is then a variable."""
+        pairs = zip(self.language.primitives, self.vocabulary.operations, strict=True)
+        return [replace(each, parameter=not is_input(operation)) for each, operation in pairs]
 
     @cached_property
     def _inputs(self) -> list[FormulaInput]:

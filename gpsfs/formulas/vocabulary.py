@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.formulas.functions import FUNCTIONS
+from gpsfs.formulas.functions import FUNCTIONS, FormulaFunction
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.jit.policy import Array, inlined
 
@@ -51,7 +51,7 @@ def make_vocabulary(
     primitives = []
     operations = []
     for name in functions:
-        primitives.append(Primitive(name, _NUMBER, (_NUMBER,) * FUNCTIONS[name].arity))
+        primitives.append(_primitive_of(FUNCTIONS[name]))
         operations.append(FUNCTION_OPERATIONS[name])
     for column, symbol in enumerate(input_symbols):
         primitives.append(Primitive(symbol, _NUMBER))
@@ -62,6 +62,16 @@ def make_vocabulary(
 
     tree = Tree("TREE", _NUMBER, tuple(primitive.name for primitive in primitives))
     return Vocabulary(Language(primitives, [tree]), np.array(operations))
+
+
+def _primitive_of(function: FormulaFunction) -> Primitive:
+    return Primitive(
+        function.name,
+        _NUMBER,
+        (_NUMBER,) * function.arity,
+        commutative=function.commutative,
+        associative=function.associative,
+    )
 
 
 @inlined

@@ -16,7 +16,7 @@ Types are any names. Kernels can't read these objects, so they get the same fact
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +78,8 @@ class Primitive:
     """A function or a terminal, with the names of the types that it returns and takes.
 
     A subtree of `parameter` primitives alone is a variable to SFS: changing it leaves the
-    individual's structure as it is.
+    individual's structure as it is. So does reordering the arguments of a `commutative` primitive,
+    and regrouping nested uses of an `associative` one.
     """
 
     name: str
@@ -86,6 +87,8 @@ class Primitive:
     arguments: tuple[str, ...] = ()
     parameter: bool = False
     constant: Constant | None = None
+    commutative: bool = field(default=False, kw_only=True)
+    associative: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,8 @@ class Language:
         self.trees = tuple(trees)
         self.opcodes = {primitive.name: opcode for opcode, primitive in enumerate(primitives)}
         self._check_names()
+        for primitive in primitives:
+            _check_laws(primitive)
 
         self.types = self._number_types()
         for tree in trees:
@@ -277,6 +282,23 @@ class Language:
                 choices[primitive_set, type_number, position] = self.opcodes[member.name]
                 counts[primitive_set, type_number, height:] += 1
         return choices, counts
+
+
+def _check_laws(primitive: Primitive) -> None:
+    """A primitive's types must allow the rearrangements that it is declared to be blind to."""
+    name = primitive.name
+    arguments = primitive.arguments
+    signature = f"it takes ({', '.join(arguments)}) and returns {primitive.returns}"
+
+    can_be_reordered = len(arguments) >= 2 and len(set(arguments)) == 1
+    if primitive.commutative and not can_be_reordered:
+        need = "two or more arguments, all of one type"
+        raise InputError(f"to be commutative, the primitive {name!r} needs {need}; {signature}")
+
+    can_be_regrouped = list(arguments) == [primitive.returns] * 2
+    if primitive.associative and not can_be_regrouped:
+        need = "two arguments of the type that it returns"
+        raise InputError(f"to be associative, the primitive {name!r} needs {need}; {signature}")
 
 
 def _sorted_by_least_height(primitives: list[Primitive]) -> list[tuple[int, Primitive]]:

@@ -160,8 +160,12 @@ class Problem(ABC):
         return with_declared_bounds(self.language, population)
 
     def structures(self, population: Population) -> Array:
-        """For canonical labels: a hash of each individual's structure, blind to its variables."""
-        return structure_hashes(population, self.language.grammar.opcodes)
+        """A hash of each individual's true structure, which its `reduced` form must have too.
+
+        Canonical labels are these hashes. By default they are blind to what variables hold, and to
+        the order and grouping of arguments where a primitive is `commutative` or `associative`.
+        """
+        return structure_hashes(self.language.primitives, population)
 
     def sizes(self, population: Population) -> Array:
         """Each individual's size, as parsimony and the front count it."""

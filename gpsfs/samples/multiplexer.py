@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gpsfs.compiler.definition import problem
-from gpsfs.compiler.task import Task
+from gpsfs.compiler.task import Task, primitive
 from gpsfs.jit.policy import Array
 
 ADDRESS_LINES = ("a0", "a1", "a2")  # a0 is the lowest bit of the address
@@ -22,11 +22,13 @@ CASES_IN_WORD = 64
 ONES_IN_BYTE = np.array([byte.bit_count() for byte in range(256)])
 
 
+@primitive(commutative=True, associative=True)
 def and_(a: int, b: int) -> int:
     """True in the cases in which both are."""
     return a & b
 
 
+@primitive(commutative=True, associative=True)
 def or_(a: int, b: int) -> int:
     """True in the cases in which either is."""
     return a | b

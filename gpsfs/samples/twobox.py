@@ -19,7 +19,7 @@ CASES = 10
 HIT_RADIUS = 0.01
 
 
-@primitive("*")
+@primitive("*", commutative=True, associative=True)
 def multiply(a: float, b: float) -> float:
     """The product."""
     return a * b
@@ -31,7 +31,7 @@ def divide(a: float, b: float) -> float:
     return a / b if b != 0 else 1.0
 
 
-@primitive("+")
+@primitive("+", commutative=True, associative=True)
 def add(a: float, b: float) -> float:
     """The sum."""
     return a + b

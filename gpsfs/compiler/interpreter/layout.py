@@ -20,7 +20,7 @@ from gpsfs.compiler.interpreter.constants import choice_constant, uniform_consta
 from gpsfs.compiler.interpreter.value_types import Argument, ValueType, value_type
 from gpsfs.compiler.task import Adf, Choice, PrimitiveLike, Task, Uniform
 from gpsfs.config.errors import InputError
-from gpsfs.gp.language import Constant, Language, Primitive, Tree
+from gpsfs.gp.language import Language, Primitive, Tree
 
 
 class OperationKind(Enum):
@@ -174,27 +174,26 @@ class _Declarations:
             operation = Operation(OperationKind.CHOICE, returns, values=member.values)
 
         name = f"constant{opcode}"
-        self._add(name, operation, member.parameter, constant)
+        self._add(name, operation, parameter=member.parameter, constant=constant)
         return name
 
     def _declare_function(self, function: Any) -> str:
-        """The two `gpsfs_` attributes are there if the user has applied `gpsfs.primitive`."""
+        """The `gpsfs_` attributes are there if the user has set them with `gpsfs.primitive`."""
         own_name = getattr(function, "__name__", "").removesuffix("_")  # `and_` is `and` in trees
         name: str = getattr(function, "gpsfs_name", None) or own_name
-        is_parameter = getattr(function, "gpsfs_parameter", False)
-        self._add(name, _function_operation(function, name, self._state), is_parameter)
+        self._add(
+            name,
+            _function_operation(function, name, self._state),
+            parameter=getattr(function, "gpsfs_parameter", False),
+            commutative=getattr(function, "gpsfs_commutative", False),
+            associative=getattr(function, "gpsfs_associative", False),
+        )
         return name
 
-    def _add(
-        self,
-        name: str,
-        operation: Operation,
-        is_parameter: bool = False,
-        constant: Constant | None = None,
-    ) -> None:
-        """Give out the next opcode."""
+    def _add(self, name: str, operation: Operation, **fields: Any) -> None:
+        """Give out the next opcode, to a `Primitive` with these further fields."""
         argument_types = tuple(argument.type.name for argument in operation.arguments)
-        primitive = Primitive(name, operation.returns.name, argument_types, is_parameter, constant)
+        primitive = Primitive(name, operation.returns.name, argument_types, **fields)
         self.primitives.append(primitive)
         self.operations.append(operation)
 

@@ -9,7 +9,7 @@ checks them.
 
 from typing import Any
 
-from gpsfs.gp.language import Constant, Grammar, Language
+from gpsfs.gp.language import Constant, Grammar, Language, Primitive
 
 # The names that `gpsfs` exports, by their recorded module.
 _PUBLIC_NAMES = {
@@ -44,6 +44,9 @@ _INTERNAL_NAMES = {
     Constant(low=0, high=1).read.__qualname__: ("gpsfs.gp.language", "_finite"),
 }
 
+# Fields that `Primitive` lacked in 0.2.0. They enter a digest only where they are set.
+_LATER_PRIMITIVE_FIELDS = ("commutative", "associative")
+
 
 def recorded_name(module: str | None, name: str) -> tuple[str | None, str]:
     """The module and the name that a digest holds for a class or function of a library.
@@ -63,6 +66,9 @@ def recorded_attributes(value: object, attributes: dict[Any, Any]) -> dict[Any, 
 
     Of gpsfs's public classes only `Language` has more attributes than its documented fields.
     """
+    if isinstance(value, Primitive):
+        unset = [name for name in _LATER_PRIMITIVE_FIELDS if not attributes.get(name)]
+        return {name: attributes[name] for name in attributes if name not in unset}
     if type(value) is not Language:
         return attributes
     return {
