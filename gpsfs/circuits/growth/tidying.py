@@ -71,12 +71,20 @@ def tidy(tables: GrowthTables, buffers: GraphBuffers, links: Array, keeps_zeros:
     """Fill `links` with the tidied form of the graph in the buffers, and set the merged values."""
     network = buffers.network[: buffers.size[0]]
     _start_links(tables, buffers, links)
+    for index in range(len(network)):
+        _merge_like_elements(tables.ranges, network, links, index, keeps_zeros)
+
     while True:
-        _merge_like_elements(tables.ranges, network, links, keeps_zeros)
-        _list_branches(links[: len(network)])
-        has_dissolved = _dissolve_one_junction(network, links)
-        if not has_dissolved:
+        junction, receiver = _first_redundant_junction(network, links)
+        if junction == NONE:
             return
+        parent = links[junction].parent
+        _dissolve(links, junction, receiver)
+
+        # Only these two have gained branches.
+        _merge_like_elements(tables.ranges, network, links, parent, keeps_zeros)
+        if receiver != parent:
+            _merge_like_elements(tables.ranges, network, links, receiver, keeps_zeros)
 
 
 @inlined
@@ -85,6 +93,9 @@ def _start_links(tables: GrowthTables, buffers: GraphBuffers, links: Array) -> N
     for index in range(buffers.size[0]):
         link = links[index]
         link.parent = buffers.network[index].parent
+        link.first_branch = NONE
+        link.last_branch = NONE
+        link.branch_count = 0
         link.is_given = False
         link.leads_to_given = False
         link.may_grow = True
@@ -97,29 +108,45 @@ def _start_links(tables: GrowthTables, buffers: GraphBuffers, links: Array) -> N
             links[ancestor].leads_to_given = True
             ancestor = links[ancestor].parent
 
+    # From the last to the first, most nodes belong at the front of their list.
+    for index in range(buffers.size[0] - 1, 0, -1):
+        _attach(links, index, links[index].parent)
+
 
 @inlined
-def _merge_like_elements(ranges: Array, network: Array, links: Array, keeps_zeros: bool) -> None:
-    """Merge added elements of one kind on one junction, where the merged value can be had."""
-    for index in range(len(network)):
-        node = network[index]
-        parent = links[index].parent
-        if not is_element(node.kind) or parent == _REMOVED or links[index].is_given:
-            continue
-        allowed = ranges[node.kind]
-        if allowed.series_length > 0:  # two values of a series like E12 can make one that it lacks
-            continue
-        values_add = _values_add(node.kind, network[parent].kind)
-        if keeps_zeros and node.kind != Kind.R and not values_add:
-            continue
+def _merge_like_elements(
+    ranges: Array, network: Array, links: Array, junction: int, keeps_zeros: bool
+) -> None:
+    """Merge a junction's added elements of one kind, where the merged value can be had."""
+    branch = links[junction].first_branch
+    while branch != NONE:
+        kind = network[branch].kind
+        if is_element(kind) and not links[branch].is_given:
+            values_add = _values_add(kind, network[junction].kind)
+            would_lose_zero = keeps_zeros and kind != Kind.R and not values_add
+            # Two values of a series like E12 can make one that it lacks.
+            has_series = ranges[kind].series_length > 0
+            if not would_lose_zero and not has_series:
+                _absorb_later_siblings(ranges, network, links, branch, values_add)
+        branch = links[branch].next_sibling
 
-        for other in range(index + 1, len(network)):
-            is_alike = links[other].parent == parent and network[other].kind == node.kind
-            if is_alike and not links[other].is_given:
-                merged = _merged_value(node.value, network[other].value, values_add)
-                if allowed.low <= merged <= allowed.high:
-                    node.value = merged
-                    links[other].parent = _REMOVED
+
+@inlined
+def _absorb_later_siblings(
+    ranges: Array, network: Array, links: Array, element: int, values_add: bool
+) -> None:
+    """Merge into an element each later one of its kind that leaves its value within the range."""
+    node = network[element]
+    allowed = ranges[node.kind]
+    other = links[element].next_sibling
+    while other != NONE:
+        following = links[other].next_sibling
+        if network[other].kind == node.kind and not links[other].is_given:
+            merged = _merged_value(node.value, network[other].value, values_add)
+            if allowed.low <= merged <= allowed.high:
+                node.value = merged
+                _detach(links, other)
+        other = following
 
 
 @inlined
@@ -140,47 +167,16 @@ def _merged_value(first: float, second: float, values_add: bool) -> float:
 
 
 @inlined
-def _list_branches(links: Array) -> None:
-    """Make each node's list of branches anew, from the parents."""
-    for link in links:
-        link.first_branch = NONE
-        link.last_branch = NONE
-        link.branch_count = 0
-
-    # The lists are built from their ends.
-    for leads_to_given in (True, False):
-        for index in range(len(links) - 1, 0, -1):
-            link = links[index]
-            if link.parent == _REMOVED or link.leads_to_given != leads_to_given:
-                continue
-            parent = links[link.parent]
-            if parent.branch_count == 0:
-                parent.last_branch = index
-            link.next_sibling = parent.first_branch
-            parent.first_branch = index
-            parent.branch_count += 1
-
-
-@inlined
-def _dissolve_one_junction(network: Array, links: Array) -> bool:
-    """Remove the first added junction that is redundant, and return whether there was one."""
+def _first_redundant_junction(network: Array, links: Array) -> tuple[int, int]:
+    """The first added junction that can go, and the receiver of its branches; or NONE for both."""
     for index in range(1, len(network)):
         link = links[index]
         if link.parent == _REMOVED or link.is_given or is_element(network[index].kind):
             continue
         receiver = _receiver_of_branches(network, links, index)
-        if receiver == NONE:
-            continue
-
-        # The last branch is where the junction's bond goes on, so it takes the junction's place.
-        branch = link.first_branch
-        while branch != link.last_branch:
-            links[branch].parent = receiver
-            branch = links[branch].next_sibling
-        links[link.last_branch].parent = link.parent
-        link.parent = _REMOVED
-        return True
-    return False
+        if receiver != NONE:
+            return index, receiver
+    return NONE, NONE
 
 
 @inlined
@@ -202,3 +198,68 @@ def _receiver_of_branches(network: Array, links: Array, index: int) -> int:
     if merges_with(kind, network[onward].kind) and is_site:
         return onward
     return NONE
+
+
+@inlined
+def _dissolve(links: Array, junction: int, receiver: int) -> None:
+    """Remove a junction, and hand its branches to the receiver."""
+    link = links[junction]
+    parent = link.parent
+    _detach(links, junction)
+
+    branch = link.first_branch
+    while branch != link.last_branch:
+        following = links[branch].next_sibling
+        _attach(links, branch, receiver)
+        branch = following
+    # The last branch is where the junction's bond goes on, so it takes the junction's place.
+    _attach(links, link.last_branch, parent)
+
+
+@inlined
+def _attach(links: Array, index: int, parent: int) -> None:
+    """Make a node a branch of `parent`, in its proper place in the list."""
+    previous = NONE
+    following = links[parent].first_branch
+    while following != NONE and _comes_before(links, following, index):
+        previous = following
+        following = links[following].next_sibling
+
+    _join(links, parent, previous, index)
+    _join(links, parent, index, following)
+    links[index].parent = parent
+    links[parent].branch_count += 1
+
+
+@inlined
+def _detach(links: Array, index: int) -> None:
+    """Take a node out of its parent's branches, and so out of the graph."""
+    parent = links[index].parent
+    previous = NONE
+    branch = links[parent].first_branch
+    while branch != index:
+        previous = branch
+        branch = links[branch].next_sibling
+
+    _join(links, parent, previous, links[index].next_sibling)
+    links[index].parent = _REMOVED
+    links[parent].branch_count -= 1
+
+
+@inlined
+def _comes_before(links: Array, first: int, second: int) -> bool:
+    """The order of branches: by index, except that those which lead to given nodes come last."""
+    if links[first].leads_to_given == links[second].leads_to_given:
+        return first < second
+    return bool(links[second].leads_to_given)
+
+
+@inlined
+def _join(links: Array, parent: int, previous: int, following: int) -> None:
+    """Make two branches neighbours in a node's list. NONE stands for its start, or its end."""
+    if previous == NONE:
+        links[parent].first_branch = following
+    else:
+        links[previous].next_sibling = following
+    if following == NONE:
+        links[parent].last_branch = previous
