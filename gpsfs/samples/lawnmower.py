@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from gpsfs.compiler.definition import problem
-from gpsfs.compiler.task import Adf, Choice, PrimitiveLike, Task
+from gpsfs.compiler.task import Adf, Choice, PrimitiveLike, Task, primitive
 from gpsfs.jit.policy import Array
 
 Vector = tuple[int, int]
@@ -95,6 +95,7 @@ def vma(mower: Mower, a: Vector, b: Vector) -> Vector:
     return wrapped(a_x + b_x, width), wrapped(a_y + b_y, height)
 
 
+@primitive(associative=True)
 def prog2(first: Vector, second: Vector) -> Vector:
     """Do one thing and then another. Both have run by now, as all arguments do before a call."""
     return second

@@ -89,7 +89,8 @@ def _language(use_progn4: bool) -> Language:
 
     primitives = []
     for name, arity in arities.items():
-        primitives.append(Primitive(name, returns="action", arguments=("action",) * arity))
+        arguments = ("action",) * arity
+        primitives.append(Primitive(name, "action", arguments, associative=name == "progn2"))
     return Language(primitives, [Tree("TREE", returns="action", primitives=tuple(arities))])
 
 
