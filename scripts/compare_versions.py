@@ -4,10 +4,12 @@
     python3 scripts/in_venv.py python scripts/compare_versions.py ../before
 
 Each run is made with the code of this checkout and with that of the other. Their `stats.csv` must
-be the same bytes. A time is the least of the repeats, for whole processes with warm caches.
+have the same text in all the columns that both have. A time is the least of the repeats, for whole
+processes with warm caches.
 """
 
 import argparse
+import csv
 import os
 import shlex
 import subprocess
@@ -18,6 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SLOWEST_RATIO = 1.1
+
+Columns = dict[str, list[str]]
 
 # The arguments of `gpsfs run`, and then those of each `gpsfs resume` that follows it.
 RUNS = {
@@ -49,8 +53,8 @@ RUNS = {
 }
 
 
-def run_once(checkout: Path, commands: list[str], workers: int) -> tuple[bytes, float]:
-    """The bytes of `stats.csv`, and the seconds that the commands took."""
+def run_once(checkout: Path, commands: list[str], workers: int) -> tuple[Columns, float]:
+    """The columns of `stats.csv`, and the seconds that the commands took."""
     first, *later = commands
     environment = os.environ | {"PYTHONPATH": str(checkout)}
     with tempfile.TemporaryDirectory() as scratch:
@@ -64,14 +68,20 @@ def run_once(checkout: Path, commands: list[str], workers: int) -> tuple[bytes, 
             if done.returncode:
                 sys.exit(f"{checkout}: {shlex.join(call)} failed:\n{done.stderr.decode()}")
         seconds = time.perf_counter() - started
-        return (folder / "stats.csv").read_bytes(), seconds
+        return read_columns(folder / "stats.csv"), seconds
+
+
+def read_columns(path: Path) -> Columns:
+    """The cells of a CSV file as they are written, by the name of their column."""
+    rows = csv.reader(path.read_text().splitlines())
+    return {name: cells for name, *cells in zip(*rows, strict=True)}
 
 
 def compare(name: str, other: Path, repeats: int, workers: int) -> bool:
     """Print one line on a run, and return whether it is as it was."""
     before, _ = run_once(other, RUNS[name], workers)  # these two fill the compile caches
     after, _ = run_once(ROOT, RUNS[name], workers)
-    is_same = before == after
+    is_same = all(before[column] == after[column] for column in before.keys() & after.keys())
     line = f"{name:<14} {'same' if is_same else 'DIFFERENT':<9}"
     if not repeats:
         print(line, flush=True)

@@ -9,7 +9,7 @@ trees are stored. `problem.py` is the contract between a problem and the engine.
                      random_individuals.py and given_individuals.py), limits.py, smallest.py
     breeding         selection/ (who becomes a parent), operators/ (how a child is made),
                      phases.py (the keys that name them), schedule.py (which fills which slot)
-    for problems     score_cache.py, fitting.py, model.py
+    for problems     score_cache.py, fitting.py, constant_bounds.py, model.py
     for kernels      randomness.py, padding.py
 
 A *slot* is an individual's position in the population. The subpopulations are equally large and

@@ -156,6 +156,8 @@ class Problem(ABC):
 
         `population` is left as it is. By default the trees are copies, a constant is bounded by
         the range that it is drawn from, and one that is no parameter is held at its value.
+
+        Two reduced forms of one structure may have their constants in different orders.
         """
         return with_declared_bounds(self.language, population)
 

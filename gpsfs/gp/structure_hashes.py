@@ -17,7 +17,7 @@ import numpy as np
 from gpsfs.gp.language import Primitive
 from gpsfs.gp.population import Genes, Population, genes_of
 from gpsfs.jit.hashing import bits_of_float, extend_hash
-from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.jit.policy import Array, inlined, kernel, unsigned
 
 _ANY_VARIABLE = 0x2545F4914F6CDD1D  # the hash of every variable; any well-mixed bits will do
 _ORDERED_BASE = 0x5851F42D4C957F2D  # odd, so that none of its powers overflows to 0
@@ -80,10 +80,10 @@ def _hash_individuals(population: Population, rules: Array, stack: Array, hashes
 @inlined
 def _hash_tree(tree: Genes, rules: Array, stack: Array) -> int:
     """One tree's hash. Going backwards, a node's arguments are on the stack, the first on top."""
-    height = 0
+    height = unsigned(0)  # which spares numba its test for a negative index
     unread_constants = len(tree.constants)
     for node in range(len(tree.opcodes) - 1, -1, -1):
-        opcode = tree.opcodes[node]
+        opcode = tree.opcodes[unsigned(node)]
         rule = rules[opcode]
         operands = 0
         if rule.constant:
@@ -93,7 +93,7 @@ def _hash_tree(tree: Genes, rules: Array, stack: Array) -> int:
         shift = 1
         is_variable = rule.parameter
         for _ in range(rule.arity):
-            height -= 1
+            height -= unsigned(1)
             digits, digits_shift = _as_digits(stack[height], opcode, rule.base)
             operands = operands * digits_shift + digits
             shift *= digits_shift
@@ -105,7 +105,7 @@ def _hash_tree(tree: Genes, rules: Array, stack: Array) -> int:
         subtree.shift = shift
         subtree.chain = opcode if rule.associative and not is_variable else _NO_CHAIN
         subtree.is_variable = is_variable
-        height += 1
+        height += unsigned(1)
     return int(stack[0].digest)
 
 

@@ -90,9 +90,9 @@ def _generation_line(progress: Progress) -> str:
 
 
 def population_figures(progress: Progress) -> str:
-    """Return a generation's best fitness, mean size and number of structures, in fixed columns."""
+    """Return a generation's best fitness, mean size and number of labels, in fixed columns."""
     return (
         f"best {progress.best:<9.4g} "
         f"nodes {progress.mean_nodes:<4.0f} "
-        f"structures {progress.structures:<4}"
+        f"labels {progress.structures:<4}"
     )

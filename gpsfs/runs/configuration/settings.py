@@ -107,6 +107,9 @@ class OutputSettings(Settings):
     lilgp_files: Flag = key(True, "Write lil-gp's .stt, .bst, .his, .sys, .gen and .prg.")
     detail: Count = key(50, "As in lil-gp: .stt is filled from 50 up, and .gen and .prg from 90.")
     stt_interval: Positive = key(1, "The generations between the lines of .stt.")
+    structures_interval: Positive = key(
+        10, "With lineage labels, the generations between counts of true structures in stats.csv."
+    )
     bestn: Positive = key(1, "How many of the run's best individuals .bst lists.", le=1000)
     digits: Count = key(4, "The decimals of fitness in lil-gp's files.", le=50)
 

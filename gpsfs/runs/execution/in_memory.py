@@ -12,7 +12,7 @@ from gpsfs.runs.execution.observers import GenerationObserver, ProgressSender
 from gpsfs.runs.execution.session import open_session
 from gpsfs.runs.storage.folder import STATS_FILE, file_name
 from gpsfs.runs.storage.result import Outcome
-from gpsfs.runs.storage.stats_csv import HEADER, parse_stats, stats_lines
+from gpsfs.runs.storage.stats_csv import StatsText, parse_stats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,21 +33,22 @@ class InMemoryResult(Outcome):
 class _StatsCollector(GenerationObserver):
     """Keeps the lines of `stats.csv`."""
 
-    def __init__(self) -> None:
-        self.lines = [HEADER]
+    def __init__(self, text: StatsText) -> None:
+        self.lines = [text.header]
+        self._text = text
 
     def generation_reached(self, generation: Generation) -> None:
-        self.lines.append(stats_lines(generation))
+        self.lines.append(self._text.lines(generation))
 
 
 def run_in_memory(config: RunConfig, context: RunContext) -> InMemoryResult:
     """Make one run from its start to its stop."""
     settings = config.settings
-    stats = _StatsCollector()
     progress = ProgressSender(
         context.listener, folder=None, max_generations=settings.max_generations
     )
     with open_session(config, context) as session:
+        stats = _StatsCollector(StatsText(settings, session.problem))
         ending = session.search(session.evolution.first(), [stats, progress])
         conclusion = conclude(session, ending, config.parameters.files)
 

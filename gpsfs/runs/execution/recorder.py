@@ -22,7 +22,7 @@ from gpsfs.runs.storage.log import Log
 from gpsfs.runs.storage.log_position import LogPosition
 from gpsfs.runs.storage.protection import SafeWriter
 from gpsfs.runs.storage.result import Result, StopReason, saved_result
-from gpsfs.runs.storage.stats_csv import HEADER, stats_lines
+from gpsfs.runs.storage.stats_csv import StatsText, has_older_header
 from gpsfs.version import __version__
 
 # How a `.sys` file starts if gpsfs wrote it.
@@ -41,6 +41,7 @@ class Recorder(GenerationObserver):
         self._writer = SafeWriter(folder.path, session.context.listener.notice)
         self._lilgp = LilgpText(settings, session.problem) if settings.output.lilgp_files else None
         self._logs = self._open_logs(resumed.log_positions if resumed else {})
+        self._stats = self._begin_stats()
         self._last_logged = resumed.generation.number if resumed else -1
         self._answered_requests = 0  # for checkpoints, by signal
         self._checkpoints = CheckpointRotation(
@@ -63,7 +64,7 @@ class Recorder(GenerationObserver):
         if generation.number <= self._last_logged:
             return
         self._last_logged = generation.number
-        self._logs[STATS_FILE].append(stats_lines(generation))
+        self._logs[STATS_FILE].append(self._stats.lines(generation))
         self._logs[STATS_FILE].flush()
         if self._lilgp:
             for suffix, text in self._lilgp.additions(generation).items():
@@ -126,9 +127,16 @@ class Recorder(GenerationObserver):
         for name in names:
             path = self._folder.path / file_name(self._basename, name)
             logs[name] = Log(path, positions.get(name, LogPosition()), self._writer)
-        if logs[STATS_FILE].position.length == 0:
-            logs[STATS_FILE].append(HEADER)
         return logs
+
+    def _begin_stats(self) -> StatsText:
+        """Give an empty `stats.csv` its header. One from an older version keeps its columns."""
+        session = self._session
+        is_older = has_older_header(self._folder.path / STATS_FILE)
+        stats = StatsText(session.config.settings, session.problem, not is_older)
+        if self._logs[STATS_FILE].position.length == 0:
+            self._logs[STATS_FILE].append(stats.header)
+        return stats
 
     def _save_checkpoint(self, generation: Generation, seconds: float, sync: bool) -> None:
         for log in self._logs.values():

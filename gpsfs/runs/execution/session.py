@@ -116,4 +116,5 @@ def warm_up(config: RunConfig, context: RunContext) -> None:
         generation = session.evolution.after(session.evolution.first())
         due_to_migrate = generation._replace(number=config.settings.exchange_interval())
         generation = session.evolution.after(due_to_migrate)
+        session.problem.structures(generation.cohort.population)
         session.problem.describe(generation.archive.best.individual)
