@@ -1,7 +1,7 @@
 """The report's curves: medians over the runs, in bands from the first to the third quartile.
 
 A figure has a line for each level of the compared factor, and a panel for each combination of the
-other factors.
+other factors. One that shows two quantities has a pair of panels for each, on the same scale.
 """
 
 import io
@@ -18,7 +18,8 @@ from gpsfs.presentation.plots import plot_style
 from gpsfs.study.combinations import Levels
 from gpsfs.study.report.error_axis import plottable, scale_error_axis
 from gpsfs.study.statistics.comparison import ComparedLevels
-from gpsfs.study.statistics.history import RunHistory, quartile_curves
+from gpsfs.study.statistics.history import quartile_curves
+from gpsfs.study.statistics.quartiles import Quartiles
 
 MOST_PANELS = 24
 _MOST_COLUMNS = 3
@@ -48,28 +49,54 @@ _TITLE_WIDTH = 44
 _LONGEST_LEGEND_NAME = 30
 
 
+class Quantity(NamedTuple):
+    """What one panel has on its y axis."""
+
+    column: str  # of stats.csv
+    heading: str = ""  # to tell it from the figure's other quantity
+
+
 class Chart(NamedTuple):
     """What one figure shows."""
 
     name: str  # of its files, without a suffix
     title: str
-    column: str  # of stats.csv, for the y axis
+    quantities: tuple[Quantity, ...]  # side by side
     y_label: str
     time_unit: str = "generation"  # for the x axis
+    note: str = ""  # for the page
 
+
+_BEST_OF_RUN = Quantity("best_of_run")
 
 CHARTS = (
-    Chart("convergence", "Best fitness to date", "best_of_run", "standardized fitness"),
+    Chart("convergence", "Best fitness to date", (_BEST_OF_RUN,), "standardized fitness"),
     Chart(
         "evaluations",
         "Best fitness by evaluations",
-        "best_of_run",
+        (_BEST_OF_RUN,),
         "standardized fitness",
         time_unit="evaluations",
     ),
-    Chart("structures", "Number of structures", "structures", "structures"),
-    Chart("largest-structure", "The largest structure", "largest_structure", "its individuals"),
-    Chart("sizes", "Tree size", "mean_nodes", "mean nodes"),
+    Chart(
+        "structures",
+        "Labels and true structures",
+        (Quantity("structures", "Labels"), Quantity("true_structures", "True structures")),
+        "number in the population",
+        note="Labels are what the search takes for structures. True structures are those that "
+        "really differ, once like parts are merged and the order of arguments is ignored where it "
+        "has no effect. With canonical labels the two are the same.",
+    ),
+    Chart(
+        "largest-structure",
+        "The commonest label and the commonest true structure",
+        (
+            Quantity("largest_structure", "Commonest label"),
+            Quantity("largest_true_structure", "Commonest true structure"),
+        ),
+        "its individuals",
+    ),
+    Chart("sizes", "Tree size", (Quantity("mean_nodes"),), "mean nodes"),
 )
 
 
@@ -95,19 +122,24 @@ def panels_to_draw(comparisons: list[ComparedLevels]) -> list[ComparedLevels]:
 
 def draw_chart(chart: Chart, panels: list[ComparedLevels]) -> ChartFiles:
     """Draw a figure of one or more `panels_to_draw`. It holds no date, so its bytes repeat."""
-    grid = _PanelGrid.for_panels(len(panels))
+    side_by_side = len(chart.quantities)
+    grid = _PanelGrid.for_panels(len(panels), side_by_side)
     with plot_style(_STYLE):
         figure = Figure(figsize=(grid.figure_width, grid.figure_height))
         previous_levels: list[str] = []
         for index, panel in enumerate(panels):
+            first_place = index * side_by_side
             # A legend also serves the panels to its right that have the same lines.
             levels = list(panel.runs_by_level)
-            is_first_in_row = index % grid.columns == 0
+            is_first_in_row = first_place % grid.columns == 0
             has_legend = is_first_in_row or levels != previous_levels
             previous_levels = levels
 
-            axes = figure.add_axes(grid.axes_rectangle(index))
-            _draw_panel(axes, chart, panel, has_legend)
+            shared = None  # the first axes, whose scales those beside it share
+            for place, quantity in enumerate(chart.quantities, start=first_place):
+                axes = figure.add_axes(grid.axes_rectangle(place), sharex=shared, sharey=shared)
+                _draw_panel(axes, chart, quantity, panel, has_legend and shared is None)
+                shared = shared or axes
 
         return ChartFiles(
             svg=_save(figure, "svg", metadata={"Date": None, "Creator": None}),
@@ -130,8 +162,13 @@ class _PanelGrid(NamedTuple):
     panel_height: float
 
     @classmethod
-    def for_panels(cls, count: int) -> "_PanelGrid":
-        """The grid for so many panels. Four make a square, which leaves no gap."""
+    def for_panels(cls, count: int, side_by_side: int) -> "_PanelGrid":
+        """The grid for so many panels. Four make a square, which leaves no gap.
+
+        If each is several panels `side_by_side`, those have a row to themselves.
+        """
+        if side_by_side > 1:
+            return cls(count, side_by_side, _PANEL_WIDTH, _PANEL_HEIGHT)
         if count == 1:
             width = _PANEL_WIDTH * _LONE_PANEL_SCALE**2
             height = _PANEL_HEIGHT * _LONE_PANEL_SCALE
@@ -163,18 +200,26 @@ class _PanelGrid(NamedTuple):
         )
 
 
-def _draw_panel(axes: Any, chart: Chart, panel: ComparedLevels, has_legend: bool) -> None:
+def _draw_panel(
+    axes: Any, chart: Chart, quantity: Quantity, panel: ComparedLevels, has_legend: bool
+) -> None:
     lines_by_level = {}
     drawn_values = np.empty(0)
     for style_index, (level, runs) in enumerate(panel.runs_by_level.items()):
-        if runs.histories:
-            line, values = _draw_curve(axes, chart, runs.histories, style_index)
+        counted = [history.where_counted(quantity.column) for history in runs.histories]
+        histories = [history for history in counted if history is not None]
+        if histories:
+            times, quartiles = quartile_curves(histories, quantity.column, chart.time_unit)
+            line, values = _draw_curve(axes, times, quartiles, style_index)
             lines_by_level[level] = line
             drawn_values = np.concatenate([drawn_values, values])
+    if not lines_by_level:
+        axes.text(0.5, 0.5, "not counted in these runs", ha="center", transform=axes.transAxes)
 
-    if chart.column == "best_of_run":  # the only column of errors; the others are counts
+    if quantity == _BEST_OF_RUN:  # the only errors; the others are counts
         scale_error_axis(axes, drawn_values)
     else:
+        axes.autoscale(axis="y")  # anew, since the panel beside this one may have fixed the limits
         axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True, steps=[1, 2, 5, 10]))
     if chart.time_unit == "evaluations":
@@ -182,7 +227,9 @@ def _draw_panel(axes: Any, chart: Chart, panel: ComparedLevels, has_legend: bool
 
     axes.set(xlabel=chart.time_unit, ylabel=chart.y_label)
     axes.grid(color="#e4e4e4", linewidth=0.5)
-    axes.set_title(_panel_title(panel.fixed_levels), fontsize=9, y=1, parse_math=False)
+    axes.set_title(
+        _panel_title(quantity.heading, panel.fixed_levels), fontsize=9, y=1, parse_math=False
+    )
 
     # The one level of a study with no factors has no name.
     has_named_lines = any(level != "" for level in lines_by_level)
@@ -191,10 +238,9 @@ def _draw_panel(axes: Any, chart: Chart, panel: ComparedLevels, has_legend: bool
 
 
 def _draw_curve(
-    axes: Any, chart: Chart, histories: list[RunHistory], style_index: int
+    axes: Any, times: Array, quartiles: Quartiles, style_index: int
 ) -> tuple[Any, Array]:
     """Draw one level's median and band. Gives the median's line, and all the values drawn."""
-    times, quartiles = quartile_curves(histories, chart.column, chart.time_unit)
     lower = plottable(quartiles.first)
     median = plottable(quartiles.median)
     upper = plottable(quartiles.third)
@@ -207,9 +253,9 @@ def _draw_curve(
     return line, np.concatenate([lower, median, upper])
 
 
-def _panel_title(levels: Levels) -> str:
+def _panel_title(heading: str, levels: Levels) -> str:
     """A level such as "eig6" speaks for itself, but one such as "300" needs its factor."""
-    names = []
+    names = [heading] if heading else []
     for factor, level in levels.items():
         names.append(level if level[0].isalpha() else f"{factor} = {level}")
     return textwrap.fill(", ".join(names), width=_TITLE_WIDTH, max_lines=2)

@@ -26,6 +26,8 @@ _KEPT_COLUMNS = (
     "largest_structure",
     "mean_nodes",
 )
+# These are NaN in generations that were not counted, and throughout a run of an older version.
+_SPARSE_COLUMNS = ("true_structures", "largest_true_structure")
 _MOST_CURVE_POINTS = 250
 
 
@@ -38,6 +40,14 @@ class RunHistory(NamedTuple):
     def last(self, column: str) -> float:
         """A column's value in the last generation."""
         return float(self.columns[column][-1])
+
+    def where_counted(self, column: str) -> "RunHistory | None":
+        """The history of the generations in which a column has a value, if there are any."""
+        has_value = ~np.isnan(self.columns[column])
+        if not has_value.any():
+            return None
+        columns = {name: values[has_value] for name, values in self.columns.items()}
+        return RunHistory(self.record, columns)
 
     def known_until(self, time_unit: str) -> float:
         """The last time at which the run's state is known.
@@ -69,6 +79,10 @@ def read_history(record: RunRecord) -> RunHistory | None:
         return None
     if len(columns["generation"]) == 0:
         return None
+
+    never_counted = np.full(len(columns["generation"]), np.nan)
+    for name in _SPARSE_COLUMNS:
+        columns[name] = stats.get(name, never_counted).copy()
     return RunHistory(record, columns)
 
 
@@ -100,7 +114,12 @@ def quartile_curves(
     """Evenly spaced times at which all runs are known, and a column's quartiles at each."""
     start = max(history.columns[time_unit][0] for history in histories)
     end = max(last_common_time(histories, time_unit), start)
-    times = np.unique(np.linspace(start, end, _MOST_CURVE_POINTS).round())
+    times = np.linspace(start, end, _MOST_CURVE_POINTS).round()
+    if time_unit == "generation":
+        # A column that is counted only now and then would otherwise be drawn as steps.
+        counted = max((history.columns[time_unit] for history in histories), key=len)
+        times = np.maximum(counted[counted.searchsorted(times, side="right") - 1], start)
+    times = np.unique(times)
 
     values_by_run = [history.values_at(column, time_unit, times) for history in histories]
     return times, quartiles(np.array(values_by_run))
