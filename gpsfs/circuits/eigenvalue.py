@@ -95,6 +95,9 @@ class Eigenvalue(CircuitProblem):
         targets = self.settings.targets
         return hits == len(targets) and standardized < penalty(targets) / len(targets)
 
+    def needs_zeros(self) -> bool:
+        return 0 in self.settings.targets
+
     def for_tuning(self) -> "TunedEigenvalue":
         return TunedEigenvalue(self.settings, self._seed)
 

@@ -73,13 +73,17 @@ class CircuitProblem(Problem):
         """How many parts each individual adds to the embryo."""
         return count_added_parts(self.development.tables, population)
 
+    def needs_zeros(self) -> bool:
+        """Whether the goal asks for an eigenvalue at 0. If not, a reduced form is rid of them."""
+        return False
+
     def reduced(self, population: Population) -> Unknowns:
         """Each individual as the tree of its tidied circuit, with one constant for each value."""
-        return tidied_trees(self.development, population, self.keeps_zeros)
+        return tidied_trees(self.development, population, self.needs_zeros())
 
     def structures(self, population: Population) -> Array:
         """A hash of each individual's tidied circuit, which different trees can have in common."""
-        return structure_hashes(self.development.tables, population, self.keeps_zeros)
+        return structure_hashes(self.development.tables, population, self.needs_zeros())
 
     def design(self, individual: Population) -> BondGraph:
         """The circuit that is shown and exported: the grown one, with like parts merged."""
