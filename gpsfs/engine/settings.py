@@ -7,7 +7,7 @@ from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.values import Count, Positive
 from gpsfs.engine.search_keys import SearchKeys
 from gpsfs.engine.topology import TopologySettings
-from gpsfs.engine.tuning.settings import TuneSettings
+from gpsfs.engine.tuning.settings import TuneMethod, TuneSettings
 from gpsfs.gp.initial import InitSettings
 from gpsfs.gp.limits import LimitSettings
 from gpsfs.gp.phases import BreedingSettings
@@ -56,8 +56,7 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
     def search_faults(self, problem: Problem) -> Iterator[Fault]:
         """What is wrong between keys, or for this problem."""
         language = problem.language
-        if self.tune.enabled and problem.fitting() is None:
-            yield Fault("this problem offers no residuals to fit", "tune.enabled")
+        yield from self._tuning_faults(problem)
         yield from self._front_faults(problem)
         yield from self._case_faults(problem)
         if self.individuals > MAX_INDIVIDUALS:
@@ -67,6 +66,18 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
         yield from self.limit_faults(language)
         yield from self.breeding_faults(language, self.multiple.subpops, self.pop_size)
         yield from self.topology_faults(self.pop_size, len(language.trees))
+
+    def _tuning_faults(self, problem: Problem) -> Iterator[Fault]:
+        """What keeps the method of tuning from working on this problem."""
+        method = self.tune.method_for(problem)
+        if method is TuneMethod.LEAST_SQUARES and problem.fitting() is None:
+            yield Fault("this problem offers no residuals to fit; cma needs none", "tune.method")
+        if method is not TuneMethod.CMA:
+            return
+        if not any(each.constant and each.parameter for each in problem.language.primitives):
+            yield Fault("this problem has no constants to tune", "tune.enabled")
+        if self.tune.searches > self.pop_size:
+            yield Fault(f"more than the {self.pop_size} in a subpopulation", "tune.searches")
 
     def _front_faults(self, problem: Problem) -> Iterator[Fault]:
         """What keeps the front from being turned off."""

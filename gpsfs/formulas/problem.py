@@ -3,14 +3,11 @@
 `regression.py` has the search on a user's table, and `samples/regression.py` has Koza's quartic.
 """
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
-
-import numpy as np
 
 from gpsfs.formulas.answer.accuracy import accuracy_of, plot_predictions
 from gpsfs.formulas.answer.noise import ROUNDING_ERROR
@@ -31,7 +28,7 @@ from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.language import Primitive
 from gpsfs.gp.model import SavedModels
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import FRONT_FILE, Description, Evaluator, FrontEntry, Problem
+from gpsfs.gp.problem import FRONT_FILE, Description, Evaluator, FrontEntry, Problem, log_above
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.gp.structure_hashes import structure_hashes
 from gpsfs.jit.policy import Array
@@ -89,8 +86,7 @@ class FormulaProblem(Problem):
 
         Errors span many decades, so a node has to earn a share of the error, not an amount.
         """
-        floor = max(self.tolerance(), ROUNDING_ERROR)
-        return np.asarray(np.log(np.maximum(standardized, floor)) - math.log(floor))
+        return log_above(standardized, floor=max(self.tolerance(), ROUNDING_ERROR))
 
     def fitting(self) -> Fitting:
         sample = self.cases.first_rows(self.settings.fit_rows)

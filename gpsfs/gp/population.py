@@ -90,6 +90,14 @@ class Population(NamedTuple):
         """Each individual's number of nodes, over all its trees."""
         return np.asarray(self.spans["size"].sum(axis=1))
 
+    def constant_counts(self) -> Array:
+        """Each individual's number of constants, over all its trees."""
+        return np.asarray(self.spans["constants"].sum(axis=1))
+
+    def first_constants(self) -> Array:
+        """Where each individual's constants start in the genes of a packed population."""
+        return self.spans["first_constant"][:, 0]
+
     def depths(self) -> Array:
         """The depth of each individual's deepest tree."""
         return np.asarray(self.spans["depth"].max(axis=1))

@@ -4,6 +4,7 @@ A subclass of `Problem` needs a `language` and an `evaluator`. All else has a de
 docs/architecture.md has a small example.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -152,7 +153,7 @@ class Problem(ABC):
     # Structure and size
 
     def reduced(self, population: Population) -> Unknowns:
-        """Packed individuals as new trees that behave the same but may be simpler, with bounds.
+        """Packed individuals as new trees that do as well but may be simpler, with bounds.
 
         `population` is left as it is. By default the trees are copies, a constant is bounded by
         the range that it is drawn from, and one that is no parameter is held at its value.
@@ -184,11 +185,11 @@ class Problem(ABC):
     # Tuning
 
     def fitting(self) -> Fitting | None:
-        """The residuals that `tune.enabled` needs, if it has any. Called once for each thread."""
+        """The residuals that least squares needs, if it has any. Called once for each thread."""
         return None
 
     def for_tuning(self) -> "Problem":
-        """The problem that a tuned run solves, which may have an error that suits it better."""
+        """The problem that a run with least squares solves, whose error may suit that better."""
         return self
 
     # The end of a run
@@ -258,6 +259,11 @@ def score_one(problem: Problem, individual: Population) -> tuple[float, int]:
     evaluate = problem.evaluator()
     evaluate(individual, np.arange(1), scores)
     return float(scores.standardized[0]), int(scores.hits[0])
+
+
+def log_above(standardized: Array, floor: float) -> Array:
+    """The natural logarithm of errors, counted from 0 at a floor, below which all are alike."""
+    return np.asarray(np.log(np.maximum(standardized, floor)) - math.log(floor))
 
 
 @inlined

@@ -13,6 +13,7 @@ random state. Outside kernels, `uniforms(stream, count)` gives an array of numbe
 A generator, `rng`, is an array of one element, which holds the state of SplitMix64.
 """
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -84,6 +85,17 @@ def uniform(rng: Array) -> float:
     rng[0] += GOLDEN_GAMMA
     top_53_bits = signed(scramble(rng[0]) >> _SURPLUS_BITS)
     return float(top_53_bits) * 2.0**-53
+
+
+@inlined
+def normal(rng: Array) -> float:
+    """Draw a standard normal number, by Marsaglia's polar method."""
+    while True:
+        x = 2 * uniform(rng) - 1
+        y = 2 * uniform(rng) - 1
+        squared_radius = x * x + y * y
+        if 0 < squared_radius < 1:
+            return x * math.sqrt(-2 * math.log(squared_radius) / squared_radius)
 
 
 @inlined

@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import least_squares
 
 import gpsfs
-from gpsfs.engine.tuning.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
-from gpsfs.engine.tuning.fitter import Fitter
+from gpsfs.engine.tuning.least_squares.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
+from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.sexpr import read_individual

@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize
 
 import gpsfs
-from gpsfs.engine.tuning.fitter import Fitter
+from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.sexpr import read_individual, show_individual
 from tests.formulas.support import (
     ALL_FUNCTIONS,

@@ -12,6 +12,10 @@ from gpsfs.engine.stages.ranking import Ranking
 from gpsfs.engine.stages.scoring import Offspring, Scorer
 from gpsfs.gp import initial
 from gpsfs.gp.language import Language
+from gpsfs.gp.limits import Limits
+from gpsfs.gp.operators.lineage import Change
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Problem
 from gpsfs.gp.randomness import Stream
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.labels import fresh_labels
@@ -42,3 +46,26 @@ def breed(
         parents.population, ranking.pool, ranking.unshared, focus, stream
     )
     return Offspring(children, lineage, parents, generation)
+
+
+def breed_reduced(
+    breed_plainly: Callable[[Ranking, int], Offspring],
+    problem: Problem,
+    limits: Limits,
+    ranking: Ranking,
+    generation: int,
+) -> Offspring:
+    """Children in their reduced forms, so that each is scored as the structure that it stands for.
+
+    A mere copy stays as it is, since it keeps its parent's scores. So does a child whose reduced
+    form is beyond the limits.
+    """
+    offspring = breed_plainly(ranking, generation)
+    slots = np.arange(len(offspring.lineage.parents))
+    children = offspring.population.extract(slots)
+    reduced = problem.reduced(children).population
+    is_reduced = (offspring.lineage.changes != Change.NONE.value) & limits.allow(reduced)
+
+    both = Population.joined([children, reduced])
+    rows = np.where(is_reduced, len(slots) + slots, slots)
+    return offspring._replace(population=both.extract(rows))

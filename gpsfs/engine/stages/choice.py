@@ -10,16 +10,18 @@ from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import Generation, History
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.archiving import Archiver, FrontArchiver
-from gpsfs.engine.stages.breeding import FocusRule, breed, create
+from gpsfs.engine.stages.breeding import FocusRule, breed, breed_reduced, create
 from gpsfs.engine.stages.migration import migrate, no_migration
-from gpsfs.engine.stages.parsimony import Parsimony
+from gpsfs.engine.stages.parsimony import Parsimony, log_merit
 from gpsfs.engine.stages.ranking import FitnessRule, Ranking, SharingRule, error_alone, rank
 from gpsfs.engine.stages.restarts import has_lost_patience, never_stuck
 from gpsfs.engine.stages.scoring import Offspring, Scorer
 from gpsfs.engine.stages.survival import generational
 from gpsfs.engine.statistics import Statistics, updated_statistics
 from gpsfs.engine.threads import ThreadTeam
-from gpsfs.engine.tuning.tuner import Tuner, no_tuning
+from gpsfs.engine.tuning.cma.tuner import CmaTuner
+from gpsfs.engine.tuning.least_squares.tuner import LeastSquaresTuner
+from gpsfs.engine.tuning.settings import TuneMethod
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.control import draw_focus, no_focus
 from gpsfs.sfs.sharing import shared_pool, unshared_pool
@@ -64,14 +66,13 @@ def choose_stages(
     def summarise(before: Statistics, cohort: Cohort, census: Census) -> Statistics:
         return updated_statistics(before, cohort, census, scorer.collect_count())
 
-    breeder = Breeder(settings, problem.language, team)
     subpops = settings.multiple.subpops
     return Stages(
         is_stuck=_restart_rule(settings),
         create=partial(create, settings, problem.language, scorer),
         migrate=_migration(settings, problem, scorer),
         rank=partial(rank, _fitness_rule(settings, problem), _sharing_rule(settings), subpops),
-        breed=partial(breed, breeder, _focus_rule(settings), settings.random_seed),
+        breed=_breeding(settings, problem, team),
         score=scorer.score_offspring,
         improve=_local_search(settings, problem, team, scorer),
         survive=generational,
@@ -98,9 +99,11 @@ def _migration(
 
 def _fitness_rule(settings: SearchSettings, problem: Problem) -> FitnessRule:
     search = settings.search_in_force()
+    if settings.tune.method_for(problem) is TuneMethod.CMA:
+        return Parsimony(search, problem, merit=partial(log_merit, problem)).fitness
     # A tuned run selects on the problem's `merit`, even if every price on size is 0.
     if settings.tune.enabled or search.prices_size():
-        return Parsimony(search, problem).fitness
+        return Parsimony(search, problem, merit=problem.merit).fitness
     return error_alone
 
 
@@ -108,6 +111,16 @@ def _sharing_rule(settings: SearchSettings) -> SharingRule:
     if not settings.sfs.enabled:
         return unshared_pool
     return partial(shared_pool, settings.sfs)
+
+
+def _breeding(
+    settings: SearchSettings, problem: Problem, team: ThreadTeam
+) -> Callable[[Ranking, int], Offspring]:
+    breeder = Breeder(settings, problem.language, team)
+    plain = partial(breed, breeder, _focus_rule(settings), settings.random_seed)
+    if settings.tune.method_for(problem) is TuneMethod.CMA:
+        return partial(breed_reduced, plain, problem, settings.limits(problem.language))
+    return plain
 
 
 def _focus_rule(settings: SearchSettings) -> FocusRule:
@@ -119,9 +132,16 @@ def _focus_rule(settings: SearchSettings) -> FocusRule:
 def _local_search(
     settings: SearchSettings, problem: Problem, team: ThreadTeam, scorer: Scorer
 ) -> Improve:
-    if not settings.tune.enabled:
-        return no_tuning
-    return Tuner(settings, problem, team, scorer).improve
+    method = settings.tune.method_for(problem)
+    if method is TuneMethod.LEAST_SQUARES:
+        return LeastSquaresTuner(settings, problem, team, scorer).improve
+    if method is TuneMethod.CMA:
+        return CmaTuner(settings, problem, scorer).improve
+    return _no_local_search
+
+
+def _no_local_search(children: Cohort, history: History, generation: int) -> tuple[Cohort, History]:
+    return children, history
 
 
 def _archiver(settings: SearchSettings, problem: Problem, champions: int) -> Archiver:

@@ -2,25 +2,34 @@
 
     merit(error) + price * size + crowding * log2(1 + rank among those of the same size)
 
-where `Problem.merit` rescales the error and `Problem.sizes` counts the size. The best individual of
-each size has the rank 0.
+where the merit is the error on another scale, and `Problem.sizes` counts the size. The best
+individual of each size has the rank 0.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
 from gpsfs.engine.generation import Generation
 from gpsfs.engine.search_keys import SearchKeys
-from gpsfs.gp.problem import Problem
+from gpsfs.gp.problem import Problem, log_above
 from gpsfs.jit.policy import Array
 
 _CYCLE_GENERATIONS = 16
+_NEGLIGIBLE_ERROR = 1e-100
+
+
+def log_merit(problem: Problem, standardized: Array) -> Array:
+    """A merit for errors in any unit, on which a node has to earn a share of the error."""
+    return log_above(standardized, floor=max(problem.tolerance(), _NEGLIGIBLE_ERROR))
 
 
 class Parsimony:
     """The fitness rule that puts a price on size."""
 
-    def __init__(self, keys: SearchKeys, problem: Problem) -> None:
+    def __init__(self, keys: SearchKeys, problem: Problem, merit: Callable[[Array], Array]) -> None:
         self._problem = problem
+        self._merit = merit
         self._steady_price = keys.parsimony or 0.0
         self._shrinking_price = keys.shrink_parsimony
         self._crowding = keys.size_crowding or 0.0
@@ -30,7 +39,7 @@ class Parsimony:
         cohort = generation.cohort
         sizes = self._problem.sizes(cohort.population)
         with np.errstate(over="ignore"):
-            merit = self._problem.merit(cohort.scores.standardized)
+            merit = self._merit(cohort.scores.standardized)
             fitness = merit + self._price(generation) * sizes
         if self._crowding:
             fitness += self._crowding * np.log2(1 + _ranks_within_size(fitness, sizes))

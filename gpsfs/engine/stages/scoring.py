@@ -54,7 +54,7 @@ class Scorer:
         """
         scores = Scores.empty(len(slots), self.cases)
         cohort = Cohort(population, scores, self.label(population, labels))
-        self._evaluate(cohort, np.arange(len(slots)))
+        self.evaluate(cohort, np.arange(len(slots)))
         self.count(slots)
         return cohort
 
@@ -65,7 +65,7 @@ class Scorer:
         scores = parents.scores.take(lineage.parents)
         cohort = Cohort(children, scores, self.label(children, inherited))
         changed = np.flatnonzero(lineage.changes != Change.NONE.value)
-        self._evaluate(cohort, changed)
+        self.evaluate(cohort, changed)
         self.count(changed)
         return cohort
 
@@ -74,7 +74,7 @@ class Scorer:
         size = len(population.spans)
         labels = np.zeros(size, np.int64)  # any will do, since they only order the work
         cohort = Cohort(population, Scores.empty(size, self.cases), labels)
-        self._evaluate(cohort, np.arange(size))
+        self.evaluate(cohort, np.arange(size))
         return cohort.scores
 
     def count(self, slots: Array, evaluations: Array | int = 1) -> None:
@@ -87,8 +87,11 @@ class Scorer:
         self._count = np.zeros_like(count)
         return count
 
-    def _evaluate(self, cohort: Cohort, individuals: Array) -> None:
-        """Fill in the scores of some individuals of a new cohort."""
+    def evaluate(self, cohort: Cohort, individuals: Array, step: str = "evaluate") -> None:
+        """Fill in the scores of some individuals of a new cohort. The caller has to `count` them.
+
+        How many threads are worth using is learnt for each name of a `step`.
+        """
         queue = _grouped_by_label(individuals, cohort.labels)
 
         def evaluate_portion(portion: Portion) -> None:
@@ -96,7 +99,7 @@ class Scorer:
             if len(own) > 0:
                 self._evaluators[portion.number](cohort.population, own, cohort.scores)
 
-        self._team.run("evaluate", evaluate_portion)
+        self._team.run(step, evaluate_portion)
         fitness = cohort.scores.standardized
         fitness[~np.isfinite(fitness)] = np.inf
 

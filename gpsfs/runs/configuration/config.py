@@ -12,6 +12,7 @@ from gpsfs.config.parameters import Parameters
 from gpsfs.config.settings import Settings
 from gpsfs.config.sources import file_hash
 from gpsfs.config.validation import validate
+from gpsfs.engine.tuning.settings import TuneMethod
 from gpsfs.gp.problem import Problem, ProblemKind
 from gpsfs.problems import FoundProblem, find_problem, is_built_in
 from gpsfs.runs.configuration.aliases import settle_aliases
@@ -60,7 +61,7 @@ class RunConfig:
         for key, (file, digest) in self.inputs.items():
             if key.startswith("app.") and file_hash(Path(file)) != digest:
                 raise InputError(Fault(f"{file} has changed since the command started", key))
-        if self.settings.tune.enabled:
+        if self.settings.tune.method_for(problem) is TuneMethod.LEAST_SQUARES:
             return problem.for_tuning()
         return problem
 

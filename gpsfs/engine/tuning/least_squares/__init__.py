@@ -1,4 +1,4 @@
-"""The stage that fits the constants of promising structures by least squares.
+"""Tuning by least squares, on a problem's residuals.
 
 `tuner.py` chooses who is fitted, and `fitter.py` takes a batch of fits from start to end, with the
 steps of `marquardt.py` and `rounding.py`. What a problem offers for this is in `gp/fitting.py`.

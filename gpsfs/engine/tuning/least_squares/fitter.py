@@ -7,13 +7,13 @@ what stages and grids are.
 
 import numpy as np
 
-from gpsfs.engine.tuning.marquardt import Fits, StepRules, advance
-from gpsfs.engine.tuning.rounding import round_one_each, step_to_neighbours
+from gpsfs.engine.tuning.least_squares.marquardt import Fits, StepRules, advance
+from gpsfs.engine.tuning.least_squares.rounding import round_one_each, step_to_neighbours
+from gpsfs.engine.tuning.settings import MAX_UNKNOWNS
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns, difference_step
 from gpsfs.jit.lanes import WIDTH, aligned_zeros
 from gpsfs.jit.policy import Array
 
-MAX_UNKNOWNS = 512  # an individual with more constants is not fitted
 _FINAL_STAGE_ROUNDS = 20
 _ROUNDS_AFTER_ROUNDING = 5  # for the other constants to make up for one that was rounded
 _MOST_NEIGHBOUR_STEPS = 20
@@ -28,7 +28,7 @@ class Fitter:
         self._rules = StepRules(
             fitting.stages, fitting.longest_step, fitting.is_unscaled, fitting.patience
         )
-        self._constant_counts = unknowns.population.spans["constants"].sum(axis=1)
+        self._constant_counts = unknowns.population.constant_counts()
         self._unknown_counts = np.where(
             self._constant_counts > MAX_UNKNOWNS, 0, self._constant_counts
         )
@@ -131,7 +131,7 @@ class Fitter:
         """Move each fit's first constant, then its second, and so on, and evaluate each time."""
         unknowns = self._unknowns
         constants = trial.population.genes.constants
-        first_constants = trial.population.spans["first_constant"][:, 0]
+        first_constants = trial.population.first_constants()
         # A rounded constant has closed bounds too, but `step_to_neighbours` still needs its slope.
         is_held = (unknowns.lower == unknowns.upper) & (unknowns.grids == CONTINUOUS)
         shifted = trial._replace(residuals=np.empty_like(trial.residuals))

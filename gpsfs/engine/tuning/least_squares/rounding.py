@@ -11,7 +11,7 @@ move the fits that had a move to the front of `active`, and return how many thos
 
 import numpy as np
 
-from gpsfs.engine.tuning.marquardt import Fits
+from gpsfs.engine.tuning.least_squares.marquardt import Fits
 from gpsfs.gp.fitting import CONTINUOUS, Unknowns, nearest
 from gpsfs.jit.policy import Array, inlined, kernel
 

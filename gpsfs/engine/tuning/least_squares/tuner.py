@@ -9,8 +9,8 @@ from gpsfs.engine.generation import History
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import Portion, ThreadTeam
-from gpsfs.engine.tuning.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
-from gpsfs.engine.tuning.fitter import Fitter
+from gpsfs.engine.tuning.least_squares.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
+from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
@@ -43,12 +43,7 @@ class _FittedBatch(NamedTuple):
     evaluations: Array
 
 
-def no_tuning(children: Cohort, history: History, generation: int) -> tuple[Cohort, History]:
-    """The stage of a run without tuning."""
-    return children, history
-
-
-class Tuner:
+class LeastSquaresTuner:
     """Fits the best individual of each promising structure, on all threads."""
 
     def __init__(

@@ -1,0 +1,51 @@
+"""Copies of individuals, in which other values of their constants are tried."""
+
+import numpy as np
+
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.stages.scoring import Scorer
+from gpsfs.gp.language import Language
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Scores
+from gpsfs.jit.policy import Array
+
+
+def declarations_of_constants(language: Language, population: Population) -> Array:
+    """For each constant of a packed population, the `OPCODE` record of its primitive."""
+    nodes = language.grammar.opcodes[population.genes.opcodes]
+    return np.asarray(nodes[nodes["constant"]])
+
+
+class Trials:
+    """A copy of the individual that each entry of `originals` names.
+
+    The caller writes into the constants of `population`, and then calls `score`. `subpops` says for
+    each individual which subpopulation pays for its copies.
+    """
+
+    def __init__(
+        self,
+        individuals: Population,
+        originals: Array,
+        subpops: Array,
+        language: Language,
+        scorer: Scorer,
+    ) -> None:
+        self.population = individuals.extract(originals)
+        self._cohort = Cohort(self.population, Scores.empty(len(originals)), labels=originals)
+        self._paying_slots = subpops[originals] * scorer.subpop_size
+        self._scorer = scorer
+        self._whole_constants = np.flatnonzero(
+            declarations_of_constants(language, self.population)["whole"]
+        )
+
+    def score(self, copies: Array) -> Array:
+        """Round the constants that are whole numbers, and evaluate the listed copies.
+
+        Returns an array by copy, in which those have their errors until the next call.
+        """
+        constants = self.population.genes.constants
+        constants[self._whole_constants] = np.round(constants[self._whole_constants])
+        self._scorer.evaluate(self._cohort, copies, step="try constants")
+        self._scorer.count(self._paying_slots[copies])
+        return self._cohort.scores.standardized
