@@ -3,7 +3,7 @@
     python scripts/benchmark.py [PART ...]
 
 Each figure is printed beside a goal, and the exit status is 1 if one is missed. All parts take
-about an hour and a half. The other tools need `pip install deap gplearn pyoperon`.
+about an hour and a half. The other tools need `pip install cmaes deap gplearn pyoperon`.
 """
 
 import os
@@ -23,6 +23,8 @@ PARTS = {
     "design-random": "design:random_eigenvalues",
     "design-filters": "design:filters",
     "design-ablation": "design:ablation",
+    "cma-functions": "cma:beside_cmaes",
+    "cma-eigenvalues": "cma:eigenvalues",
     "formula-recovery": "formula_recovery:recovery",
     "formula-noise": "formula_recovery:noisy_lines",
     "formula-rate": "formula_cost:rate",

@@ -114,7 +114,7 @@ class Task:
     # For lexicase selection. If it is not 0, the fitness is `fitness(program, data, errors)`, and
     # fills `errors` for so many cases. That array is empty when selection has no use for it.
     fitness_cases: int = 0
-    # For `tune.enabled`. It is called as the fitness is, and returns `residual_count` errors.
+    # For least squares. It is called as the fitness is, and returns `residual_count` errors.
     residuals: Callable[..., Any] | None = None
     residual_count: int = 0
     # False runs everything as Python, as a debugger needs.

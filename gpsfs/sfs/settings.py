@@ -26,5 +26,5 @@ class SfsSettings(Settings):
     labels: AnyCase[Literal["lineage", "canonical"]] = key(
         "lineage",
         "lineage: as in the paper, each structure operation makes a new label. canonical: the "
-        "label is a hash of the structure, so one that is found twice has one label.",
+        "label is a hash of the true structure, so one that is found twice has one label.",
     )

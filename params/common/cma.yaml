@@ -33,6 +33,7 @@ tune:
   method: cma
   parsimony: 0.002       # each node, or part, has to lower the error by 0.2%
   patience: 40           # generations without a gain before an unsolved search starts afresh
+  shrink_evaluations: 20000    # after the first solution, spent on finding smaller ones
 
 checkpoint:
   seconds: 1             # the least time between two checkpoints

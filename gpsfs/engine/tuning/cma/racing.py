@@ -23,7 +23,9 @@ RACE = np.dtype(
 
 _LAPS_AHEAD = 6
 _FAIR_SHARE = 0.1
-_FAIR_SHARE_OF_LEADER = 0.01  # less, since its error may be that of the run's answer
+# Less is asked of the leader at first, since its error may be that of the run's answer. It is asked
+# for more with each lap, lest it creep along a valley for ever while no other structure is tried.
+_LEADERS_SHARE_PER_LAP = 0.005
 
 
 def new_race(unknowns: int, samples: int) -> tuple[int, float, float, bool]:
@@ -42,7 +44,8 @@ def note_iteration(race: Any, iterations: int, least_error: float, leading_error
     # A rise counts too, since a search that is still moving about may yet come down.
     reach = _LAPS_AHEAD * abs(race.last_lap_error - race.lap_error)
     gap = race.lap_error - leading_error
-    share = _FAIR_SHARE if gap > 0 else _FAIR_SHARE_OF_LEADER
+    laps = iterations // race.lap_length
+    share = _FAIR_SHARE if gap > 0 else _LEADERS_SHARE_PER_LAP * laps
     goes_on = reach > max(gap, share * race.lap_error)  # which is false if all were invalid
     race.is_over = not goes_on
 

@@ -1,0 +1,121 @@
+"""Whole runs with CMA-ES: the shipped files, the choice of the method, and repeatability."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gpsfs
+from tests.support import ROOT, assignments, launch, lines_in, refusal, wait_until, write
+
+COMMON = ROOT / "params" / "common" / "cma.yaml"
+EIG10 = ROOT / "params" / "eig10-cma.yaml"
+ISLANDS = {"multiple.subpops": 4, "migration.topology": "ring", "migration.interval": 3}
+LINE = """
+import gpsfs
+
+def add(a: float, b: float) -> float:
+    return a + b
+
+def multiply(a: float, b: float) -> float:
+    return a * b
+
+def miss(program):
+    return max(abs(program(float(x)) - (2.718 * x + 0.577)) for x in range(4))
+
+@gpsfs.problem
+def line():
+    return gpsfs.Task(
+        inputs={"x": float}, returns=float, primitives=[add, multiply, gpsfs.Uniform(-4, 4)],
+        fitness=miss, solved=lambda error, hits: error < 1e-8, compile=False,
+    )
+"""
+
+
+def stats(folder):
+    return Path(folder, "stats.csv").read_bytes()
+
+
+def test_the_papers_targets_are_met_as_numpy_finds_them():
+    result = gpsfs.run(EIG10, seed=3)
+    assert result.solved and result.measure == "standard"
+    matrix = np.array(json.loads(gpsfs.export(result, "statespace"))["A"])
+    pairs = np.array([-0.1 + 5j, -1 + 2j, -2 + 1j, -3 + 0.7j, -4 + 0.4j])
+    wanted = np.sort_complex(np.concatenate([pairs, pairs.conj()]))
+    assert np.sort_complex(np.linalg.eigvals(matrix)) == pytest.approx(wanted, rel=2e-6)
+
+
+def test_parts_stay_within_their_range():
+    result = gpsfs.run(EIG10, {"app.value_range": "0.1, 3", "max_evaluations": 20_000})
+    added = [node for node in result.details["design"]["nodes"] if node["id"] not in ("Rs", "RL")]
+    values = [node["value"] for node in added if "value" in node]
+    assert len(values) >= 8 and min(values) >= 0.1 and max(values) <= 3
+
+
+@pytest.mark.parametrize("name", ["controller", "minimax", "network"])
+def test_an_example_compiles_and_is_solved(name):
+    file = ROOT / "examples" / f"{name}.yaml"
+    assert gpsfs.load(file).make_problem().notices() == ["the problem runs compiled"]
+    assert any(gpsfs.run_in_memory(file, seed=seed).solved for seed in range(1, 6))
+
+
+def test_a_fitness_in_python_is_tuned_by_default_and_alike_in_worker_processes():
+    keys = {"problem": write("line.py", LINE), "pop_size": 50, "max_generations": 60}
+    keys |= {"tune.enabled": "on", "init.depth": "1-3", "max_nodes": 20}
+    results = [gpsfs.run(keys, out=f"w{workers}", workers=workers) for workers in (1, 2)]
+    assert results[0].solved
+    assert stats("w1") == stats("w2")
+
+
+def test_a_formulas_constants_may_leave_the_range_that_they_are_drawn_from():
+    write("line.csv", "x,y\n" + "".join(f"{x},{271.8 * x + 57.7}\n" for x in range(12)))
+    keys = {"problem": "regression", "app.data": "line.csv", "app.target": "y"}
+    result = gpsfs.run(COMMON, keys, {"app.functions": "+ *", "max_evaluations": 100_000})
+    assert result.solved
+
+
+@pytest.mark.parametrize("keys", [{}, ISLANDS | {"tune.searches": 3}, {"sfs.labels": "lineage"}])
+def test_workers_and_resumes_change_nothing(keys):
+    keys = keys | {"stop_on_solution": "off", "tune.patience": 6}
+    straight = gpsfs.run(EIG10, keys, {"max_generations": 45}, out="straight", workers=1)
+    gpsfs.run(EIG10, keys, {"max_generations": 0}, out="resumed", workers=2)
+    for generations in (1, 2, 7, 8, 20, 33, 45):
+        resumed = gpsfs.resume("resumed", {"max_generations": generations}, workers=2)
+    assert stats("resumed") == stats("straight")
+    assert resumed.best.trees == straight.best.trees
+
+
+def test_kills_change_nothing():
+    keys = {"stop_on_solution": "off", "max_generations": 400, "checkpoint.seconds": 0}
+    gpsfs.run(EIG10, keys, out="straight")
+    command = ["run", EIG10, *assignments(keys), "--out", "killed", "--continue"]
+    for lines in (20, 130, 250):
+        process = launch(*command)
+        wait_until(lambda lines=lines: lines_in("killed/stats.csv") > lines, process)
+        process.kill()
+        process.communicate()
+    launch(*command).communicate()
+    assert stats("killed") == stats("straight")
+
+
+@pytest.mark.parametrize(
+    ("text", "measure"),
+    [("CMA-ES", "standard"), ("cma_es", "standard"), ("Least Squares", "relative"), (None, "relative")],
+)  # fmt: skip
+def test_the_method_is_chosen_by_name_or_by_the_residuals(text, measure):
+    assert gpsfs.load(EIG10, {"tune.method": text}).make_problem().measure == measure
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"problem": "ant"}, "tune.enabled: this problem has no constants to tune"),
+        ({"problem": "ant", "tune.method": "least_squares"}, "tune.method: this problem offers no residuals"),
+        ({"problem": "regression", "tune.method": "newton"}, "'least_squares' or 'cma'"),
+        ({"problem": "regression", "tune.searches": 101}, "tune.searches: more than the 100"),
+        ({"problem": "regression", "tune.samples": 3}, "tune.samples"),
+    ],
+)  # fmt: skip
+def test_refusals(keys, message):
+    assert message in refusal(COMMON, keys)
