@@ -9,7 +9,7 @@ GRAVITY = 9.81
 PERIOD = 0.25  # the seconds between two readings of the sensors
 STEPS = 24  # in one move
 WATCHED_STEPS = 4  # the last ones, in which the load has to be at its goal
-DISTANCES = (0.5, -1.5, 3.0)  # of the moves, in metres
+DISTANCES = (0.5, -2.0, 5.0)  # of the moves, in metres
 
 Gain = NewType("Gain", float)
 Signal = NewType("Signal", float)  # a sensor's reading, or a product of such
@@ -52,7 +52,7 @@ def mean_miss(program, data):
 
 
 @gpsfs.problem
-def crane(rope: float = 2.5, most_acceleration: float = 1.0, tolerance: float = 1e-4):
+def crane(rope: float = 2.5, most_acceleration: float = 1.2, tolerance: float = 1e-4):
     return gpsfs.Task(
         inputs={"miss": Signal, "speed": Signal, "angle": Signal, "spin": Signal},
         returns=Command,

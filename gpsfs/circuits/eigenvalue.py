@@ -68,7 +68,7 @@ class Eigenvalue(CircuitProblem):
 
     settings_model = EigenvalueSettings
     settings: EigenvalueSettings
-    keeps_zeros = True
+    shows_zeros = True
     is_relative = False  # which of the two errors in `goals/eigenvalue_error.py` it has
 
     def __init__(self, settings: EigenvalueSettings, seed: int) -> None:
@@ -95,7 +95,7 @@ class Eigenvalue(CircuitProblem):
         targets = self.settings.targets
         return hits == len(targets) and standardized < penalty(targets) / len(targets)
 
-    def needs_zeros(self) -> bool:
+    def has_zero_target(self) -> bool:
         return 0 in self.settings.targets
 
     def for_tuning(self) -> "TunedEigenvalue":

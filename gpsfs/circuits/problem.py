@@ -41,7 +41,7 @@ class CircuitProblem(Problem):
     size_name = "parts"
     summary_details: ClassVar[Mapping[str, str]] = {"parts": "parts"}
     pictures = ("plot", "schematic", "svg")
-    keeps_zeros = False  # whether eigenvalues at 0 matter, which merging parts can remove
+    shows_zeros = False  # whether a design keeps the eigenvalues at 0 that merging would remove
     settings: CircuitSettings
 
     def __init__(self, settings: CircuitSettings, seed: int) -> None:
@@ -73,21 +73,21 @@ class CircuitProblem(Problem):
         """How many parts each individual adds to the embryo."""
         return count_added_parts(self.development.tables, population)
 
-    def needs_zeros(self) -> bool:
+    def has_zero_target(self) -> bool:
         """Whether the goal asks for an eigenvalue at 0. If not, a reduced form is rid of them."""
         return False
 
     def reduced(self, population: Population) -> Unknowns:
         """Each individual as the tree of its tidied circuit, with one constant for each value."""
-        return tidied_trees(self.development, population, self.needs_zeros())
+        return tidied_trees(self.development, population, self.has_zero_target())
 
     def structures(self, population: Population) -> Array:
         """A hash of each individual's tidied circuit, which different trees can have in common."""
-        return structure_hashes(self.development.tables, population, self.needs_zeros())
+        return structure_hashes(self.development.tables, population, self.has_zero_target())
 
     def design(self, individual: Population) -> BondGraph:
         """The circuit that is shown and exported: the grown one, with like parts merged."""
-        return tidy_graph(self.development, individual, self.keeps_zeros)
+        return tidy_graph(self.development, individual, self.shows_zeros)
 
     def added_parts(self, graph: BondGraph) -> list[Node]:
         """The parts of a design that the embryo does not have."""

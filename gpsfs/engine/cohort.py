@@ -41,3 +41,9 @@ def _joined(first: Cohort, second: Cohort) -> Cohort:
         Scores(*score_columns),
         np.concatenate([first.labels, second.labels]),
     )
+
+
+def first_occurrences(values: Array) -> Array:
+    """The places, in their order, at which a value stands for the first time."""
+    _, places = np.unique(values, return_index=True)
+    return np.sort(places)

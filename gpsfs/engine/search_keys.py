@@ -27,7 +27,9 @@ class SearchKeys(Settings):
         "solution. Tuning, the next four keys and some problems turn it on.",
     )
     parsimony: OrNone[Weight] = key(
-        None, "What a node, or a part, adds to the error in selection, in the problem's own unit."
+        None,
+        "What a node, or a part, adds to the error in selection: in the problem's own unit or, "
+        "with CMA-ES, as a share of the error.",
     )
     size_crowding: OrNone[Weight] = key(
         None,

@@ -16,6 +16,7 @@ from gpsfs.gp.selection.base import Selection
 from gpsfs.sfs.settings import SfsSettings
 
 MAX_INDIVIDUALS = 10_000_000
+MAX_SAMPLES = 100_000  # of CMA-ES in one iteration
 MAX_CASE_ERRORS = 100_000_000
 
 
@@ -78,6 +79,10 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
             yield Fault("this problem has no constants to tune", "tune.enabled")
         if self.tune.searches > self.pop_size:
             yield Fault(f"more than the {self.pop_size} in a subpopulation", "tune.searches")
+        samples = self.multiple.subpops * self.tune.searches * self.tune.samples
+        if samples > MAX_SAMPLES:
+            cause = f"{samples:,} in all searches together; the limit is {MAX_SAMPLES:,}"
+            yield Fault(cause, "tune.samples")
 
     def _front_faults(self, problem: Problem) -> Iterator[Fault]:
         """What keeps the front from being turned off."""

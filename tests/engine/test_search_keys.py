@@ -56,7 +56,7 @@ def test_the_fitness_under_parsimony_follows_its_formula():
     problem = Toy(language(*BINARY), lambda trees: errors[trees[0]])
     (unsolved,) = search(problem, 0, pop_size=5, init={"individuals": given})
     keys = SearchKeys(parsimony=0.5, size_crowding=10, shrink_parsimony=32)
-    fitness = Parsimony(keys, problem, problem.merit).fitness
+    fitness = Parsimony(keys, problem).fitness
     assert fitness(unsolved).tolist() == [5.5 + 10, 3.5, 3, 5 + 10, 2.5]
 
     archive = unsolved.archive._replace(solved_at=Moment(0, 5))

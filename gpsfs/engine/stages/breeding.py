@@ -61,11 +61,11 @@ def breed_reduced(
     form is beyond the limits.
     """
     offspring = breed_plainly(ranking, generation)
-    slots = np.arange(len(offspring.lineage.parents))
-    children = offspring.population.extract(slots)
+    children = offspring.population.copy()
     reduced = problem.reduced(children).population
     is_reduced = (offspring.lineage.changes != Change.NONE.value) & limits.allow(reduced)
 
     both = Population.joined([children, reduced])
+    slots = np.arange(len(is_reduced))
     rows = np.where(is_reduced, len(slots) + slots, slots)
     return offspring._replace(population=both.extract(rows))

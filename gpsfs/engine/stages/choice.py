@@ -12,7 +12,7 @@ from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.archiving import Archiver, FrontArchiver
 from gpsfs.engine.stages.breeding import FocusRule, breed, breed_reduced, create
 from gpsfs.engine.stages.migration import migrate, no_migration
-from gpsfs.engine.stages.parsimony import Parsimony, log_merit
+from gpsfs.engine.stages.parsimony import Parsimony, RelativeParsimony
 from gpsfs.engine.stages.ranking import FitnessRule, Ranking, SharingRule, error_alone, rank
 from gpsfs.engine.stages.restarts import has_lost_patience, never_stuck
 from gpsfs.engine.stages.scoring import Offspring, Scorer
@@ -100,10 +100,10 @@ def _migration(
 def _fitness_rule(settings: SearchSettings, problem: Problem) -> FitnessRule:
     search = settings.search_in_force()
     if settings.tune.method_for(problem) is TuneMethod.CMA:
-        return Parsimony(search, problem, merit=partial(log_merit, problem)).fitness
+        return RelativeParsimony(search, problem).fitness
     # A tuned run selects on the problem's `merit`, even if every price on size is 0.
     if settings.tune.enabled or search.prices_size():
-        return Parsimony(search, problem, merit=problem.merit).fitness
+        return Parsimony(search, problem).fitness
     return error_alone
 
 

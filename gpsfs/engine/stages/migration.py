@@ -5,7 +5,7 @@ An *arrival* is a migrant in its new slot, and its *donors* are those whose tree
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.cohort import Cohort, first_occurrences
 from gpsfs.engine.generation import Generation
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.topology import Route
@@ -111,5 +111,4 @@ def _slots_to_replace(
 
 def _distinct(slots: Array) -> Array:
     """Each slot once, in the order of first appearance."""
-    _, first_places = np.unique(slots, return_index=True)
-    return np.asarray(slots[np.sort(first_places)])
+    return np.asarray(slots[first_occurrences(slots)])

@@ -6,7 +6,7 @@ where the merit is the error on another scale, and `Problem.sizes` counts the si
 individual of each size has the rank 0.
 """
 
-from collections.abc import Callable
+import sys
 
 import numpy as np
 
@@ -16,20 +16,13 @@ from gpsfs.gp.problem import Problem, log_above
 from gpsfs.jit.policy import Array
 
 _CYCLE_GENERATIONS = 16
-_NEGLIGIBLE_ERROR = 1e-100
-
-
-def log_merit(problem: Problem, standardized: Array) -> Array:
-    """A merit for errors in any unit, on which a node has to earn a share of the error."""
-    return log_above(standardized, floor=max(problem.tolerance(), _NEGLIGIBLE_ERROR))
 
 
 class Parsimony:
     """The fitness rule that puts a price on size."""
 
-    def __init__(self, keys: SearchKeys, problem: Problem, merit: Callable[[Array], Array]) -> None:
+    def __init__(self, keys: SearchKeys, problem: Problem) -> None:
         self._problem = problem
-        self._merit = merit
         self._steady_price = keys.parsimony or 0.0
         self._shrinking_price = keys.shrink_parsimony
         self._crowding = keys.size_crowding or 0.0
@@ -39,11 +32,15 @@ class Parsimony:
         cohort = generation.cohort
         sizes = self._problem.sizes(cohort.population)
         with np.errstate(over="ignore"):
-            merit = self._merit(cohort.scores.standardized)
+            merit = self._merit(generation)
             fitness = merit + self._price(generation) * sizes
         if self._crowding:
             fitness += self._crowding * np.log2(1 + _ranks_within_size(fitness, sizes))
         return np.asarray(fitness)
+
+    def _merit(self, generation: Generation) -> Array:
+        """The errors on the problem's own scale."""
+        return self._problem.merit(generation.cohort.scores.standardized)
 
     def _price(self, generation: Generation) -> float:
         """Once the problem is solved, the price rises in cycles.
@@ -54,6 +51,22 @@ class Parsimony:
             return self._steady_price
         step = generation.number % _CYCLE_GENERATIONS + 1
         return self._shrinking_price * step / _CYCLE_GENERATIONS
+
+
+class RelativeParsimony(Parsimony):
+    """The same for errors in any unit: a node has to earn a share of the error."""
+
+    def _merit(self, generation: Generation) -> Array:
+        """Once the run has a solution, nothing is gained by an error below that one's."""
+        archive = generation.archive
+        good_enough = 0.0 if archive.solved_at is None else archive.best.standardized
+        return relative_merit(generation.cohort.scores.standardized, good_enough)
+
+
+def relative_merit(errors: Array, good_enough: float = 0.0) -> Array:
+    """The logarithms of errors, counted from 0 at the least of them or at `good_enough`."""
+    floor = max(errors.min(), good_enough)
+    return log_above(errors, min(max(floor, sys.float_info.min), sys.float_info.max))
 
 
 def _ranks_within_size(fitness: Array, sizes: Array) -> Array:

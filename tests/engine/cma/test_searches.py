@@ -74,7 +74,7 @@ def test_an_earlier_generation_is_left_as_it_was():
         first = evolution.first()
         before = copy.deepcopy(first.improver_state)
         once, twice = evolution.after(first), evolution.after(first)
-    assert len(before["subjects"]) == 1
+    assert len(before["cma.subjects"]) == 1
     for name, array in before.items():
         assert first.improver_state[name].tobytes() == array.tobytes()
         assert once.improver_state[name].tobytes() == twice.improver_state[name].tobytes()
@@ -125,9 +125,9 @@ def searched_labels(memory):
     started = set()
     for generation in generations:
         state = generation.improver_state
-        assert len(state["searched"]) <= memory
+        assert len(state["cma.table"]) <= memory
         for label, iterations in zip(
-            state["subjects"]["label"], state["states"]["iterations"], strict=True
+            state["cma.subjects"]["label"], state["cma.states"]["iterations"], strict=True
         ):
             started.add((generation.number - iterations // 9, label))  # 9 in a generation
     return [label for _, label in started]

@@ -7,11 +7,15 @@ waits behind all others if an earlier search *covers* it:
 - its error is just above one in the table. It is then most likely that structure with a part that
   does nothing, whose search would end where the other's did.
 
-Nothing covers an individual that is better than all in the table.
+Nothing covers an individual that is better than all in the table. An invalid one waits too, and so
+does one that is no smaller than a solution.
 """
 
 import numpy as np
 
+from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.stages.parsimony import relative_merit
+from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.policy import Array
 
 # The table has a row for each search, the oldest first. Checkpoints hold it.
@@ -19,6 +23,19 @@ SEARCHED = np.dtype([("label", "i8"), ("error", "f8")])
 
 _JUST_ABOVE = 1.05  # times an error in the table
 _AS_GOOD = 0.999  # an error must be below this times another, to be better than it
+
+
+def waiting_order(problem: Problem, cohort: Cohort, table: Array, size_price: float) -> Array:
+    """All slots, in the order in which they deserve a search.
+
+    Among those that are covered, and among the rest, it is that of the error plus a price for size.
+    """
+    errors = cohort.scores.standardized
+    sizes = problem.sizes(cohort.population)
+    must_wait = is_covered(table, cohort.labels, errors)
+    must_wait |= _is_outdone(problem, cohort.scores, sizes)
+    must_wait |= np.isinf(errors)
+    return np.lexsort((relative_merit(errors) + size_price * sizes, must_wait))
 
 
 def is_covered(table: Array, labels: Array, errors: Array) -> Array:
@@ -34,10 +51,15 @@ def is_covered(table: Array, labels: Array, errors: Array) -> Array:
     return np.asarray((np.isin(labels, table["label"]) | is_alike) & ~is_better_than_all)
 
 
-def first_of_each_label(slots: Array, labels: Array) -> Array:
-    """The slots without those whose label, by `labels[slot]`, has come before."""
-    _, first_places = np.unique(labels[slots], return_index=True)
-    return np.asarray(slots[np.sort(first_places)])
+def _is_outdone(problem: Problem, scores: Scores, sizes: Array) -> Array:
+    """Whether a solution among the individuals is no larger than each."""
+    errors = scores.standardized.tolist()
+    hits = scores.hits.tolist()
+    best = int(scores.standardized.argmin())
+    if not problem.solved(errors[best], hits[best]):  # as nearly always, which spares the rest
+        return np.zeros(len(sizes), bool)
+    is_solved = [problem.solved(*pair) for pair in zip(errors, hits, strict=True)]
+    return np.asarray(sizes >= sizes[is_solved].min())
 
 
 def newest(table: Array, most: int) -> Array:

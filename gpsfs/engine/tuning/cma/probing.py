@@ -15,6 +15,7 @@ from gpsfs.gp.language import Language
 from gpsfs.jit.policy import Array
 
 _PROBE = 0.06  # how far a constant is moved, as a share of the range that it is drawn from
+_WIDEST_RANGE = 1e100  # so that the square of a step is still a finite number
 _WANTED_CHANGE = 0.1  # as a share of the error
 # The change of the error grows as the step on a slope, and as its square at a minimum. This power
 # of the wanted ratio lies between what suits the two.
@@ -58,4 +59,5 @@ def _ranges(unknowns: Unknowns, language: Language) -> Array:
     widths[widths == 0] = 1.0
     is_unbounded = np.isinf(unknowns.upper - unknowns.lower)
     sizes = np.abs(unknowns.population.genes.constants)
-    return np.where(is_unbounded, np.maximum(widths, sizes), widths)
+    ranges = np.where(is_unbounded, np.maximum(widths, sizes), widths)
+    return np.asarray(np.minimum(ranges, _WIDEST_RANGE))

@@ -22,6 +22,8 @@ from gpsfs.jit.policy import Array, inlined, kernel
 _SUBJECT = np.dtype([("label", "i8"), ("subpop", "i8"), ("error", "f8")])
 # The bounds of a whole number are widened by this, so that the outermost ones get their share too.
 _ROUNDS_TO_SAME = 0.499
+_LEAST_WHOLE_STEP = 0.3  # with less, rounding would hardly ever give another number
+_PREFIX = "cma."  # of the arrays' names in a checkpoint
 
 
 class Searches(NamedTuple):
@@ -60,17 +62,19 @@ class Searches(NamedTuple):
 
     def as_arrays(self) -> ImproverState:
         """The searches under the names that checkpoints give them."""
-        return {
+        arrays = {
             **self.individuals.genes._asdict(),
             "spans": self.individuals.spans,
             "subjects": self.subjects,
             "races": self.races,
             **self.strategies._asdict(),
         }
+        return {_PREFIX + name: array for name, array in arrays.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: ImproverState) -> "Searches":
+    def from_arrays(cls, state: ImproverState) -> "Searches":
         """The way back from `as_arrays`."""
+        arrays = {name.removeprefix(_PREFIX): array for name, array in state.items()}
         genes = Genes._make(arrays[name] for name in Genes._fields)
         strategies = Strategies._make(arrays[name] for name in Strategies._fields)
         individuals = Population(genes, arrays["spans"])
@@ -94,6 +98,7 @@ def start_searches(
 
     steps = probe_steps(unknowns, subjects["error"], subpops, language, scorer)
     is_whole = declarations_of_constants(language, population)["whole"]
+    steps[is_whole] = np.maximum(steps[is_whole], _LEAST_WHOLE_STEP)
     margins = np.where(is_whole, _ROUNDS_TO_SAME, 0.0)
     lower = unknowns.lower - margins
     upper = unknowns.upper + margins

@@ -263,7 +263,7 @@ def _factorise(covariance: Array, factor: Array, n: int) -> bool:
         for earlier in range(i):
             _add_multiple(row, -factor[earlier, i], factor[earlier, i:n])
 
-        if not row[0] > 0:
+        if not 0 < row[0] < np.inf:
             return False
         scale = 1 / math.sqrt(row[0])
         for j in range(len(row)):

@@ -12,8 +12,10 @@ from gpsfs.jit.policy import Array
 
 def declarations_of_constants(language: Language, population: Population) -> Array:
     """For each constant of a packed population, the `OPCODE` record of its primitive."""
-    nodes = language.grammar.opcodes[population.genes.opcodes]
-    return np.asarray(nodes[nodes["constant"]])
+    table = language.grammar.opcodes
+    opcodes = population.genes.opcodes
+    is_constant = table["constant"][opcodes]
+    return np.asarray(table[opcodes[is_constant]])
 
 
 class Trials:
@@ -45,7 +47,8 @@ class Trials:
         Returns an array by copy, in which those have their errors until the next call.
         """
         constants = self.population.genes.constants
-        constants[self._whole_constants] = np.round(constants[self._whole_constants])
+        rounded = np.round(constants[self._whole_constants])
+        constants[self._whole_constants] = rounded + 0.0  # or -0.0 would get a label of its own
         self._scorer.evaluate(self._cohort, copies, step="try constants")
         self._scorer.count(self._paying_slots[copies])
         return self._cohort.scores.standardized

@@ -7,12 +7,11 @@ import math
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.cohort import Cohort, first_occurrences
 from gpsfs.engine.generation import History, ImproverState
 from gpsfs.engine.settings import SearchSettings
-from gpsfs.engine.stages.parsimony import log_merit
 from gpsfs.engine.stages.scoring import Scorer
-from gpsfs.engine.tuning.cma.effort import SEARCHED, first_of_each_label, is_covered, newest
+from gpsfs.engine.tuning.cma.effort import SEARCHED, newest, waiting_order
 from gpsfs.engine.tuning.cma.searches import Searches, advance, start_searches
 from gpsfs.engine.tuning.settings import MAX_UNKNOWNS
 from gpsfs.gp.problem import Problem
@@ -21,7 +20,7 @@ from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.selection.ranking import Worst
 from gpsfs.jit.policy import Array
 
-_TABLE = "searched"  # its name in the `ImproverState`, and so in checkpoints
+_TABLE = "cma.table"  # its name in the `ImproverState`, and so in checkpoints
 
 
 class CmaTuner:
@@ -64,7 +63,7 @@ class CmaTuner:
 
     def _unpack(self, state: ImproverState) -> tuple[Array, Searches]:
         """The table of the searches that have ended, and those that go on."""
-        if not state:
+        if _TABLE not in state:
             return np.empty(0, SEARCHED), self._no_searches()
         return state[_TABLE], Searches.from_arrays(state)
 
@@ -72,31 +71,30 @@ class CmaTuner:
         return Searches.none(len(self._problem.language.trees), self._tune.samples)
 
     def _choose(self, cohort: Cohort, table: Array, ongoing: Searches) -> Array:
-        """A slot for each search that can start: the fittest that are not covered come first."""
+        """A slot for each search that can start, subpopulation by subpopulation."""
         taken = np.bincount(ongoing.subjects["subpop"], minlength=self._subpops)
         vacancies = self._tune.searches - taken
         if not vacancies.any():
             return np.empty(0, np.int64)
 
-        errors = cohort.scores.standardized
         known = newest(np.concatenate([table, _rows_of(ongoing)]), self._tune.memory)
-        sizes = self._problem.sizes(cohort.population)
-        fitness = log_merit(self._problem, errors) + self._size_price * sizes
-        queue = np.lexsort((fitness, is_covered(known, cohort.labels, errors)))
+        queue = waiting_order(self._problem, cohort, known, self._size_price)
         queue = queue[self._is_searchable(cohort)[queue]]
-
         chosen = []
         for subpop in np.flatnonzero(vacancies):
             own = queue[queue // self._subpop_size == subpop]
-            chosen.append(first_of_each_label(own, cohort.labels)[: vacancies[subpop]])
+            one_of_each_label = own[first_occurrences(cohort.labels[own])]
+            chosen.append(one_of_each_label[: vacancies[subpop]])
         return np.concatenate(chosen)
 
     def _is_searchable(self, cohort: Cohort) -> Array:
-        """Whether each individual's reduced form is within the limits, and has constants."""
-        packed = cohort.population.extract(np.arange(len(cohort.labels)))
-        reduced = self._problem.reduced(packed).population
-        counts = reduced.constant_counts()
-        return np.asarray((counts > 0) & (counts <= MAX_UNKNOWNS) & self._limits.allow(reduced))
+        """Whether each individual's reduced form is within the limits, and has a free constant."""
+        reduced = self._problem.reduced(cohort.population.copy())
+        counts = reduced.population.constant_counts()
+        owners = np.repeat(np.arange(len(counts)), counts)
+        free_counts = np.bincount(owners[reduced.lower < reduced.upper], minlength=len(counts))
+        is_within_limits = self._limits.allow(reduced.population) & (counts <= MAX_UNKNOWNS)
+        return np.asarray(is_within_limits & (free_counts > 0))
 
     def _start(self, cohort: Cohort, slots: Array) -> Searches:
         """A search from the reduced form of the individual in each slot."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.cohort import Cohort, first_occurrences
 from gpsfs.engine.generation import History
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
@@ -103,8 +103,7 @@ class LeastSquaresTuner:
         simplified = self._fittings[0].unknowns(chosen).population
         labels = self._scorer.label(simplified, cohort.labels[candidates.slots])
 
-        _, first_of_each_label = np.unique(labels, return_index=True)
-        distinct = np.sort(first_of_each_label)
+        distinct = first_occurrences(labels)
         most_fits = np.where(candidates.is_refit[distinct], self._tune.fits_per_structure, 1)
         has_fits_left = fits_of(fit_counts, labels[distinct]) < most_fits
         return candidates.take(distinct[has_fits_left])
