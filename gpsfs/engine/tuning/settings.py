@@ -20,6 +20,12 @@ class TuneMethod(StrEnum):
     CMA = "cma"
 
 
+# The keys that only one method reads.
+KEYS_OF_METHOD = {
+    TuneMethod.LEAST_SQUARES: ("structures", "evaluations", "refits", "fits_per_structure"),
+    TuneMethod.CMA: ("searches", "samples", "effort"),
+}
+
 _SPELLINGS = {
     "leastsquares": TuneMethod.LEAST_SQUARES,
     "cma": TuneMethod.CMA,

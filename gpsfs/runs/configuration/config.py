@@ -31,6 +31,7 @@ from gpsfs.runs.configuration.unused_keys import (
     foreign_entries,
     foreign_key_warnings,
     no_effect_warnings,
+    other_method_warnings,
 )
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -124,7 +125,8 @@ def configure(given: Parameters) -> RunConfig:
 
     if problem_data is not None:
         config.inputs[PROBLEM_DATA_KEY] = problem_data
-    return config
+    warnings = (*config.warnings, *other_method_warnings(config.settings.tune, problem))
+    return replace(config, warnings=warnings)
 
 
 def _hash_problem_data(config: RunConfig) -> HashedInput | None:

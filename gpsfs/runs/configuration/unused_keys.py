@@ -6,6 +6,8 @@ from gpsfs.config.entries import KeyEntry, SpecialValue, format_key
 from gpsfs.config.errors import Fault
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.validation import is_foreign
+from gpsfs.engine.tuning.settings import KEYS_OF_METHOD, TuneSettings
+from gpsfs.gp.problem import Problem
 from gpsfs.runs.configuration.settings import RunSettings
 
 
@@ -58,3 +60,15 @@ def no_effect_warnings(parameters: Parameters, settings: RunSettings) -> Iterato
     stops_at_solution = settings.stop_on_solution and not search.shrink_evaluations
     if settings.search.shrink_parsimony and stops_at_solution:
         yield "search.shrink_parsimony has no effect without search.shrink_evaluations"
+
+
+def other_method_warnings(tune: TuneSettings, problem: Problem) -> Iterator[str]:
+    """Yield a warning for each key of the other method of tuning that is not at its default."""
+    in_use = tune.method_for(problem)
+    if in_use is None:
+        return
+    changed = tune.model_dump(exclude_defaults=True)
+    for method, names in KEYS_OF_METHOD.items():
+        for name in names:
+            if method is not in_use and name in changed:
+                yield f"tune.{name} is for {method}, and has no effect with tune.method {in_use}"

@@ -71,8 +71,11 @@ def test_a_fitness_in_python_is_tuned_by_default_and_alike_in_worker_processes()
 def test_a_formulas_constants_may_leave_the_range_that_they_are_drawn_from():
     write("line.csv", "x,y\n" + "".join(f"{x},{271.8 * x + 57.7}\n" for x in range(12)))
     keys = {"problem": "regression", "app.data": "line.csv", "app.target": "y"}
-    result = gpsfs.run(COMMON, keys, {"app.functions": "+ *", "max_evaluations": 100_000})
-    assert result.solved
+    result = gpsfs.run(COMMON, keys, {"app.functions": "+ *", "max_evaluations": 30_000})
+    closest = Path(result.folder, "front.csv").read_text().splitlines()[-1].split(",")
+    words = closest[-1].replace(")", "").split()
+    assert max(abs(float(word)) for word in words if word[-1].isdigit()) > 50
+    assert float(closest[1]) < 0.01
 
 
 @pytest.mark.parametrize("keys", [{}, ISLANDS | {"tune.searches": 3}, {"sfs.labels": "lineage"}])
@@ -115,7 +118,36 @@ def test_the_method_is_chosen_by_name_or_by_the_residuals(text, measure):
         ({"problem": "regression", "tune.method": "newton"}, "'least_squares' or 'cma'"),
         ({"problem": "regression", "tune.searches": 101}, "tune.searches: more than the 100"),
         ({"problem": "regression", "tune.samples": 3}, "tune.samples"),
+        ({"problem": "regression", "tune.samples": 2000, "tune.searches": 51}, "102,000 in all searches"),
     ],
 )  # fmt: skip
 def test_refusals(keys, message):
     assert message in refusal(COMMON, keys)
+
+
+def test_a_key_of_the_other_method_gets_a_warning():
+    assert not gpsfs.load(EIG10, {"tune.samples": 30}).warnings
+    with pytest.warns(UserWarning, match="evaluations is for least_squares"):
+        gpsfs.load(EIG10, {"tune.evaluations": 50})
+    with pytest.warns(UserWarning, match="effort is for cma"):
+        gpsfs.load(EIG10, {"tune.method": None, "tune.effort": 2})
+
+
+def test_an_edit_that_changes_the_method_is_resumed():
+    residuals = "residuals=lambda program: [program(1.0) - 3.295], residual_count=1, compile"
+    keys = {"problem": write("line.py", LINE.replace("compile", residuals)), "pop_size": 20}
+    gpsfs.run(keys, {"tune.enabled": "on", "max_generations": 1, "max_nodes": 20}, out="run")
+    write("line.py", LINE)
+    assert gpsfs.resume("run", {"max_generations": 3}, accept_edits=True).generations == 3
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"problem": "filter", "app.bands": [{"from": 1, "to": 100, "min_db": -1}, {"from": 900, "to": 9000, "max_db": -30}]},
+        {"problem": "eigenvalue", "app.targets": "-1+-2j", "app.series": "E96", "app.tolerance": "5%"},
+        {"problem": "eigenvalue", "app.targets": "0, -1+-2j", "app.tolerance": 1e-6},
+    ],
+)  # fmt: skip
+def test_other_circuit_goals_are_met(keys):
+    assert gpsfs.run(COMMON, keys, {"max_evaluations": 200_000}).solved

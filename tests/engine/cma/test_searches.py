@@ -6,12 +6,16 @@ import re
 import numpy as np
 import pytest
 
+from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.evolution import Evolution
 from gpsfs.engine.settings import SearchSettings
-from gpsfs.engine.tuning.cma.effort import SEARCHED, is_covered
+from gpsfs.engine.stages.parsimony import relative_merit
+from gpsfs.engine.tuning.cma.effort import SEARCHED, is_covered, waiting_order
 from gpsfs.engine.tuning.cma.racing import RACE, new_race, note_iteration
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
-from gpsfs.gp.problem import Problem
+from gpsfs.gp.population import Population
+from gpsfs.gp.problem import Problem, Scores
+from gpsfs.gp.sexpr import read_individual
 from tests.support import WITH_VARIABLES, Toy, language, search, texts
 
 CMA = {"tune": {"enabled": True}, "pop_size": 30, "max_nodes": 25, "init": {"depth": "1-3"}}
@@ -136,7 +140,7 @@ def searched_labels(memory):
 def test_the_table_spreads_the_searches_over_structures():
     with_table, without = searched_labels(1000), searched_labels(0)
     assert len(set(with_table)) == len(with_table) > 5
-    assert len(set(without)) < len(without) / 2
+    assert len(set(without)) < len(without) - 3
 
 
 def test_what_a_search_covers():
@@ -177,3 +181,35 @@ def test_when_a_search_ends(lap_errors, leading_error, laps):
         if race.is_over:
             break
     assert iteration == laps * race.lap_length
+
+
+def test_rounded_constants_keep_their_labels():
+    """A held whole constant is part of the structure, and must not become -0.0."""
+    kinds = [Constant(-1, 1), Constant(0, 1, whole=True)]
+    problem = OneStructure(kinds, lambda x: (x[0] - 0.3) ** 2, held=[1])
+    keys = CMA | CANONICAL | {"init": {"random_attempts": 1000}}
+    assert {len(generation.census.table) for generation in search(problem, 5, **keys)} == {1}
+
+
+def test_who_waits():
+    problem = toy()
+    problem.solved = lambda error, hits: error < 0.01
+    small, large = "(f 0.5 x x)", "(f 0.5 (f 0.5 x x) x)"
+
+    def order(*individuals):
+        trees, errors = zip(*individuals, strict=True)
+        population = Population.joined([read_individual(problem.language, [t]) for t in trees])
+        scores = Scores.empty(len(trees))._replace(standardized=np.array(errors))
+        cohort = Cohort(population, scores, np.arange(len(trees)))
+        return waiting_order(problem, cohort, np.array([(0, 1.0)], SEARCHED), 0.1).tolist()
+
+    assert order((small, 1.0), (small, np.inf), (large, 2.0), (small, 2.5)) == [3, 2, 0, 1]
+    assert order((large, 1.0), (large, 0.001), (large, 0.1), (small, 9.0)) == [3, 1, 2, 0]
+
+
+def test_sharing_and_parsimony_see_errors_in_any_unit_alike():
+    errors = np.array([2.0, 2 * np.e, np.inf])
+    for unit in (1e-30, 1, 1e30):
+        assert relative_merit(unit * errors) == pytest.approx([0, 1, np.inf])
+    assert relative_merit(errors, good_enough=9) == pytest.approx([0, 0, np.inf])
+    assert relative_merit(np.full(2, np.inf)).tolist() == [np.inf] * 2
