@@ -153,8 +153,9 @@ class Problem(ABC):
     # Structure and size
 
     def reduced(self, population: Population) -> Unknowns:
-        """Packed individuals as new trees that do as well but may be simpler, with bounds.
+        """Packed individuals as new, simpler trees, with the bounds that CMA-ES keeps.
 
+        They behave the same, but for what no goal wants, such as a needless eigenvalue at 0.
         `population` is left as it is. By default the trees are copies, a constant is bounded by
         the range that it is drawn from, and one that is no parameter is held at its value.
 

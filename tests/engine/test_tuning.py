@@ -145,7 +145,8 @@ def test_a_formulas_constants_are_fitted():
 
 
 def test_a_problem_without_residuals_is_refused():
-    assert "no residuals" in refusal(ROOT / "params" / "ant.yaml", {"tune.enabled": True})
+    keys = {"tune.enabled": True, "tune.method": "least_squares"}
+    assert "no residuals" in refusal(ROOT / "params" / "ant.yaml", keys)
 
 
 def test_a_tuned_run_repeats_with_any_workers_and_across_a_resume():

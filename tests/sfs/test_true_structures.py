@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gpsfs
+from gpsfs.circuits.analysis.eigenvalues import eigenvalues
 from gpsfs.engine.evolution import Evolution
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
@@ -18,10 +19,11 @@ from tests.circuits.helpers import ALL_KINDS, GEARED, LOWPASS, adding, random_ci
 from tests.support import EIG10, ISLANDS, ROOT, SMALL, cli
 
 QUARTIC = {"problem": "regression", "app.use_ercs": True, "pop_size": 300, "max_generations": 1}
+WITH_ZERO = {"app.targets": "0, -0.1+-5j, -1+-2j, -2+-1j"}  # so that every eigenvalue is kept
 CIRCUITS = [
-    (EIG10, ALL_KINDS),
-    (EIG10, {"app.value_range": "0.3, 3"}),
-    (EIG10, {"app.embryo": GEARED, "app.series.C": "E6"}),
+    (EIG10, WITH_ZERO, ALL_KINDS),
+    (EIG10, WITH_ZERO, {"app.value_range": "0.3, 3"}),
+    (EIG10, WITH_ZERO, {"app.embryo": GEARED, "app.series.C": "E6"}),
     (LOWPASS,),
 ]
 
@@ -74,6 +76,18 @@ def test_the_reduced_form_is_smaller_with_the_same_error_and_structure(sample):
     assert (reduced.genes.constants <= upper).all()
 
 
+def test_without_a_target_of_zero_a_reduced_circuit_loses_only_eigenvalues_at_zero():
+    problem, population = random_circuits(EIG10)
+    reduced = problem.reduced(population.copy()).population
+    lost = 0
+    for slot in range(len(population.spans)):
+        designs = [problem.design(each.extract(np.array([slot]))) for each in (population, reduced)]
+        before, after = (np.sort(np.abs(eigenvalues(each.network())[1])) for each in designs)
+        assert after[after > 0] == pytest.approx(before[before > 0], rel=1e-6)
+        lost += len(before) - len(after)
+    assert lost > 0
+
+
 def test_reducing_twice_changes_at_most_the_order_of_branches(sample):
     problem, population = sample
     once = problem.reduced(population).population
@@ -105,7 +119,8 @@ def test_one_structure_has_one_size_and_with_equal_constants_one_error(sample):
     [
         ((EIG10,), "R", True),
         ((EIG10,), "I", True),
-        ((EIG10,), "C", False),  # two in series have an eigenvalue at 0
+        ((EIG10,), "C", True),
+        ((EIG10, WITH_ZERO), "C", False),  # two in series have an eigenvalue at 0
         ((LOWPASS, {"app.series": "E12"}), "C", False),
         ((EIG10, {"app.value_range": "0.9, 1.1"}), "R", False),
     ],

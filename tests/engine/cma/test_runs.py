@@ -114,7 +114,6 @@ def test_the_method_is_chosen_by_name_or_by_the_residuals(text, measure):
     ("keys", "message"),
     [
         ({"problem": "ant"}, "tune.enabled: this problem has no constants to tune"),
-        ({"problem": "ant", "tune.method": "least_squares"}, "tune.method: this problem offers no residuals"),
         ({"problem": "regression", "tune.method": "newton"}, "'least_squares' or 'cma'"),
         ({"problem": "regression", "tune.searches": 101}, "tune.searches: more than the 100"),
         ({"problem": "regression", "tune.samples": 3}, "tune.samples"),
