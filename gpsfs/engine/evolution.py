@@ -1,5 +1,6 @@
 """The loop, set up for one problem and its settings."""
 
+from collections.abc import Callable
 from typing import Self
 
 from gpsfs.engine.generation import Generation
@@ -9,7 +10,7 @@ from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.choice import choose_stages
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import ThreadTeam
-from gpsfs.gp.problem import Problem
+from gpsfs.gp.problem import Evaluator, Problem
 
 
 class Evolution:
@@ -21,16 +22,22 @@ class Evolution:
                 generation = evolution.after(generation)
 
     It uses `workers` threads, which changes no result, and keeps the run's `champions` best
-    individuals. Leaving the `with` block ends the threads and closes the problem.
+    individuals. Each thread gets an evaluator from `make_evaluator`, or else from the problem.
+    Leaving the `with` block ends the threads and closes the problem.
     """
 
     def __init__(
-        self, settings: SearchSettings, problem: Problem, workers: int = 1, champions: int = 1
+        self,
+        settings: SearchSettings,
+        problem: Problem,
+        workers: int = 1,
+        champions: int = 1,
+        make_evaluator: Callable[[], Evaluator] | None = None,
     ) -> None:
         self._subpops = settings.multiple.subpops
         self._problem = problem
         self._team = ThreadTeam(workers)
-        self._scorer = Scorer(settings, problem, self._team)
+        self._scorer = Scorer(settings, problem, self._team, make_evaluator)
         self._stages = choose_stages(settings, problem, self._team, self._scorer, champions)
 
     def first(self) -> Generation:

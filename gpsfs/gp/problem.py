@@ -18,6 +18,7 @@ from gpsfs.gp.constant_bounds import with_declared_bounds
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.language import Language
 from gpsfs.gp.model import Model, SavedModels
+from gpsfs.gp.objectives import ERROR, Objective
 from gpsfs.gp.population import Population
 from gpsfs.gp.structure_hashes import structure_hashes
 from gpsfs.jit.policy import Array, inlined
@@ -29,17 +30,19 @@ _SHOWN_FRONT_ENTRIES = 6
 class Scores(NamedTuple):
     """What evaluation finds out, with a row for each individual."""
 
-    standardized: Array  # the fitness, or error: 0 at best; NaN or infinity marks it as invalid
+    standardized: Array  # the fitness, or error: lower is better; NaN or infinity is invalid
     hits: Array  # how many fitness cases, or targets, the individual meets
     errors: Array  # [individual, fitness case]; it has columns only if selection needs them
+    other_objectives: Array  # [individual, objective]: those after the first, standardized too
 
     @classmethod
-    def empty(cls, individuals: int, cases: int = 0) -> "Scores":
+    def empty(cls, individuals: int, cases: int = 0, other_objectives: int = 0) -> "Scores":
         """Zeros for so many individuals, with room for their errors on so many fitness cases."""
         return cls(
             standardized=np.zeros(individuals),
             hits=np.zeros(individuals, np.int64),
             errors=np.zeros((individuals, cases)),
+            other_objectives=np.zeros((individuals, other_objectives)),
         )
 
     def take(self, individuals: Array) -> "Scores":
@@ -108,6 +111,9 @@ class Problem(ABC):
 
     language: Language  # the primitives, and the trees that an individual has
     settings_model: ClassVar[type[Settings]] = Settings  # declares the keys under `app`
+    # The first is `Scores.standardized`, and the rest are `Scores.other_objectives`.
+    objectives: Sequence[Objective] = (ERROR,)
+    score_names: Sequence[str] = ()  # of its `further_scores`
     fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when there is room for them
     needs_front = False  # whether every run keeps a front, because `choose_answer` needs one
     size_name: ClassVar[str] = "nodes"  # the unit of `sizes`
@@ -131,6 +137,17 @@ class Problem(ABC):
         This is called once for each thread, so an evaluator may keep working memory.
         """
 
+    def empty_scores(self, individuals: int, cases: int = 0) -> Scores:
+        """Room for what an evaluator finds out, with the errors on so many fitness `cases`."""
+        return Scores.empty(individuals, cases, other_objectives=len(self.objectives) - 1)
+
+    def further_scores(self, individual: Population) -> Sequence[float]:
+        """A value for each of `score_names`, such as an error on test data.
+
+        These are only recorded, and never steer the search.
+        """
+        return ()
+
     def solved(self, standardized: float, hits: int) -> bool:
         """Whether an individual with these scores is a solution."""
         return standardized <= self.tolerance()
@@ -141,7 +158,7 @@ class Problem(ABC):
 
     def raw(self, standardized: float, hits: int) -> float:
         """The fitness in the problem's own terms, such as the food that an ant has eaten."""
-        return standardized
+        return self.objectives[0].in_own_terms(standardized)
 
     def notices(self) -> list[str]:
         """What the user should be told, when a run starts, of how individuals are evaluated."""
@@ -256,10 +273,27 @@ class ProblemKind(Protocol):
 
 def score_one(problem: Problem, individual: Population) -> tuple[float, int]:
     """The standardized fitness and the hits of a single individual, outside any search."""
-    scores = Scores.empty(1)
+    scores = _scores_of_one(problem, individual)
+    return float(scores.standardized[0]), int(scores.hits[0])
+
+
+def named_scores(problem: Problem, individual: Population) -> dict[str, float]:
+    """An individual's objectives after the first, in their own terms, and its further scores."""
+    named = {}
+    others = problem.objectives[1:]
+    if others:
+        values = _scores_of_one(problem, individual).other_objectives[0].tolist()
+        for objective, value in zip(others, values, strict=True):
+            named[objective.name] = objective.in_own_terms(value)
+    further = zip(problem.score_names, problem.further_scores(individual), strict=True)
+    return named | dict(further)
+
+
+def _scores_of_one(problem: Problem, individual: Population) -> Scores:
+    scores = problem.empty_scores(1)
     evaluate = problem.evaluator()
     evaluate(individual, np.arange(1), scores)
-    return float(scores.standardized[0]), int(scores.hits[0])
+    return scores
 
 
 def log_above(standardized: Array, floor: float) -> Array:
@@ -269,8 +303,13 @@ def log_above(standardized: Array, floor: float) -> Array:
 
 @inlined
 def adjusted(standardized: Any) -> Any:
-    """Koza's adjusted fitness, which is 1 at best and 0 at worst, of a number or an array."""
-    return 1 / (1 + standardized)
+    """Koza's adjusted fitness, 1 / (1 + f), of a number or an array. It is 0 at worst.
+
+    Below f = 0, where it is 1, it goes on rising as 1 + |f|.
+    """
+    above_zero = np.maximum(standardized, 0.0)
+    below_zero = np.minimum(standardized, 0.0)
+    return 1 / (1 + above_zero) - below_zero
 
 
 def with_workspace(

@@ -23,7 +23,7 @@ def after_exchange(keys):
     toy = language("c: -> a", trees=2)
     population = Population.joined([read_individual(toy, [str(i)] * 2) for i in range(9)])
     cohort = Cohort(
-        population, Scores(np.arange(9.0), np.arange(9), np.zeros((9, 0))), np.arange(9)
+        population, Scores(np.arange(9.0), np.arange(9), *np.zeros((2, 9, 0))), np.arange(9)
     )
 
     settings = gpsfs.load(BASE, keys).settings

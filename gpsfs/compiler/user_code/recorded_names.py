@@ -22,6 +22,7 @@ _PUBLIC_NAMES = {
         "report",
         "resume",
         "run",
+        "run_in_memory",
         "run_seeds",
         "run_study",
     ],

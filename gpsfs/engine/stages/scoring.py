@@ -11,7 +11,7 @@ from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.threads import Portion, ThreadTeam
 from gpsfs.gp.operators.lineage import Change, Lineage
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Problem, Scores
+from gpsfs.gp.problem import Evaluator, Problem, Scores
 from gpsfs.jit.policy import Array
 from gpsfs.sfs.labels import canonical_labels, inherit_labels, lineage_labels
 
@@ -36,7 +36,14 @@ class Scorer:
     An invalid individual gets the fitness infinity, and so ranks last.
     """
 
-    def __init__(self, settings: SearchSettings, problem: Problem, team: ThreadTeam) -> None:
+    def __init__(
+        self,
+        settings: SearchSettings,
+        problem: Problem,
+        team: ThreadTeam,
+        make_evaluator: Callable[[], Evaluator] | None = None,
+    ) -> None:
+        """`make_evaluator` takes the place of the problem's own `evaluator`."""
         self.subpop_size = settings.pop_size
         # How many errors by fitness case are kept for each individual.
         self.cases = problem.fitness_cases if settings.selects_on_cases() else 0
@@ -44,7 +51,9 @@ class Scorer:
         if settings.sfs.labels == "canonical":
             self.label = partial(canonical_labels, problem)
         self._team = team
-        self._evaluators = [problem.evaluator() for _ in range(team.size)]
+        make_evaluator = make_evaluator or problem.evaluator
+        self._evaluators = [make_evaluator() for _ in range(team.size)]
+        self.empty_scores = partial(problem.empty_scores, cases=self.cases)
         self._count = np.zeros(settings.multiple.subpops, np.int64)
 
     def score(self, population: Population, labels: Array, slots: Array) -> Cohort:
@@ -52,7 +61,7 @@ class Scorer:
 
         They are meant for `slots` of the generation, whose subpopulations pay for them.
         """
-        scores = Scores.empty(len(slots), self.cases)
+        scores = self.empty_scores(len(slots))
         cohort = Cohort(population, scores, self.label(population, labels))
         self.evaluate(cohort, np.arange(len(slots)))
         self.count(slots)
@@ -73,7 +82,7 @@ class Scorer:
         """The scores of individuals that the run has paid for before."""
         size = len(population.spans)
         labels = np.zeros(size, np.int64)  # any will do, since they only order the work
-        cohort = Cohort(population, Scores.empty(size, self.cases), labels)
+        cohort = Cohort(population, self.empty_scores(size), labels)
         self.evaluate(cohort, np.arange(size))
         return cohort.scores
 

@@ -12,6 +12,7 @@ from gpsfs.config.values import (
     Flag,
     OrNone,
     Positive,
+    Real,
     Text,
     TypeName,
     Weight,
@@ -127,5 +128,8 @@ class _ProblemAndBudgets(Settings):
 class RunSettings(SearchSettings, _ProblemAndBudgets):
     """All the keys of a run but the problem's own, which are under `app`."""
 
+    time_limit: OrNone[Real] = key(
+        None, "The seconds that one evaluation may take; a slower individual is invalid.", gt=0
+    )
     checkpoint: CheckpointSettings = group(CheckpointSettings)
     output: OutputSettings = group(OutputSettings)

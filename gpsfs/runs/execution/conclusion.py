@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Champion
-from gpsfs.gp.problem import FRONT_FILE, Problem, Table, adjusted
+from gpsfs.gp.problem import FRONT_FILE, Problem, Table, adjusted, named_scores
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.execution.session import Ending, Session
 from gpsfs.runs.storage.front_csv import front_csv
@@ -57,6 +57,8 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
         advice=list(of_answer.advice) if needs_advice else [],
         tables_show_answer=of_answer.shows_answer,
         measure=problem.measure,
+        objectives=list(problem.objectives),
+        scores=named_scores(problem, answer.individual),
     )
     files = {**of_answer.files, **of_front.files}
     if generation.archive.front:
@@ -67,7 +69,7 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
 def _scores_and_trees(answer: Champion, problem: Problem) -> BestIndividual:
     return BestIndividual(
         standardized=answer.standardized,
-        adjusted=adjusted(answer.standardized),
+        adjusted=float(adjusted(answer.standardized)),
         raw=problem.raw(answer.standardized, answer.hits),
         hits=answer.hits,
         generation=answer.generation,

@@ -15,6 +15,7 @@ from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import CompileTimer, cache_root
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.control import RunContext
+from gpsfs.runs.execution.evaluators import open_evaluators
 from gpsfs.runs.execution.observers import GenerationObserver
 from gpsfs.runs.execution.stopping import stop_reason
 from gpsfs.runs.storage.result import StopReason
@@ -101,8 +102,13 @@ def open_session(config: RunConfig, context: RunContext) -> Iterator[Session]:
     try:
         with CompileTimer(announce_compile) as compiling:
             problem = config.make_problem()
-            with Evolution(settings, problem, context.workers, settings.output.bestn) as evolution:
-                for notice in problem.notices():
+            with (
+                open_evaluators(config, problem, context) as evaluators,
+                Evolution(
+                    settings, problem, evaluators.threads, settings.output.bestn, evaluators.make
+                ) as evolution,
+            ):
+                for notice in evaluators.notices():
                     context.listener.notice(notice)
                 yield Session(config, problem, evolution, context, clock)
     except InputError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gpsfs.config.errors import InputError
-from gpsfs.gp.problem import Assessment, Problem, adjusted, score_one
+from gpsfs.gp.problem import Assessment, Problem, adjusted, named_scores, score_one
 from gpsfs.gp.sexpr import read_individual
 from gpsfs.runs.configuration.config import RunConfig
 
@@ -19,7 +19,7 @@ def score_trees(config: RunConfig, trees: Sequence[str]) -> dict[str, Any]:
     problem = config.make_problem()
     individual = read_individual(problem.language, trees)
     standardized, hits = score_one(problem, individual)
-    details = problem.describe(individual).details
+    details = {**named_scores(problem, individual), **problem.describe(individual).details}
     return _report(problem, Assessment(standardized, hits, details))
 
 
@@ -44,7 +44,7 @@ def _report(problem: Problem, assessment: Assessment) -> dict[str, Any]:
         **assessment.leading_details,
         "raw": problem.raw(standardized, hits),
         "standardized": standardized,
-        "adjusted": adjusted(standardized),
+        "adjusted": float(adjusted(standardized)),
         "hits": hits,
         "solved": bool(problem.solved(standardized, hits)),
         **assessment.details,

@@ -235,7 +235,7 @@ def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Gene
     """Each part takes its own arrays out of `arrays`. The rest are the `improve` stage's."""
     population = _decode_population("population", arrays)
     no_case_errors = np.zeros((len(population.spans), 0))  # they are not saved
-    scores = Scores(arrays.pop("standardized"), arrays.pop("hits"), no_case_errors)
+    scores = Scores(arrays.pop("standardized"), arrays.pop("hits"), no_case_errors, no_case_errors)
     cohort = Cohort(population, scores, arrays.pop("labels"))
     census = Census._make(arrays.pop(name) for name in Census._fields)
     statistics = Statistics._make(arrays.pop(name) for name in Statistics._fields)

@@ -1,6 +1,7 @@
 """`front.csv`: the best individual of each size that is better than all smaller ones."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from gpsfs.config.errors import InputError
 from gpsfs.engine.archive import Front
@@ -9,7 +10,14 @@ from gpsfs.gp.sexpr import show_individual, split_trees
 from gpsfs.presentation.csv_text import from_cell, to_csv
 
 _COLUMNS = ["size", "standardized", "hits", "solved", "generation", "trees"]
-_TREES_COLUMN = _COLUMNS.index("trees")
+
+
+class FrontRow(NamedTuple):
+    """One entry of the file."""
+
+    size: int
+    numbers: dict[str, float]  # every column but `solved` and `trees`, by name
+    trees: list[str]  # an s-expression for each
 
 
 def front_csv(problem: Problem, front: Front) -> str:
@@ -22,18 +30,27 @@ def front_csv(problem: Problem, front: Front) -> str:
     return to_csv(rows)
 
 
+def read_front_rows(path: Path) -> list[FrontRow]:
+    """Return the entries in the file's order; none if there is no file."""
+    if not path.exists():
+        return []
+    try:
+        header, *lines = path.read_text("utf-8").splitlines()
+        return [_parse_row(header.split(","), line) for line in lines]
+    except (ValueError, KeyError):
+        raise InputError(f"{path} is damaged; `gpsfs resume --overwrite` writes it anew") from None
+
+
+def _parse_row(names: list[str], line: str) -> FrontRow:
+    # Python's CSV reader would refuse a long tree. A plain split will do, since only the last cell
+    # can hold commas.
+    cells = dict(zip(names, line.split(",", maxsplit=len(names) - 1), strict=True))
+    trees = split_trees(from_cell(cells.pop("trees")))
+    del cells["solved"]
+    numbers = {name: float(cell) for name, cell in cells.items()}
+    return FrontRow(int(cells["size"]), numbers, trees)
+
+
 def read_front(path: Path) -> dict[int, list[str]]:
     """Return the s-expressions of each entry's trees by its size; none if there is no file."""
-    if not path.exists():
-        return {}
-    trees_by_size = {}
-    try:
-        for line in path.read_text("utf-8").splitlines()[1:]:
-            # Python's CSV reader would refuse a long tree. A plain split will do, since only the
-            # last cell can hold commas.
-            cells = line.split(",", maxsplit=_TREES_COLUMN)
-            size = int(cells[0])
-            trees_by_size[size] = split_trees(from_cell(cells[_TREES_COLUMN]))
-    except (ValueError, IndexError):
-        raise InputError(f"{path} is damaged; `gpsfs resume --overwrite` writes it anew") from None
-    return trees_by_size
+    return {row.size: row.trees for row in read_front_rows(path)}

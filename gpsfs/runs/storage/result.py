@@ -12,6 +12,7 @@ import numba
 import numpy as np
 
 from gpsfs.config.errors import InputError
+from gpsfs.gp.objectives import ERROR, Objective
 from gpsfs.gp.problem import Problem, Table
 from gpsfs.jit.policy import Array, processor_model
 from gpsfs.presentation.json_text import to_json
@@ -39,8 +40,8 @@ class StopReason(StrEnum):
 class BestIndividual:
     """The scores and trees of a run's answer."""
 
-    standardized: float  # 0 is perfect, and infinity is invalid
-    adjusted: float  # 1 / (1 + standardized)
+    standardized: float  # lower is better, and infinity is invalid
+    adjusted: float  # higher is better, and 0 is invalid
     raw: float  # in the problem's own terms
     hits: int
     generation: int  # in which it was found
@@ -84,8 +85,19 @@ class Outcome:
     advice: list[str] = field(default_factory=list, repr=False)  # what to try, if it is unsolved
     tables_show_answer: bool = field(default=False, repr=False)  # so the trees need no printing
     measure: str = field(default=Problem.measure, repr=False)  # how the answer was judged
+    # The fitness and, if there are several, the other objectives of the front.
+    objectives: list[Objective] = field(default_factory=lambda: [ERROR], repr=False)
+    # The answer's further scores, and those objectives of its problem that follow the first.
+    scores: dict[str, float] = field(default_factory=dict)
+    hypervolume: float | None = None  # of the front, if there are several objectives
+    reference_point: list[float] | None = None  # of that, if one was given
     versions: dict[str, str] = field(default_factory=_versions)
     processor: str = field(default_factory=_processor_name)
+
+    @property
+    def fitness(self) -> float:
+        """The answer's first objective: its standardized fitness, or the value that was raised."""
+        return self.objectives[0].in_own_terms(self.best.standardized)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,11 +141,19 @@ def _from_document(document: dict[str, Any], folder: Path) -> Result:
         "advice": [],
         "tables_show_answer": False,
         "measure": Problem.measure,
+        "objectives": [ERROR],
+        "scores": {},
+        "hypervolume": None,
+        "reference_point": None,
         "tree_names": [f"tree {number}" for number in range(len(best["trees"]))],
     }
     values: dict[str, Any] = older_files_lack | document
     values["best"] = BestIndividual(**best)
     values["tables"] = [Table(*table) for table in document["tables"]]
+    values["objectives"] = [Objective(*objective) for objective in values["objectives"]]
+    values["scores"] = {
+        name: math.nan if value is None else value for name, value in values["scores"].items()
+    }
     values["folder"] = folder
     return Result(**{each.name: values[each.name] for each in fields(Result)})
 

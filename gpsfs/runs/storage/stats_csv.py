@@ -14,6 +14,7 @@ import numpy as np
 
 from gpsfs.engine.generation import Generation
 from gpsfs.engine.statistics import SUMMARY
+from gpsfs.gp.objectives import Objective
 from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.settings import RunSettings
@@ -63,7 +64,7 @@ class StatsText:
     def lines(self, generation: Generation) -> str:
         """Return the lines that a generation adds to the file."""
         rows = summary_rows(generation)
-        table = [_summary_cells(generation, row) for row in rows]
+        table = [_summary_cells(generation, row, self._problem.objectives[0]) for row in rows]
         if self._has_true_structures:
             counts = self._true_structure_cells(generation, rows)
             for row, cells in zip(rows, table, strict=True):
@@ -87,15 +88,15 @@ class StatsText:
         )
 
 
-def _summary_cells(generation: Generation, row: SummaryRow) -> list[object]:
+def _summary_cells(generation: Generation, row: SummaryRow, objective: Objective) -> list[object]:
     """The cells of the columns that every version has."""
     subpop, now, run = row
     return [
         generation.number,
         subpop,
         int(generation.statistics.evaluations[subpop]),
-        now.best,
-        run.best,
+        objective.in_own_terms(now.best),
+        objective.in_own_terms(run.best),
         now.total_adjusted / now.count,
         now.best_hits,
         now.total_nodes / now.count,
