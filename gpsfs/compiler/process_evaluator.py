@@ -55,11 +55,12 @@ def _serve(parent: ParentProcess, pickled_make_problem: bytes) -> None:
     # The parent acts on these signals only after the generation, and needs this process until then.
     ignore_signals("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1")
     make_problem = cloudpickle.loads(pickled_make_problem)
-    evaluate = make_problem().evaluator()
+    problem = make_problem()
+    evaluate = problem.evaluator()
 
     def score(request: _ScoringRequest) -> Scores | UserCodeError:
         count = len(request.population.spans)
-        scores = Scores.empty(count, request.fitness_cases)
+        scores = problem.empty_scores(count, request.fitness_cases)
         try:
             evaluate(request.population, np.arange(count), scores)
         except UserCodeError as error:
