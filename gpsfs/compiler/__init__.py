@@ -18,5 +18,6 @@ The way from a user's function to a running kernel, and the order in which to re
    the programs if they have to. `process_evaluator.py` then spreads the work over processes.
 
 Beside that way, `seeding.py` seeds the random numbers that the user's code draws, `fitting.py`
-offers a task's residuals for tuning, and `diagnosis.py` words errors in terms of the user's files.
+offers a task's residuals for tuning, `objectives.py` and `further_scores.py` check its objectives
+and its scores, and `diagnosis.py` words errors in terms of the user's files.
 """

@@ -1,12 +1,14 @@
 """A user's `Task` as a `Problem`, which is what the engine runs."""
 
 import inspect
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 from gpsfs.compiler.diagnosis import location_prefix, users_traceback
 from gpsfs.compiler.fitting import TaskFitting
+from gpsfs.compiler.further_scores import further_scores_of
 from gpsfs.compiler.interpreter.building import ModuleBuilder
 from gpsfs.compiler.interpreter.evaluation import FitnessRunner
 from gpsfs.compiler.interpreter.layout import TaskLayout
@@ -43,6 +45,9 @@ class TaskProblem(Problem):
         self._builder = ModuleBuilder(TaskLayout(task), takes_data=takes_data)
         self._runner = FitnessRunner(self._builder, seed)
         self.language = self._builder.layout.language
+        self.objectives = self._builder.layout.objectives
+        self.score_names = tuple(task.scores)
+        self._further_scores = further_scores_of(task)
         _check_solved_and_raw(task)
 
         self._has_local_evaluator = False
@@ -67,7 +72,8 @@ class TaskProblem(Problem):
         mode = self._mode_choice.mode
         make_workspace = partial(self._builder.workspace, is_compiled=True)
         if mode is Mode.COMPILED:
-            return with_score_cache(with_workspace(self._runner.score_compiled, make_workspace))
+            evaluate = with_workspace(self._runner.score_compiled, make_workspace)
+            return with_score_cache(evaluate, other_objectives=len(self.objectives) - 1)
 
         if self._has_local_evaluator:
             evaluator = ProcessEvaluator(self.make_again)
@@ -85,13 +91,30 @@ class TaskProblem(Problem):
         self._process_evaluators = []
         self._has_local_evaluator = False
 
+    def further_scores(self, individual: Population) -> Sequence[float]:
+        values = []
+        for score in self._further_scores:
+            is_compiled = self._python_can_call_compiled_programs and not score.has_writes
+            values.append(self._runner.further_score(score, is_compiled, individual))
+        return values
+
     def solved(self, standardized: float, hits: int) -> bool:
-        function = self.task.solved or super().solved
-        return bool(_call_users_function(function, standardized, hits))
+        """Unless the task says what a solution is, only a plain error of 0 is known to be one."""
+        if self.task.solved:
+            fitness = self.objectives[0].in_own_terms(standardized)
+            return bool(_call_users_function(self.task.solved, fitness, hits))
+        is_plain_error = not self.task.maximize and not self.task.objectives
+        return is_plain_error and bool(standardized == 0)
+
+    def tolerance(self) -> float:
+        """A task's fitness may be negative, so there is always more to gain."""
+        return -math.inf
 
     def raw(self, standardized: float, hits: int) -> float:
-        function = self.task.raw or super().raw
-        return float(_call_users_function(function, standardized, hits))
+        fitness = self.objectives[0].in_own_terms(standardized)
+        if self.task.raw:
+            return float(_call_users_function(self.task.raw, fitness, hits))
+        return float(fitness)
 
     def fitting(self) -> Fitting | None:
         function = self.task.residuals
@@ -125,7 +148,7 @@ def _check_fitness(task: Task) -> None:
 def _check_solved_and_raw(task: Task) -> None:
     for function in (task.solved, task.raw):
         if function and _parameter_count(function) != 2:
-            cause = "solved and raw take the standardized fitness and the hits"
+            cause = "solved and raw take the fitness and the hits"
             raise InputError(location_prefix(function) + cause)
 
 
@@ -133,10 +156,8 @@ def _parameter_count(function: Callable[..., Any]) -> int:
     return len(inspect.signature(function).parameters)
 
 
-def _call_users_function(
-    function: Callable[[float, int], Any], standardized: float, hits: int
-) -> Any:
+def _call_users_function(function: Callable[[float, int], Any], fitness: float, hits: int) -> Any:
     try:
-        return function(standardized, hits)
+        return function(fitness, hits)
     except Exception as error:
         raise UserCodeError(f"the problem failed:\n{users_traceback(error)}") from None

@@ -89,10 +89,11 @@ PrimitiveLike: TypeAlias = Callable[..., Any] | Uniform | Choice | Adf
 class Task:
     """What programs may be made of, and how one is scored.
 
-    The fitness is called as `fitness(program)` or `fitness(program, data)`. It returns the
-    standardized fitness, which is 0 at best, or that and the hits. It runs the individual with
-    `program(*inputs)`, or `program(state, *inputs)` if the task has a state. `program.map(table)`
-    runs it on each row of a table of inputs.
+    The fitness is called as `fitness(program)` or `fitness(program, data)`. It returns a number, of
+    which lower is better unless the task says `maximize`, or that and the hits. It runs the
+    individual with `program(*inputs)`, or `program(state, *inputs)` if the task has a state.
+    `program.map(table)` runs it on each row of a table of inputs. `len(program)`, `program.depth`
+    and `str(program)` are its size, its depth and its text.
     """
 
     # The functions, constants and ADFs that the main tree may use.
@@ -100,6 +101,13 @@ class Task:
     # The type of the program's result.
     returns: Any
     fitness: Callable[..., Any]
+    # Whether a higher fitness is better.
+    maximize: bool = False
+    # For a fitness that returns several numbers: the name of each, with "min" or "max".
+    objectives: Mapping[str, str] = field(default_factory=dict)
+    # Further scores by name, such as an error on test data, which never steer the search. Each is a
+    # function of `(program)` or of `(program, data)` that returns a number.
+    scores: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     # The names and types of the program's inputs, which become terminals.
     inputs: Mapping[str, Any] = field(default_factory=dict)
     # A dataclass. A primitive gets the state in the argument that is annotated with this class. If
@@ -107,8 +115,8 @@ class Task:
     state: type | None = None
     # The fitness's second argument: arrays, numbers, and tuples or named tuples of them.
     data: Any = None
-    # From the standardized fitness and the hits: whether the problem is solved, and the fitness in
-    # the problem's own terms.
+    # From the fitness, or the first objective, and the hits: whether the problem is solved, and
+    # another number to show for the fitness.
     solved: Callable[[float, int], bool] | None = None
     raw: Callable[[float, int], float] | None = None
     # For lexicase selection. If it is not 0, the fitness is `fitness(program, data, errors)`, and

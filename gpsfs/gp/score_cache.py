@@ -33,6 +33,13 @@ _BLOCK = 512  # so many opcodes are hashed in one step
 _RANDOM_FACTORS = np.random.PCG64(0).random_raw(_BLOCK).view(np.int64)
 
 
+class _Cache(NamedTuple):
+    """The scores that are kept, in a row for each place."""
+
+    entries: Array  # _ENTRY records
+    other_objectives: Array  # [place, objective]
+
+
 class _Batch(NamedTuple):
     """Individuals that are scored in one call, and what the look-up finds out about them."""
 
@@ -42,16 +49,20 @@ class _Batch(NamedTuple):
     missing: Array  # starts with the individuals that have to be evaluated
 
 
-def with_score_cache(evaluate: Evaluator) -> Evaluator:
-    """An evaluator that calls `evaluate` only for individuals that it has not seen lately."""
-    cache = np.zeros(_PLACES, _ENTRY)
-    cache["claimed_by"] = _NOBODY
+def with_score_cache(evaluate: Evaluator, other_objectives: int = 0) -> Evaluator:
+    """An evaluator that calls `evaluate` only for individuals that it has not seen lately.
+
+    `other_objectives` is the number of the problem's objectives after the first.
+    """
+    cache = _Cache(np.zeros(_PLACES, _ENTRY), np.zeros((_PLACES, other_objectives)))
+    cache.entries["claimed_by"] = _NOBODY
 
     def evaluator(population: Population, individuals: Array, scores: Scores) -> None:
         if scores.errors.size:  # the errors of all fitness cases are too many to store
             evaluate(population, individuals, scores)
             return
 
+        assert scores.other_objectives.shape[1] == other_objectives, "use `Problem.empty_scores`"
         digests, sources, missing = np.empty((3, len(individuals)), np.int64)
         batch = _Batch(individuals, digests, sources, missing)
         missing_count = _look_up(cache, population, batch, scores)
@@ -59,7 +70,7 @@ def with_score_cache(evaluate: Evaluator) -> Evaluator:
             if missing_count:
                 evaluate(population, missing[:missing_count], scores)
         except BaseException:
-            cache["digest"] = 0  # or a later batch would wait for scores that never come
+            cache.entries["digest"] = 0  # or a later batch would wait for scores that never come
             raise
         _store(cache, batch, scores)
 
@@ -89,7 +100,7 @@ def _hash_block(opcodes: Array) -> int:
 
 
 @kernel
-def _look_up(cache: Array, population: Population, batch: _Batch, scores: Scores) -> int:
+def _look_up(cache: _Cache, population: Population, batch: _Batch, scores: Scores) -> int:
     """Fill the batch's arrays, and the scores that are cached. Returns how many are missing."""
     # Hashing comes first, so that the processor can overlap the slow reads of the table below.
     for position, individual in enumerate(batch.individuals):
@@ -100,7 +111,8 @@ def _look_up(cache: Array, population: Population, batch: _Batch, scores: Scores
         digest = batch.digests[position]
         batch.sources[position] = individual
 
-        entry = cache[digest % _PLACES]
+        place = digest % _PLACES
+        entry = cache.entries[place]
         if entry.digest != digest:
             entry.digest = digest
             entry.claimed_by = individual
@@ -111,19 +123,29 @@ def _look_up(cache: Array, population: Population, batch: _Batch, scores: Scores
         else:
             scores.standardized[individual] = entry.standardized
             scores.hits[individual] = entry.hits
+            _copy_row(scores.other_objectives, individual, cache.other_objectives, place)
     return missing_count
 
 
 @kernel
-def _store(cache: Array, batch: _Batch, scores: Scores) -> None:
+def _store(cache: _Cache, batch: _Batch, scores: Scores) -> None:
     """Fill the scores of the batch's duplicates, and put every score of the batch in the cache."""
     for position, individual in enumerate(batch.individuals):
         source = batch.sources[position]
         scores.standardized[individual] = scores.standardized[source]
         scores.hits[individual] = scores.hits[source]
+        _copy_row(scores.other_objectives, individual, scores.other_objectives, source)
 
-        entry = cache[batch.digests[position] % _PLACES]
+        place = batch.digests[position] % _PLACES
+        entry = cache.entries[place]
         entry.digest = batch.digests[position]
         entry.standardized = scores.standardized[source]
         entry.hits = scores.hits[source]
         entry.claimed_by = _NOBODY
+        _copy_row(cache.other_objectives, place, scores.other_objectives, source)
+
+
+@inlined
+def _copy_row(target: Array, target_row: int, source: Array, source_row: int) -> None:
+    for column in range(target.shape[1]):
+        target[target_row, column] = source[source_row, column]

@@ -130,6 +130,7 @@ def test_mapping_over_a_table_agrees_with_a_naive_interpreter():
         ("parity", "runs compiled"),
         ("forager", "runs compiled"),
         ("density", "as Python in worker processes"),
+        ("holdout", "runs compiled"),
     ],
 )
 def test_the_tutorials_examples_run_and_say_which_way(name, way):
@@ -210,7 +211,6 @@ def test_a_chain_5000_deep():
     [
         ("int(a) % 3", "int(a) + 3", 1, 'mine.py", line 7, in look\n    return TABLE'),
         ("TABLE[int(a) % 3] + a", "1 / (a - 0.5)", 1, "ZeroDivisionError"),
-        ("abs(program(0.5) - 40)", "-1.0", 1, "mine.py:9: the fitness returned -1.0"),
         ("abs(program(0.5) - 40)", "misspelt", 1, "line 10, in fitness"),
         ("abs(program(0.5) - 40)", "os.sys.exit(0)", 1, "SystemExit"),
         ("abs(program(0.5) - 40)", "3, 0.5", 1, "a whole number of hits"),

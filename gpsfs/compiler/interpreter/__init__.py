@@ -12,7 +12,8 @@ Python source. The same source is compiled by numba, or run as it is. Read in th
 - `building.py`: the module is compiled, or run as Python
 - `evaluation.py`: individuals are scored with it
 - `python_calls.py`, `program.py`: a fitness that runs as Python is called
+- `returned.py`: what the fitness returns becomes scores
 
-Those use `data.py` for the task's data, `state.py` for its state, `nesting.py` for deep calls, and
-`runtime.py` for two functions that the generated module needs.
+Those use `data.py` for the task's data, `state.py` and `runtime.py` for its state, and `nesting.py`
+for deep calls.
 """

@@ -6,19 +6,27 @@ scored as Python, which gives either its true score or a traceback for the user,
 on with the rest.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gpsfs.compiler.diagnosis import location_prefix
+from gpsfs.compiler.further_scores import FurtherScore
 from gpsfs.compiler.interpreter.building import OWN_GENERATOR_MESSAGE, ModuleBuilder
 from gpsfs.compiler.interpreter.machine import LIMIT, STATUS, TOO_DEEP, MachineWorkspace
 from gpsfs.compiler.interpreter.nesting import MAX_NESTING, SAFE_NESTING, on_large_stack
 from gpsfs.compiler.interpreter.python_calls import PythonCall, PythonCaller
-from gpsfs.compiler.interpreter.runtime import with_hits
-from gpsfs.compiler.user_code.dependencies import generator_state
+from gpsfs.compiler.interpreter.returned import (
+    objective_values,
+    score_value,
+    store_scores,
+    with_hits,
+)
+from gpsfs.compiler.user_code.dependencies import Dependencies, generator_state
 from gpsfs.config.errors import UserCodeError
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
@@ -26,7 +34,7 @@ from gpsfs.jit.policy import Array
 
 
 class FitnessRunner:
-    """Runs one task's fitness and residuals, in a run with this `seed`.
+    """Runs one task's fitness, residuals and further scores, in a run with this `seed`.
 
     The two `score_` methods are evaluators: they fill in the `scores` of the listed `individuals`.
     Their last arguments are the fields of a compiled `MachineWorkspace`, which `with_workspace` in
@@ -36,6 +44,7 @@ class FitnessRunner:
     def __init__(self, builder: ModuleBuilder, seed: int) -> None:
         self._builder = builder
         self._task = builder.layout.task
+        self._raised = tuple(objective.maximize for objective in builder.layout.objectives)
         self._seed = seed
         self._python_caller = PythonCaller(builder, seed)
 
@@ -51,23 +60,15 @@ class FitnessRunner:
                 break
             self._score_again(population, remaining[scored : scored + 1], scores, workspace)
             remaining = remaining[scored + 1 :]
-        self._refuse_negative_fitness(individuals, scores)
 
     def score_from_python(
         self, population: Population, individuals: Array, scores: Scores, *workspace_fields: Any
     ) -> None:
         """Score with the fitness as Python. With a workspace, it calls compiled programs."""
         workspace = MachineWorkspace(*workspace_fields) if workspace_fields else None
-
-        # A random generator that one of the user's objects holds might be used only in the set-up.
-        # So it is not refused at once, but when its state shows that the fitness has drawn from it.
-        states_before = self._generator_states()
-        for individual in individuals.tolist():
-            self._score_one_from_python(population, individual, scores, workspace)
-        if self._generator_states() != states_before:
-            raise UserCodeError(location_prefix(self._task.fitness) + OWN_GENERATOR_MESSAGE)
-
-        self._refuse_negative_fitness(individuals, scores)
+        with _refusing_own_generators(self._task.fitness, self._builder.dependencies):
+            for individual in individuals.tolist():
+                self._score_one_from_python(population, individual, scores, workspace)
 
     def residuals(
         self,
@@ -80,18 +81,38 @@ class FitnessRunner:
 
         The function runs as Python. `is_compiled` says whether the programs that it calls are.
         """
-        workspace = None
-        if is_compiled:
-            workspace = self._builder.workspace(population.largest_size(), is_compiled=True)
+        workspace = self._workspace_for(population) if is_compiled else None
+        takes_data = self._builder.takes_data
         infinite = np.full(self._task.residual_count, np.inf)
 
         all_residuals = []
         with np.errstate(all="ignore"):
             for individual in individuals.tolist():
-                call = PythonCall(function, np.asarray, population, individual, workspace)
+                call = PythonCall(
+                    function, takes_data, np.asarray, population, individual, workspace
+                )
                 residuals = self._python_caller.result_of(call)
                 all_residuals.append(infinite if residuals is None else residuals)
         return all_residuals
+
+    def further_score(
+        self, score: FurtherScore, is_compiled: bool, individual: Population
+    ) -> float:
+        """A further score of a population of one, or NaN if a number goes out of range.
+
+        It runs as the residuals do.
+        """
+        workspace = self._workspace_for(individual) if is_compiled else None
+        call = PythonCall(score.function, score.takes_data, score_value, individual, 0, workspace)
+        with (
+            _refusing_own_generators(score.function, score.dependencies),
+            np.errstate(all="ignore"),
+        ):
+            value = self._python_caller.result_of(call)
+        return math.nan if value is None else float(value)
+
+    def _workspace_for(self, population: Population) -> MachineWorkspace:
+        return self._builder.workspace(population.largest_size(), is_compiled=True)
 
     def _score_until_error(
         self,
@@ -132,24 +153,40 @@ class FitnessRunner:
         workspace: MachineWorkspace | None,
     ) -> None:
         errors = (scores.errors[individual],) if self._task.fitness_cases else ()
-        call = PythonCall(self._task.fitness, with_hits, population, individual, workspace, errors)
+        call = PythonCall(
+            function=self._task.fitness,
+            takes_data=self._builder.takes_data,
+            convert=self._values_and_hits,
+            population=population,
+            individual=individual,
+            compiled_workspace=workspace,
+            further_arguments=errors,
+        )
         score = self._python_caller.result_of(call)
         if score is None:  # the individual is invalid
-            scores.standardized[individual] = np.inf
-            scores.hits[individual] = 0
+            values = (math.inf,) * len(self._raised)
+            hits = 0
             scores.errors[individual] = np.inf
         else:
-            scores.standardized[individual], scores.hits[individual] = score
+            values, hits = score
+        store_scores(scores, individual, values, self._raised, hits)
 
-    def _generator_states(self) -> list[str]:
-        """The state of each random generator that the user's objects hold."""
-        return [generator_state(each) for each in self._builder.dependencies.generators]
+    def _values_and_hits(self, returned: Any) -> tuple[tuple[float, ...], int]:
+        """The value of each objective, and the hits, in what the fitness returned."""
+        if self._task.objectives:
+            return objective_values(returned, list(self._task.objectives)), 0
+        value, hits = with_hits(returned)
+        return (value,), hits
 
-    def _refuse_negative_fitness(self, individuals: Array, scores: Scores) -> None:
-        fitness = scores.standardized[individuals]
-        negative = fitness[(fitness < 0) & np.isfinite(fitness)]
-        if len(negative) > 0:
-            place = location_prefix(self._task.fitness)
-            raise UserCodeError(
-                f"{place}the fitness returned {negative[0]}, but 0 is the best there is"
-            )
+
+@contextmanager
+def _refusing_own_generators(function: Callable[..., Any], code: Dependencies) -> Iterator[None]:
+    """Raise an error if the `code` of a function draws from a generator that its objects hold.
+
+    Such a generator might be used only in the set-up, so it is not refused until its state changes.
+    """
+    states_before = [generator_state(generator) for generator in code.generators]
+    yield
+    states_after = [generator_state(generator) for generator in code.generators]
+    if states_after != states_before:
+        raise UserCodeError(location_prefix(function) + OWN_GENERATOR_MESSAGE)

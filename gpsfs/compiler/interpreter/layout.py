@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from gpsfs.compiler.diagnosis import location_prefix
 from gpsfs.compiler.interpreter.constants import choice_constant, uniform_constant
 from gpsfs.compiler.interpreter.value_types import Argument, ValueType, value_type
+from gpsfs.compiler.objectives import objectives_of
 from gpsfs.compiler.task import Adf, Choice, PrimitiveLike, Task, Uniform
 from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Language, Primitive, Tree
@@ -48,13 +49,14 @@ class Operation(NamedTuple):
 
 
 class TaskLayout:
-    """A task's `language`, its `operations` by opcode, and the types of its program.
+    """A task's `language`, its `operations` by opcode, its `objectives`, and its program's types.
 
     Raises InputError if the task's primitives make no language.
     """
 
     def __init__(self, task: Task) -> None:
         self.task = task
+        self.objectives = objectives_of(task)
         self.inputs = tuple(value_type(annotation) for annotation in task.inputs.values())
         self.returns = value_type(task.returns)
 

@@ -3,7 +3,7 @@
 It is a plain tuple of arrays, since numba's cache could not recognise a generated class:
 
     instructions, operands, tree_starts   the postfix code of one individual
-    status                                a few integers, at DEPTH, LIMIT, TOO_DEEP and SIZE
+    status                                a few integers, at DEPTH, LIMIT, TOO_DEEP and so on
     lazy_positions, lazy_frames           by slot: where a lazy argument's code is, and its frame
     stack0_0, stack1_0, stack1_1, ...     by slot: the values, for each part of each type
     choices3_0, ...                       the values to choose from, for each part of each Choice
@@ -32,6 +32,7 @@ DEPTH = 0  # how deep the interpreter's calls of itself are nested
 LIMIT = 1  # how deep they may be
 TOO_DEEP = 2  # 1 once they have gone deeper
 SIZE = 3  # the individual's number of nodes
+TREE_DEPTH = 4  # the depth of its deepest tree
 _STATUS_LENGTH = 16  # two cache lines, which keeps the statuses of different threads apart
 
 _LANES = 16

@@ -1,12 +1,18 @@
 """The `program` that a fitness gets when it runs as Python.
 
-A compiled fitness gets the generated class of the same name; see `source.py`.
+A compiled fitness gets the generated class of the same name; see `source.py`. Only that one's
+`depth` is here, since numba has to be told of an attribute.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload_attribute
+
+from gpsfs.compiler.interpreter.machine import STATUS, TREE_DEPTH
+from gpsfs.jit.extensions.callables import _ProgramType
+from gpsfs.jit.extensions.decorators import USERS_INLINED_OPTIONS
 
 
 class LoadedMachine(NamedTuple):
@@ -29,12 +35,14 @@ class Program:
         compiled: LoadedMachine | None,
         load_as_python: Callable[[], LoadedMachine],
         size: int,
+        depth: int,
         show: Callable[[], str],
     ) -> None:
         self._compiled = compiled
         self._as_python: LoadedMachine | None = None
         self._load_as_python = load_as_python
         self._size = size
+        self._depth = depth
         self._show = show
 
     def __call__(self, *inputs: Any) -> Any:
@@ -48,6 +56,11 @@ class Program:
     def __len__(self) -> int:
         """The number of nodes in all the trees."""
         return self._size
+
+    @property
+    def depth(self) -> int:
+        """The depth of the deepest tree. That of a single node is 0."""
+        return self._depth
 
     def __repr__(self) -> str:
         return self._show()
@@ -64,3 +77,9 @@ class Program:
             self._as_python = self._load_as_python()
         module, machine = self._as_python
         return module[entry_point](machine, *arguments)
+
+
+@overload_attribute(_ProgramType, "depth", jit_options=USERS_INLINED_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+def compiled_depth(program: Any) -> Any:
+    """The code of `program.depth` in a compiled fitness."""
+    return lambda program: program.machine[STATUS][TREE_DEPTH]

@@ -1,4 +1,4 @@
-"""Calls a task's fitness, or its residuals, as Python on one individual.
+"""Calls a task's fitness, its residuals or a further score as Python on one individual.
 
 The call has one of three outcomes:
 
@@ -42,6 +42,7 @@ class PythonCall(NamedTuple):
     """A call of `function(program, data, *further_arguments)` for one individual."""
 
     function: Callable[..., Any]
+    takes_data: bool  # if not, `data` is left out
     convert: Callable[[Any], Any]  # checks and converts what the function returns
     population: Population
     individual: int
@@ -79,6 +80,7 @@ class PythonCaller:
             compiled=self._load_compiled(call, size, nesting_limit),
             load_as_python=partial(self._load_as_python, call, workspace),
             size=size,
+            depth=int(call.population.spans["depth"][call.individual].max()),
             show=partial(self._show, call),
         )
 
@@ -91,7 +93,7 @@ class PythonCaller:
                 raise TooDeepError
 
     def _call_function(self, call: PythonCall, program: Program) -> Any:
-        data = (self._builder.data,) if self._builder.takes_data else ()
+        data = (self._builder.data,) if call.takes_data else ()
         try:
             return call.convert(call.function(program, *data, *call.further_arguments))
         except (Exception, SystemExit) as error:

@@ -1,38 +1,11 @@
-"""Two functions that generated modules call, for what the user's code hands to them."""
+"""What a generated module that runs as Python does to the state that the user hands to it."""
 
-import numbers
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import overload
 
 # NumPy's bool, its integers of every width, and its floats of up to 64 bits.
 _NUMPY_SCALARS = frozenset(np.dtype(code).type for code in "?bBhHiIlLqQefd")
-
-
-def with_hits(returned: Any) -> tuple[float, int]:
-    """What a fitness function returned, as standardized fitness and hits."""
-    if isinstance(returned, tuple) and len(returned) == 2:
-        standardized, hits = returned
-    else:
-        standardized = returned
-        hits = 0
-
-    if not hasattr(standardized, "__float__") or not isinstance(hits, numbers.Integral | np.bool_):
-        expected = "a number, or that and a whole number of hits"
-        raise TypeError(f"the fitness returned {returned!r}; expected {expected}")
-    return float(standardized), int(hits)
-
-
-@overload(with_hits, strict=False)  # type: ignore[untyped-decorator]
-def _compiled_with_hits(returned: Any) -> Any:
-    """Choose the code of `with_hits` by the type of its argument. None refuses to compile it."""
-    if not isinstance(returned, types.BaseTuple):
-        return lambda returned: (float(returned), 0)
-    if len(returned) == 2 and isinstance(returned[1], types.Integer | types.Boolean):
-        return lambda returned: (float(returned[0]), int(returned[1]))
-    return None
 
 
 def with_plain_numbers(state: Any) -> Any:

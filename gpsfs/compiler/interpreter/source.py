@@ -54,10 +54,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.compiler.interpreter.building import ModuleBuilder
-from gpsfs.compiler.interpreter.machine import DEPTH, LIMIT, SIZE, STATUS, TOO_DEEP
+from gpsfs.compiler.interpreter.machine import DEPTH, LIMIT, SIZE, STATUS, TOO_DEEP, TREE_DEPTH
 from gpsfs.compiler.interpreter.nesting import stop_too_deep
 from gpsfs.compiler.interpreter.postfix import translate
-from gpsfs.compiler.interpreter.runtime import with_hits, with_plain_numbers
+from gpsfs.compiler.interpreter.program import compiled_depth  # it defines `program.depth`
+from gpsfs.compiler.interpreter.returned import as_sequence, store_scores, with_hits
+from gpsfs.compiler.interpreter.runtime import with_plain_numbers
 from gpsfs.compiler.seeding import individual_seed, reseed
 from gpsfs.jit.extensions.recursion import address_of, borrowed, call_address, reference_to
 from gpsfs.jit.memory import copy_range
@@ -117,13 +119,15 @@ def evaluate(population, individuals, scores, translator, machine, data, seed, p
         progress[0] = done
         status[TOO_DEEP] = 0
         status[SIZE] = 0
+        status[TREE_DEPTH] = 0
         for span in population.spans[individual]:
             status[SIZE] += span.size
+            status[TREE_DEPTH] = max(status[TREE_DEPTH], span.depth)
         translate(translator, population, individual)
         {reseed}
-        standardized, hits = with_hits(fitness({fitness_arguments}))
-        scores.standardized[individual] = standardized
-        scores.hits[individual] = hits
+        returned = fitness({fitness_arguments})
+{read_returned}
+        store_scores(scores, individual, values, {raised}, hits)
 '''
 
 _RESEED = "reseed(individual_seed(seed, population, individual))"
@@ -176,6 +180,8 @@ def module_source(
         # For `evaluate`.
         reseed=_RESEED if users_code.is_random else "",
         fitness_arguments=_fitness_arguments(layout, users_code),
+        read_returned="\n".join(indented(_read_returned(layout), levels=2)),
+        raised=tuple(objective.maximize for objective in layout.objectives),
     )
 
 
@@ -199,6 +205,21 @@ def _outputs_dtype(returns: ValueType) -> str:
     if returns.is_tuple or not returns.parts:
         return "f8"
     return returns.parts[0]
+
+
+def _read_returned(layout: TaskLayout) -> list[str]:
+    """Statements that make the objectives' `values` and the `hits` of what the fitness returned."""
+    if not layout.task.objectives:
+        return ["value, hits = with_hits(returned)", "values = (value,)"]
+
+    # One by one, since numba can't loop over a tuple in which integers and floats are mixed.
+    variables = [f"value{number}" for number in range(len(layout.objectives))]
+    floats = [f"as_float({variable})" for variable in variables]
+    return [
+        f"{', '.join(variables)}, = as_sequence(returned)",
+        f"values = ({', '.join(floats)},)",
+        "hits = 0",
+    ]
 
 
 def _fitness_arguments(layout: TaskLayout, users_code: UsersCode) -> str:

@@ -47,7 +47,8 @@ def data_fingerprint(problem: object) -> str | None:
         return None
     task = problem.task
     functions = tuple(member for member in task.primitives if callable(member))
-    return _NumbersWalk((task.data, task.fitness, task.residuals, functions)).digest()
+    used = (task.data, task.fitness, task.residuals, functions, *task.scores.values())
+    return _NumbersWalk(used).digest()
 
 
 class _FingerprintWalk(Dependencies):

@@ -9,6 +9,7 @@ checks them.
 
 from typing import Any
 
+from gpsfs.compiler.task import Task
 from gpsfs.gp.language import Constant, Grammar, Language, Primitive
 
 # The names that `gpsfs` exports, by their recorded module.
@@ -17,6 +18,7 @@ _PUBLIC_NAMES = {
         "evaluate",
         "export",
         "load",
+        "load_program",
         "predict",
         "read_result",
         "report",
@@ -45,8 +47,11 @@ _INTERNAL_NAMES = {
     Constant(low=0, high=1).read.__qualname__: ("gpsfs.gp.language", "_finite"),
 }
 
-# Fields that `Primitive` lacked in 0.2.0. They enter a digest only where they are set.
-_LATER_PRIMITIVE_FIELDS = ("commutative", "associative")
+# Fields that these classes lacked in 0.2.0. They enter a digest only where they are set.
+_LATER_FIELDS = {
+    Primitive: ("commutative", "associative"),
+    Task: ("maximize", "objectives", "scores"),
+}
 
 
 def recorded_name(module: str | None, name: str) -> tuple[str | None, str]:
@@ -67,9 +72,10 @@ def recorded_attributes(value: object, attributes: dict[Any, Any]) -> dict[Any, 
 
     Of gpsfs's public classes only `Language` has more attributes than its documented fields.
     """
-    if isinstance(value, Primitive):
-        unset = [name for name in _LATER_PRIMITIVE_FIELDS if not attributes.get(name)]
-        return {name: attributes[name] for name in attributes if name not in unset}
+    for cls, later_fields in _LATER_FIELDS.items():
+        if isinstance(value, cls):
+            unset = [name for name in later_fields if not attributes.get(name)]
+            return {name: attributes[name] for name in attributes if name not in unset}
     if type(value) is not Language:
         return attributes
     return {
