@@ -1,7 +1,7 @@
 """Studies and their reports."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from gpsfs.runs.execution.batch import parse_seeds
 
 
 def run_study(
-    file: FilePath,
+    file: FilePath | Mapping[str, object],
     *changes: ParameterSource,
     seeds: str | Iterable[int] | None = None,
     out: FilePath | None = None,
@@ -30,8 +30,11 @@ def run_study(
     """Make the runs that a study still lacks, and return the rows of its `results.csv`.
 
     Each row is a dictionary by column name, and failed runs have rows too. `file` is the study
-    file. The `changes` are sources as for `load`, and apply to every run. `seeds` takes the place
-    of the file's, and `out` that of the folder `studies/<name>`.
+    file, or a dictionary with its keys, in which problems and plug-ins can be Python objects.
+
+    The `changes` are sources as for `load`, and apply to every run. `seeds` takes the place of the
+    file's, and `out` that of the folder `studies/<name>`. A dictionary has no name, so it needs
+    `out`. Runs that were made with a smaller budget are extended.
 
     `scheduler` is the address of a Dask cluster to run on. A `shard` such as "2/5" does only the
     second of five shares of the runs. `overwrite` replaces the runs whose settings have changed.
@@ -42,7 +45,8 @@ def run_study(
     from gpsfs.study.shards import Shard
 
     seeds_text = None if seeds is None else ",".join(map(str, parse_seeds(seeds)))
-    study = Study.load(Path(file), partial(apply_sources, changes), seeds_text, optional_path(out))
+    source = file if isinstance(file, Mapping) else Path(file)
+    study = Study.load(source, partial(apply_sources, changes), seeds_text, optional_path(out))
     for warning in study.warnings():
         warnings.warn(warning, stacklevel=2)
     with run_context(workers, on_progress) as context:

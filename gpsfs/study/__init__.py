@@ -7,7 +7,8 @@ Start with `running.py`, which takes a study from its file to its report.
 
 What is asked for:
     study_file.py     the study file
-    factor_reader.py  its factors and levels, from YAML
+    study_parts.py    its parts, whether they are YAML or a Python dictionary
+    factor_reader.py  its factors and levels
     columns.py        the names that the tables use, and that no factor may have
     combinations.py   the settings and the folder of each combination
     shards.py         the share of the runs that one cluster array job (`--shard`) does

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import product
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 import xxhash
@@ -76,7 +76,7 @@ def make_combinations(study_file: StudyFile, apply_overrides: ApplyOverrides) ->
     """
     base = Parameters()
     add_values(base, _STUDY_DEFAULTS, "a study's defaults")
-    add_entries(base, _includes(study_file.common), study_file.path)
+    add_entries(base, _includes(study_file.common), Path(study_file.source))
 
     combinations = []
     faults: list[Fault] = []
@@ -102,13 +102,13 @@ def _parameters_of(levels: Levels, base: Parameters, study_file: StudyFile) -> P
     last the levels' own keys. The files come first since they would otherwise undo single keys.
     """
     parameters = base.without(dropped=set())  # a copy
-    parameters.main_file = str(study_file.path)
+    parameters.main_file = study_file.source
     entries_by_level = [study_file.factors[factor][level] for factor, level in levels.items()]
 
     includes = []
     for entries in entries_by_level:
         includes += _includes(entries)
-    add_entries(parameters, includes, study_file.path)
+    add_entries(parameters, includes, Path(study_file.source))
 
     for entries in [study_file.common, *entries_by_level]:
         parameters.apply(entry for entry in entries if not _is_include(entry))

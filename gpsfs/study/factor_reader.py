@@ -6,19 +6,14 @@ A factor is written in one of two ways:
       OneGP: {sfs.enabled: off}
       SFS: {}
     max_nodes: [300, 1000]      # a sweep: the factor is a key, and its levels are the key's values
-
-The file is read from YAML's nodes, since the names of factors and levels keep their case and their
-dots, which keys do not.
 """
 
 from typing import TypeAlias
 
-import yaml
-
 from gpsfs.config.entries import KeyEntry, KeyPath, parse_key
-from gpsfs.config.errors import Fault, InputError, Origin
-from gpsfs.config.yaml_syntax import NULL_TAG, NodePairs, entries_under, merged_layers
+from gpsfs.config.errors import Fault, InputError
 from gpsfs.study.columns import is_column
+from gpsfs.study.study_parts import Part
 
 # `factors[factor][level]` holds the keys that the level sets.
 Factors: TypeAlias = dict[str, dict[str, list[KeyEntry]]]
@@ -32,103 +27,104 @@ _LONGEST_NAME = 200
 
 
 class FactorReader:
-    """Reads the parts of one study file. `source` is the file's name in messages.
+    """Reads the parts of one study.
 
     A fault after which reading can go on is added to `faults`. Any other is raised as an
     InputError, together with those found before it.
     """
 
-    def __init__(self, source: str) -> None:
+    def __init__(self) -> None:
         self.faults: list[Fault] = []
-        self._source = source
         self._levels_read = 0
 
-    def factors(self, node: yaml.Node) -> Factors:
-        """The factors under the key `factors`, in the order of the file."""
-        if node.tag == NULL_TAG:
+    def factors(self, part: Part) -> Factors:
+        """The factors under the key `factors`, in the order in which they are written."""
+        if part.is_empty():
             return {}
         factors = {}
-        for name, levels_node in self.mapping(node, "named factors").items():
-            factors[name] = self._levels(name, levels_node)
+        for name, levels in self.mapping(part, "named factors").items():
+            factors[name] = self._levels(name, levels)
         return factors
 
-    def run_settings(self, node: yaml.Node, under: KeyPath) -> list[KeyEntry]:
-        """The keys that a node sets for runs.
+    def base_files(self, part: Part) -> list[KeyEntry]:
+        """The value of the key `base`, as an include."""
+        for file in part.items() or [part]:
+            if file.layers() is not None:
+                raise self._error(file, "base names parameter files; single keys go under `set`")
+        return part.entries(under=("include",))
 
-        The node is the value of the key `under` or, if that is empty, a mapping of whole keys.
+    def run_settings(self, part: Part, under: KeyPath) -> list[KeyEntry]:
+        """The keys that a part sets for runs.
+
+        The part is the value of the key `under` or, if that is empty, a mapping of whole keys.
         """
-        is_mapping_or_empty = isinstance(node, yaml.MappingNode) or node.tag == NULL_TAG
-        if not under and not is_mapping_or_empty:
-            raise self._error(node, "expected keys and their values, as in {sfs.enabled: off}")
+        if not under and not part.is_empty() and part.layers() is None:
+            raise self._error(part, "expected keys and their values, as in {sfs.enabled: off}")
 
-        entries = entries_under(node, self._source, under)
+        entries = part.entries(under)
         for entry in entries:
             if entry.path == ("random_seed",):
                 fault = Fault("a study sets it from `seeds`", "random_seed", entry.origin)
                 self.faults.append(fault)
         return entries
 
-    def mapping(self, node: yaml.Node | None, expected: str) -> dict[str, yaml.Node]:
+    def mapping(self, part: Part, expected: str) -> dict[str, Part]:
         """A mapping's values by name, with those that `<<` merges in.
 
-        `expected` says what should be there, for the message if the node is no mapping.
+        `expected` says what should be there, for the message if the part is no mapping.
         """
-        if not isinstance(node, yaml.MappingNode):
-            raise self._error(node, f"expected {expected}")
-        return self._by_name(merged_layers(node, self._source))
+        layers = part.layers()
+        if layers is None:
+            raise self._error(part, f"expected {expected}")
+        return self._by_name(layers)
 
-    def origin(self, node: yaml.Node | None) -> Origin:
-        """The file and the line at which a node starts. An empty file has no node, and no line."""
-        if node is None:
-            return Origin(self._source)
-        return Origin(self._source, node.start_mark.line + 1)
-
-    def _levels(self, factor: str, node: yaml.Node) -> dict[str, list[KeyEntry]]:
+    def _levels(self, factor: str, part: Part) -> dict[str, list[KeyEntry]]:
         """One factor's levels by name, each with the keys that it sets."""
         if is_column(factor):
-            raise self._error(node, f"the results have a column {factor}; rename the factor")
+            raise self._error(part, f"the results have a column {factor}; rename the factor")
 
-        if isinstance(node, yaml.SequenceNode):
+        swept_values = part.items()
+        if swept_values is not None:
             # In a sweep, each value is also the name of its level.
-            pairs = [(value, value) for value in node.value if value.tag != NULL_TAG]
-            levels = self._by_name([pairs])
-            swept_key = parse_key(factor, self.origin(node))
+            levels = self._by_name([[(value, value) for value in swept_values]])
+            swept_key = parse_key(factor, part.origin())
         else:
-            levels = self.mapping(node, f"named levels of {factor}, or a list")
+            levels = self.mapping(part, f"named levels of {factor}, or a list")
             swept_key = ()
 
         self._levels_read += len(levels)
         if not levels or self._levels_read > _MAX_LEVELS:
-            raise self._error(node, f"a factor needs from 1 to {MAX_COMBINATIONS:,} levels")
+            raise self._error(part, f"a factor needs from 1 to {MAX_COMBINATIONS:,} levels")
         return {name: self.run_settings(value, swept_key) for name, value in levels.items()}
 
-    def _by_name(self, layers: list[NodePairs]) -> dict[str, yaml.Node]:
+    def _by_name(self, layers: list[list[tuple[Part, Part]]]) -> dict[str, Part]:
         """The values by name of the mappings that `<<` merges. A later mapping's value wins.
 
         Names must differ in more than their case: they become folders, and some file systems take
         A and a for the same one.
         """
-        values: dict[str, yaml.Node] = {}
+        values: dict[str, Part] = {}
         first_spellings: dict[str, str] = {}
         for layer in layers:
             names_in_layer = set()
-            for name_node, value in layer:
-                name = self._name(name_node)
+            for name_part, value in layer:
+                name = self._name(name_part)
                 first_spelling = first_spellings.setdefault(name.casefold(), name)
                 if name in names_in_layer or name != first_spelling:
-                    self.faults.append(Fault("given twice", name, self.origin(name_node)))
+                    self.faults.append(Fault("given twice", name, name_part.origin()))
                 names_in_layer.add(name)
                 values[name] = value
         return values
 
-    def _name(self, node: yaml.Node) -> str:
-        """A node's text, with single spaces between its words."""
-        if not isinstance(node, yaml.ScalarNode):
-            raise self._error(node, "give this level a name, as in 'name: {key: value}'")
-        name = " ".join(node.value.split())
+    def _name(self, part: Part) -> str:
+        """A part's text, with single spaces between its words."""
+        text = part.text()
+        if text is None:
+            raise self._error(part, "give this level a name, as in 'name: {key: value}'")
+        name = " ".join(text.split())
         if not name or len(name) > _LONGEST_NAME or not name.isprintable():
-            raise self._error(node, f"a name needs 1 to {_LONGEST_NAME} printable characters")
+            raise self._error(part, f"a name needs 1 to {_LONGEST_NAME} printable characters")
         return name
 
-    def _error(self, node: yaml.Node | None, cause: str) -> InputError:
-        return InputError(*self.faults, Fault(cause, origin=self.origin(node)))
+    def _error(self, part: Part, cause: str) -> InputError:
+        return InputError(*self.faults, Fault(cause, origin=part.origin()))

@@ -62,4 +62,9 @@ class RunCollection(NamedTuple):
         counts = Counter(record.status for record in self.records)
         by_status = [f"{counts[status]:,} {status}" for status in RunStatus if counts[status]]
         runs = "run" if counts.total() == 1 else "runs"
-        return f"{counts.total():,} {runs}: {', '.join(by_status)}"
+        text = f"{counts.total():,} {runs}: {', '.join(by_status)}"
+
+        to_extend = [record for record in self.records if record.needs_extending]
+        if to_extend:
+            text += f"; {len(to_extend):,} to be extended from a smaller budget"
+        return text

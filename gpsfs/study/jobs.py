@@ -8,7 +8,7 @@ from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.control import Progress, ProgressListener, RunContext
 from gpsfs.runs.execution.failures import failure_text
 from gpsfs.runs.execution.pool import JobOutcome
-from gpsfs.runs.execution.resuming import continue_run
+from gpsfs.runs.execution.resuming import extend_run
 from gpsfs.runs.storage.locking import BusyError
 from gpsfs.runs.storage.protection import SafeWriter
 from gpsfs.runs.storage.result import Result
@@ -22,17 +22,19 @@ def finish_run(
 ) -> Result:
     """Start the run in `folder`, or go on from its checkpoint, and give its result.
 
-    With `may_skip`, a run that is already finished keeps the result that it has. While another
-    process holds the folder, this one waits. After a study was stopped, or a Dask worker was lost,
-    the process that had this run may still be writing its last checkpoint.
+    A run that had a smaller budget is extended. With `may_skip`, one that is already finished keeps
+    the result that it has.
+
+    While another process holds the folder, this one waits. After a study was stopped, or a Dask
+    worker was lost, the process that had this run may still be writing its last checkpoint.
     """
     while True:
         try:
-            # An earlier failure no longer holds. If the folder can't be written, `continue_run`
+            # An earlier failure no longer holds. If the folder can't be written, `extend_run`
             # says so more clearly than this would.
             with suppress(OSError):
                 SafeWriter(folder, context.listener.notice).remove(FAILURE_FILE)
-            return continue_run(config.with_seed(seed), folder, context, may_skip)
+            return extend_run(config.with_seed(seed), folder, context, may_skip)
         except BusyError as error:
             if context.requests.stop_signal:
                 raise

@@ -5,7 +5,7 @@ With it, `gpsfs report` needs no study file, and knows of the runs that have not
 
 import json
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from gpsfs.config.errors import InputError
 from gpsfs.runs.storage.folder import seed_folder
@@ -26,6 +26,8 @@ class ListedCombination(TypedDict):
     settings: str  # the text of its runs' params.yaml, without the seed
     # The `settings_hash` of each text that means these settings. They are not hashes of code.
     fingerprints: list[str]
+    # The same for each text that differs only by a smaller budget, and whose runs are to go on.
+    smaller_budgets: NotRequired[list[str]]
 
 
 class Manifest(TypedDict):
@@ -79,9 +81,11 @@ def _read_listed_run(root: Path, combination: ListedCombination, seed: int) -> R
 
     Such a record has no result, so no statistic counts it.
     """
-    record = read_record(seed_folder(root / combination["folder"], seed), seed)
+    smaller_budgets = combination.get("smaller_budgets", [])
+    record = read_record(seed_folder(root / combination["folder"], seed), seed, smaller_budgets)
     if not record.settings:  # the run has not begun
         return record
-    if record.seed == seed and settings_hash(record.settings) in combination["fingerprints"]:
+    has_its_settings = settings_hash(record.settings) in combination["fingerprints"]
+    if record.seed == seed and (has_its_settings or record.needs_extending):
         return record
     return RunRecord(record.folder, seed, RunStatus.CHANGED)

@@ -1,6 +1,7 @@
 """What a run's folder says of it, whether the run is finished or not."""
 
 import re
+from collections.abc import Container
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -35,15 +36,18 @@ class RunRecord(NamedTuple):
     settings: str = ""
     result: Result | None = None  # if it is finished
     failure: str = ""  # the error's message, if it has failed
+    needs_extending: bool = False  # it still has a smaller budget than its study asks for
 
 
-def read_record(folder: Path, seed: int = 0) -> RunRecord:
+def read_record(folder: Path, seed: int = 0, smaller_budgets: Container[str] = ()) -> RunRecord:
     """Read a run's folder, which need not exist.
 
-    `seed` stands in where the run has not yet written its own.
+    `seed` stands in where the run has not yet written its own. A run whose `settings_hash` is
+    among the `smaller_budgets` is not finished, whatever result it has.
     """
     settings = ""
     status = RunStatus.WAITING
+    needs_extending = False
 
     if RunFolder(folder).has_parameters():
         parameters = (folder / PARAMS_FILE).read_text("utf-8", errors="replace")
@@ -51,14 +55,18 @@ def read_record(folder: Path, seed: int = 0) -> RunRecord:
         status = RunStatus.UNFINISHED
         if seed_line := _SEED_LINE.search(parameters):
             seed = int(seed_line["seed"])
-        if result := finished_result(folder):
+        needs_extending = settings_hash(settings) in smaller_budgets
+        result = None if needs_extending else finished_result(folder)
+        if result:
             return RunRecord(folder, seed, RunStatus.FINISHED, settings, result)
 
     try:
         failure = (folder / FAILURE_FILE).read_text("utf-8", errors="replace")
     except OSError:
-        return RunRecord(folder, seed, status, settings)
-    return RunRecord(folder, seed, RunStatus.FAILED, settings, failure=failure.strip())
+        return RunRecord(folder, seed, status, settings, needs_extending=needs_extending)
+    return RunRecord(
+        folder, seed, RunStatus.FAILED, settings, None, failure.strip(), needs_extending
+    )
 
 
 def without_seed(parameters: str) -> str:

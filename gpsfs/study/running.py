@@ -1,11 +1,12 @@
 """A study from its file to its report."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from gpsfs.config.errors import InputError
 from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.pool import RunJob, run_jobs
 from gpsfs.runs.execution.resuming import ApplyOverrides
@@ -17,7 +18,7 @@ from gpsfs.study.jobs import FailureRecorder, finish_run
 from gpsfs.study.records import RunRecord, RunStatus
 from gpsfs.study.report.files import WrittenReport, check_replaceable
 from gpsfs.study.shards import Shard
-from gpsfs.study.study_file import StudyFile, read_study_file
+from gpsfs.study.study_file import StudyFile, read_study_file, read_study_values
 from gpsfs.version import __version__
 
 # Does the run jobs, and tells the context's listener of each one's outcome.
@@ -41,15 +42,28 @@ class Study(NamedTuple):
 
     @classmethod
     def load(
-        cls, path: Path, apply_overrides: ApplyOverrides, seeds: str | None, out: Path | None
+        cls,
+        source: Path | Mapping[str, object],
+        apply_overrides: ApplyOverrides,
+        seeds: str | None,
+        out: Path | None,
     ) -> "Study":
-        """Read a study file and validate every combination. Nothing is written.
+        """Read a study file or a dictionary, and validate every combination. Nothing is written.
 
         `apply_overrides` lays further settings over those of every run, `seeds` takes the place
         of the file's, and `out` that of the folder `studies/NAME`.
         """
-        file = read_study_file(path, seeds)
-        root = out or Path("studies", path.stem)
+        if isinstance(source, Path):
+            root = out or Path("studies", source.stem)
+            file = read_study_file(source, seeds)
+        elif out is None:
+            # Any default would be the same folder for all of a user's dictionaries.
+            raise InputError(
+                'a study that is a dictionary needs a folder, as in out="studies/mine"'
+            )
+        else:
+            root = out
+            file = read_study_values(source, out.resolve().name, seeds)
         return cls(file, make_combinations(file, apply_overrides), root)
 
     def warnings(self) -> list[str]:

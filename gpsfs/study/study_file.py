@@ -8,11 +8,12 @@
     compare: sfs.enabled           # the factor whose levels are tested against each other
     at: {generation: 100}          # how far into the runs
 
-`factor_reader.py` reads the factors.
+From Python, a dictionary with the same keys can stand for the file. `factor_reader.py` reads the
+factors.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,9 +24,10 @@ from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.sources import MAX_FILE_BYTES, read_bytes
 from gpsfs.config.validation import validate
 from gpsfs.config.values import Count, Positive, Text, parse_words
-from gpsfs.config.yaml_syntax import entries_under, parse_yaml_nodes
+from gpsfs.config.yaml_syntax import parse_yaml_nodes
 from gpsfs.runs.execution.batch import parse_seeds
 from gpsfs.study.factor_reader import MAX_COMBINATIONS, MAX_FACTORS, FactorReader, Factors
+from gpsfs.study.study_parts import Part, PythonPart, YamlPart
 
 MAX_RUNS = 200_000
 
@@ -54,7 +56,8 @@ class _StudyOptions(Settings):
 class StudyFile(NamedTuple):
     """What a study file asks for. The keys that it sets for runs are not yet validated."""
 
-    path: Path
+    title: str
+    source: str  # its name in messages; the files that it includes are relative to this path
     common: list[KeyEntry]  # for every run: `base` as an include, and the keys under `set`
     factors: Factors
     seeds: list[int]
@@ -67,33 +70,43 @@ def read_study_file(path: Path, seeds: str | None = None) -> StudyFile:
 
     `seeds`, a text such as "1-30", takes the place of the file's.
     """
-    source = str(path)
-    reader = FactorReader(source)
-    document = parse_yaml_nodes(read_bytes(path, MAX_FILE_BYTES), source)
+    nodes = parse_yaml_nodes(read_bytes(path, MAX_FILE_BYTES), str(path))
+    return _read_study(YamlPart(nodes, str(path)), path.stem, seeds)
+
+
+def read_study_values(values: Mapping[str, object], title: str, seeds: str | None) -> StudyFile:
+    """Read a dictionary that has a study file's keys. Its paths start at the working folder."""
+    return _read_study(PythonPart(values), title, seeds)
+
+
+def _read_study(document: Part, title: str, seeds: str | None) -> StudyFile:
+    source = document.origin().source
+    reader = FactorReader()
 
     common: list[KeyEntry] = []
     factors: Factors = {}
     options = Parameters()
-    for name, node in reader.mapping(document, "keys such as base, seeds and factors").items():
+    for name, part in reader.mapping(document, "keys such as base, seeds and factors").items():
         if name.lower() == "factors":
-            factors = reader.factors(node)
+            factors = reader.factors(part)
         elif name.lower() == "base":
-            common += reader.run_settings(node, under=("include",))
+            common += reader.base_files(part)
         elif name.lower() == "set":
-            common += reader.run_settings(node, under=())
+            common += reader.run_settings(part, under=())
         else:
-            option = parse_key(name, reader.origin(node))
-            options.apply(entries_under(node, source, option))
+            options.apply(part.entries(under=parse_key(name, part.origin())))
     options.main_file = source
 
     if "problem" in options.get() or "include" in options.get():
-        raise InputError(f"{path} is a parameter file; a study names one as its `base`")
+        if isinstance(document, PythonPart):
+            raise InputError("a study has its runs' keys, such as `problem`, under `set`")
+        raise InputError(f"{source} is a parameter file; a study names one as its `base`")
 
     try:
         checked = _validate_options(options, seeds)
         compare = find_factor(checked.compare, list(factors)) if checked.compare else None
         study_file = StudyFile(
-            path, common, factors, parse_seeds(checked.seeds), compare, checked.at
+            title, source, common, factors, parse_seeds(checked.seeds), compare, checked.at
         )
     except InputError as error:
         raise options.located_error([*reader.faults, *error.faults]) from None
@@ -127,7 +140,7 @@ def _size_faults(study_file: StudyFile) -> Iterator[Fault]:
         ("combinations", combinations, MAX_COMBINATIONS),
         ("runs", combinations * len(study_file.seeds), MAX_RUNS),
     ]
-    origin = Origin(str(study_file.path))
+    origin = Origin(study_file.source)
     for what, count, limit in sizes:
         if count > limit:
             yield Fault(f"{count:,} {what}; the limit is {limit:,}", origin=origin)

@@ -42,7 +42,8 @@ def study(
 ) -> None:
     """Run a grid of settings and seeds, and report on it.
 
-    The same command again finishes what is missing. -p sets a key for every run.
+    The same command again finishes what is missing, and extends the runs if a budget was raised.
+    -p sets a key for every run.
     """
     from gpsfs.cli.display.opening import search_context
     from gpsfs.cli.display.summary import shortened

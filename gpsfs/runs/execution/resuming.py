@@ -1,35 +1,43 @@
 """Going on with a run: from which checkpoint, under which settings, and in which folder.
 
 `resume` takes the settings from the run, and lets the user change its budgets. `continue_run` is
-given the settings, and requires that they are the run's.
+given the settings, and requires that they are the run's. `extend_run` also lets budgets be larger.
 """
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.runs.configuration.config import RunConfig, configure
+from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.in_folder import check_same_primitives, go_on, start
 from gpsfs.runs.execution.session import open_session
-from gpsfs.runs.execution.stopping import has_stopped_at_solution, is_final
+from gpsfs.runs.execution.stopping import has_stopped_at_solution, is_final, spent_budget
 from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import (
     CHECKPOINTS_FOLDER,
     PARAMS_FILE,
+    RESULT_FILE,
     RunFolder,
     default_folder,
     parameters_file,
     seed_folder,
 )
 from gpsfs.runs.storage.input_changes import follow_moved_inputs
-from gpsfs.runs.storage.protection import SafeWriter, clear, rewind
+from gpsfs.runs.storage.protection import SafeWriter, adopt_older_parameters, clear, rewind
 from gpsfs.runs.storage.recovery import choose_checkpoint, log_path, named_checkpoint
-from gpsfs.runs.storage.refusals import check_new_run, check_not_earlier, generation_reached
-from gpsfs.runs.storage.result import Result, finished_result
+from gpsfs.runs.storage.refusals import (
+    check_can_start_again,
+    check_new_run,
+    check_not_earlier,
+    generation_reached,
+)
+from gpsfs.runs.storage.result import Result, StopReason, finished_result
 from gpsfs.runs.storage.same_run import (
     check_same_run,
     check_unchanged,
@@ -100,6 +108,47 @@ def continue_run(
         reached = generation_reached(folder, checkpoint, planned=config.settings.max_generations)
         with open_session(config, context) as session:
             return go_on(session, folder, checkpoint, least_generation=reached)
+
+
+def extend_run(config: RunConfig, path: Path, context: RunContext, may_skip: bool = True) -> Result:
+    """Do as `continue_run` does, but take a run that had a smaller budget on to that of `config`.
+
+    The run ends as if it had had this budget from the start.
+    """
+    folder = RunFolder(path)
+    if folder.has_parameters():
+        with folder.locked():
+            check_unchanged(config, path, may_extend=True)
+            if has_other_settings(config, folder):
+                _raise_budget(config, folder, context)
+    return continue_run(config, path, context, may_skip)
+
+
+def ends_the_same(result: Result, settings: RunSettings) -> bool:
+    """Tell whether a run with larger budgets would have ended just there, for the same reason."""
+    if has_stopped_at_solution(result):
+        return settings.stop_on_solution
+    spent = spent_budget(settings, result.generations, result.evaluations, result.seconds)
+    return is_final(result, settings) and spent in (None, result.stop_reason)
+
+
+def _raise_budget(config: RunConfig, folder: RunFolder, context: RunContext) -> None:
+    """Make the run in a locked folder one of `config`, which is unfinished if it can go further."""
+    writer = SafeWriter(folder.path, context.listener.notice)
+    adopt_older_parameters(folder, writer)
+
+    result = finished_result(folder.path)
+    if result:
+        checkpoint = choose_checkpoint(folder, context.listener.notice)
+        # Under the present rules, a run of an older format may not be finished.
+        is_older = checkpoint is not None and checkpoint.has_older_format
+        if is_older or not ends_the_same(result, config.settings):
+            if checkpoint is None:
+                check_can_start_again(folder, config)
+            # First, so that no kill leaves the old result as that of the new budget.
+            unfinished = replace(result, stop_reason=StopReason.INTERRUPTED)
+            writer.write({RESULT_FILE: unfinished.to_json().encode()})
+    writer.write(parameters_file(config))
 
 
 def _check_can_resume_folder(folder: RunFolder, options: ResumeOptions) -> None:

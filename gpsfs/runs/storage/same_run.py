@@ -8,7 +8,7 @@ from gpsfs.config.sources import add_file, add_values
 from gpsfs.runs.configuration.config import RunConfig, resolve
 from gpsfs.runs.configuration.inputs import PROBLEM_KEY, named_inputs
 from gpsfs.runs.configuration.resolved import differences
-from gpsfs.runs.configuration.settings import ADJUSTABLE_KEYS
+from gpsfs.runs.configuration.settings import ADJUSTABLE_KEYS, RunSettings
 from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import PARAMS_FILE, RunFolder
 from gpsfs.runs.storage.input_changes import edits_since_checkpoint, edits_since_parameters
@@ -17,6 +17,7 @@ from gpsfs.runs.storage.refusals import check_new_run
 _HOW_TO_ACCEPT_EDITS = (
     "--accept-edits, or accept_edits=True, has `resume` score the population again and go on"
 )
+_BUDGETS = ("max_generations", "max_evaluations", "max_seconds")
 
 
 def saved_parameters(folder: RunFolder) -> Parameters:
@@ -33,24 +34,42 @@ def checkpoint_parameters(checkpoint: Checkpoint) -> Parameters:
     return parameters
 
 
-def check_unchanged(config: RunConfig, path: Path) -> None:
+def check_unchanged(config: RunConfig, path: Path, may_extend: bool = False) -> None:
     """Refuse to `--continue` a folder's run under any other setting, or with edited inputs.
 
-    A folder with no run must be fit for a new one.
+    With `may_extend`, settings that only let the run go further are accepted. A folder with no run
+    must be fit for a new one.
     """
     folder = RunFolder(path)
     if not folder.has_parameters():
         check_new_run(folder, config, overwrite=False)
         return
 
-    faults = [
-        Fault(f"changed since the run in {path}, where it is {old_value}", key)
-        for key, old_value in _changed_settings(saved_parameters(folder), config).items()
-    ]
+    faults = []
+    for key, old_value in _changed_settings(saved_parameters(folder), config).items():
+        cause = f"changed since the run in {path}, where it is {old_value}"
+        if may_extend and key in (*_BUDGETS, "stop_on_solution"):
+            if _lets_run_go_further(key, old_value, config.settings):
+                continue
+            cause += "; a run can be extended, but not cut short"
+        faults.append(Fault(cause, key))
     if not faults:
         faults = edits_since_parameters(config, folder)
     if faults:
         raise config.parameters.located_error(faults)
+
+
+def _lets_run_go_further(key: str, old_value: str, settings: RunSettings) -> bool:
+    """Tell whether a changed budget was raised or lifted, or `stop_on_solution` turned off."""
+    if key == "stop_on_solution":
+        return not settings.stop_on_solution
+    budget: float | None = getattr(settings, key)
+    if budget is None:
+        return True
+    try:
+        return budget > float(old_value)
+    except ValueError:  # the run had no such budget
+        return False
 
 
 def check_same_run(
