@@ -12,6 +12,7 @@ _MODULE_OF = {
     "evaluate": "gpsfs.api.answers",
     "export": "gpsfs.api.answers",
     "load": "gpsfs.api.sources",
+    "load_program": "gpsfs.api.answers",
     "predict": "gpsfs.api.answers",
     "read_result": "gpsfs.api.answers",
     "report": "gpsfs.api.studies",

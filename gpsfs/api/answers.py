@@ -15,6 +15,7 @@ from gpsfs.api.sources import (
 from gpsfs.jit.policy import Array
 from gpsfs.runs.reading.saved_run import SavedRun
 from gpsfs.runs.reading.scoring import score_design, score_trees
+from gpsfs.runs.reading.wanted import Wanted
 from gpsfs.runs.storage import result as results
 from gpsfs.runs.storage.result import Result
 
@@ -25,30 +26,57 @@ def read_result(folder: FilePath) -> Result:
 
 
 def export(
-    folder: FilePath, format: str, *changes: ParameterSource, size: int | None = None
+    folder: FilePath,
+    format: str,
+    *changes: ParameterSource,
+    size: int | None = None,
+    entry: int | None = None,
 ) -> str:
     """Return the answer of the run in `folder` as text. The run need not be finished.
 
-    `format` is "sexpr", "dot", "svg", "tree-dot", "tree-svg", or one of the problem's own; the
-    error for an unknown one lists them. With a `size`, the front's entry of that size is exported
-    in place of the answer.
+    `format` is "sexpr", "dot", "svg", "tree-dot", "tree-svg", or one of the problem's own, such as
+    "python"; the error for an unknown one lists them. With a `size`, the front's entry of that size
+    is exported in place of the answer, and with an `entry`, that row of front.csv, counted from 1.
 
-    No code that the run names is executed. For the formats of a user's problem, name it yourself in
-    the `changes`, as in `{"problem": "mine.py"}`. They can also say where an input file has moved.
+    No code that the run names is executed. For a format that needs a user's problem, name it in the
+    `changes`, as in `{"problem": "mine.py"}`. They can also say where an input file has moved.
     """
-    return SavedRun(Path(folder), partial(apply_sources, changes)).export(format.lower(), size)
+    run = SavedRun(Path(folder), partial(apply_sources, changes))
+    return run.export(format.lower(), Wanted(size, entry))
+
+
+def load_program(
+    folder: FilePath, *changes: ParameterSource, size: int | None = None, entry: int | None = None
+) -> Any:
+    """Return the answer of the run in `folder` as the `program` that the fitness got.
+
+    It is called with the program's inputs, after the state if the task has one. It has
+    `map(table)`, `depth`, `len` and `str`, and can be pickled. A formula takes its inputs by name,
+    as in `program(x=1.5)`. `size` and `entry` choose an entry of the front, as for `export`.
+
+    Like `resume`, this runs the problem's file that the run names, so use it only on runs that you
+    trust. A file that has been edited is refused, unless the `changes` name it, as in
+    `{"problem": "mine.py"}`. A problem that was passed from Python has to be passed again there.
+    """
+    run = SavedRun(Path(folder), partial(apply_sources, changes))
+    return run.program(Wanted(size, entry))
 
 
 def predict(
-    folder: FilePath, data: Any, size: int | None = None, decimal: str | None = None
+    folder: FilePath,
+    data: Any,
+    size: int | None = None,
+    decimal: str | None = None,
+    *,
+    entry: int | None = None,
 ) -> Array:
     """Apply the answer of the run in `folder` to new rows, and return an array of their values.
 
-    `data` is the path of a CSV file, a dictionary of columns by name, or a data frame. With a
-    `size`, the front's entry of that size is applied in place of the answer. `decimal` is the
-    file's decimal mark, "point" or "comma", and is needed only if the file leaves it in doubt.
+    `data` is the path of a CSV file, a dictionary of columns by name, or a data frame. `size` and
+    `entry` choose an entry of the front, as for `export`. `decimal` is the file's decimal mark,
+    "point" or "comma", and is needed only if the file leaves it in doubt.
     """
-    model = SavedRun(Path(folder)).model(size)
+    model = SavedRun(Path(folder)).model(Wanted(size, entry))
     if isinstance(data, str | os.PathLike):
         return model.predict_file(Path(data), decimal).values
     return model.predict_table(data)

@@ -20,4 +20,6 @@ The way from a user's function to a running kernel, and the order in which to re
 Beside that way, `seeding.py` seeds the random numbers that the user's code draws, `fitting.py`
 offers a task's residuals for tuning, `objectives.py` and `further_scores.py` check its objectives
 and its scores, and `diagnosis.py` words errors in terms of the user's files.
+
+After a run, `loaded_program.py` makes a function of an individual, and `export/` a Python module.
 """

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from gpsfs.compiler.diagnosis import users_traceback
+from gpsfs.compiler.export.record import RECORD_FILE
 from gpsfs.compiler.keys import arguments_for, settings_model_of
 from gpsfs.compiler.problem import TaskProblem
 from gpsfs.compiler.seeding import seeded
@@ -27,12 +28,15 @@ def problem(function: Callable[..., Task]) -> "ProblemFunction":
 class ProblemFunction:
     """A function marked `@problem`. It is a `ProblemKind`, as a subclass of `Problem` is."""
 
-    files = ()  # a task adds no files to the run folder
-
     def __init__(self, function: Callable[..., Task]) -> None:
         self.function = function
         self.__name__ = function.__name__
         self.__doc__ = function.__doc__
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """What the task adds to the run folder."""
+        return () if self._is_built_in() else (RECORD_FILE,)
 
     @cached_property
     def settings_model(self) -> type[Settings]:

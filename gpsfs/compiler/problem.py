@@ -3,23 +3,29 @@
 import inspect
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 from gpsfs.compiler.diagnosis import location_prefix, users_traceback
+from gpsfs.compiler.export.module import python_module
+from gpsfs.compiler.export.record import RECORD_FILE
+from gpsfs.compiler.export.recording import ProblemFile, record_of
 from gpsfs.compiler.fitting import TaskFitting
 from gpsfs.compiler.further_scores import further_scores_of
 from gpsfs.compiler.interpreter.building import ModuleBuilder
 from gpsfs.compiler.interpreter.evaluation import FitnessRunner
 from gpsfs.compiler.interpreter.layout import TaskLayout
+from gpsfs.compiler.loaded_program import LoadedProgram
 from gpsfs.compiler.modes import Mode, ModeChoice, choose_mode, programs_are_independent
 from gpsfs.compiler.process_evaluator import ProcessEvaluator
 from gpsfs.compiler.task import Task
 from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Evaluator, Problem, with_workspace
+from gpsfs.gp.problem import Description, Evaluator, FrontEntry, Problem, with_workspace
 from gpsfs.gp.score_cache import with_score_cache
+from gpsfs.gp.sexpr import show_individual
 from gpsfs.jit.policy import Array
 
 
@@ -37,15 +43,17 @@ class TaskProblem(Problem):
         super().__init__(None, seed)  # no settings, since the user's function has had them
         self.task = task
         self.make_again = make_again
+        self.file: ProblemFile | None = None  # whoever loads it from one says so
         self.fitness_cases = task.fitness_cases
         self._is_built_in = is_built_in
 
         _check_fitness(task)
         takes_data = _parameter_count(task.fitness) > 1
-        self._builder = ModuleBuilder(TaskLayout(task), takes_data=takes_data)
+        self.layout = TaskLayout(task)
+        self._builder = ModuleBuilder(self.layout, takes_data=takes_data)
         self._runner = FitnessRunner(self._builder, seed)
-        self.language = self._builder.layout.language
-        self.objectives = self._builder.layout.objectives
+        self.language = self.layout.language
+        self.objectives = self.layout.objectives
         self.score_names = tuple(task.scores)
         self._further_scores = further_scores_of(task)
         _check_solved_and_raw(task)
@@ -124,6 +132,26 @@ class TaskProblem(Problem):
             raise InputError(f"{location_prefix(function)}residuals need a residual_count")
         residuals_of = partial(self._residuals, function)
         return TaskFitting(self.language, self.task.residual_count, residuals_of)
+
+    def describe_front(self, answer: Population, front: Sequence[FrontEntry]) -> Description:
+        """A user's task also leaves its record, since an export may not run its code."""
+        description = super().describe_front(answer, front)
+        if self._is_built_in:
+            return description
+        record = record_of(self._builder, self.file)
+        return replace(description, files={RECORD_FILE: record.model_dump_json() + "\n"})
+
+    def exports(self) -> dict[str, Callable[[Population], str]]:
+        return {"python": self._as_python}
+
+    def program(self, individual: Population) -> LoadedProgram:
+        """An individual as the function that the fitness gets."""
+        is_compiled = self._python_can_call_compiled_programs
+        return LoadedProgram(self._builder, individual, is_compiled, self.make_again)
+
+    def _as_python(self, individual: Population) -> str:
+        record = record_of(self._builder, self.file)
+        return python_module(record, show_individual(self.language, individual))
 
     def _residuals(
         self, function: Callable[..., Any], population: Population, individuals: Array

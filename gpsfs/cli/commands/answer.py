@@ -12,6 +12,9 @@ from gpsfs.cli.options import PATH
 _with_size = click.option(
     "--size", type=int, metavar="N", help="Take the entry of this size from the front."
 )
+_with_entry = click.option(
+    "--entry", type=int, metavar="N", help="Take this row of front.csv, counted from 1."
+)
 
 
 @click.command("eval", cls=ParameterCommand)
@@ -72,14 +75,18 @@ def _trees_from_standard_input() -> Sequence[str]:
     default="sexpr",
     show_default=True,
     help="sexpr, dot or svg; the program as tree-dot or tree-svg; or one of the problem's own "
-    "formats. An unknown name, such as `list`, is answered with all that RUN has.",
+    "formats, such as python. An unknown name, such as `list`, is answered with all that RUN has.",
 )
 @_with_size
-def export(given: GivenParameters, run: Path, format_name: str, size: int | None) -> None:
+@_with_entry
+def export(
+    given: GivenParameters, run: Path, format_name: str, size: int | None, entry: int | None
+) -> None:
     """Print a run's answer."""
     from gpsfs.runs.reading.saved_run import SavedRun
+    from gpsfs.runs.reading.wanted import Wanted
 
-    text = SavedRun(run, given.apply).export(format_name.lower(), size)
+    text = SavedRun(run, given.apply).export(format_name.lower(), Wanted(size, entry))
     click.echo(text.encode(), nl=False)  # as UTF-8, whatever the terminal's encoding
 
 
@@ -87,12 +94,16 @@ def export(given: GivenParameters, run: Path, format_name: str, size: int | None
 @click.argument("run", type=PATH)
 @click.argument("data", type=PATH)
 @_with_size
+@_with_entry
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only if in doubt.")
-def predict(run: Path, data: Path, size: int | None, decimal: str | None) -> None:
+def predict(
+    run: Path, data: Path, size: int | None, entry: int | None, decimal: str | None
+) -> None:
     """Apply a run's formula to the rows of a CSV file, and print CSV."""
     from gpsfs.runs.reading.saved_run import SavedRun
+    from gpsfs.runs.reading.wanted import Wanted
 
-    model = SavedRun(run).model(size)
+    model = SavedRun(run).model(Wanted(size, entry))
     predictions = model.predict_file(data, decimal)
     for remark in predictions.remarks:
         click.echo(f"note: {remark}", err=True)

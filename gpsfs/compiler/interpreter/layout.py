@@ -11,7 +11,7 @@ A *member* is an item in a list of primitives as the user wrote it: a function, 
 import inspect
 import typing
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -24,8 +24,8 @@ from gpsfs.config.errors import InputError
 from gpsfs.gp.language import Language, Primitive, Tree
 
 
-class OperationKind(Enum):
-    """What the interpreter does for an opcode."""
+class OperationKind(StrEnum):
+    """What the interpreter does for an opcode. Run folders keep these names."""
 
     FUNCTION = auto()  # it calls a function of the user's
     ADF = auto()  # it runs another tree

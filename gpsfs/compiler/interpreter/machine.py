@@ -105,6 +105,16 @@ def choice_tables(layout: TaskLayout) -> dict[str, ChoiceTable]:
     return tables
 
 
+def choice_values(choice: Operation) -> list[Any]:
+    """The values of a choice as a program gets them, which is in their declared type."""
+    tables = [_choice_table(choice, part).values for part in range(len(choice.returns.parts))]
+    if not tables:
+        return [None] * len(choice.values)
+    if choice.returns.is_tuple:
+        return list(zip(*tables, strict=True))
+    return tables[0]
+
+
 def _choice_table(choice: Operation, part: int) -> ChoiceTable:
     """Raises InputError if the declared type would change a value, as `int` does 2.5."""
     if choice.returns.is_tuple:

@@ -5,6 +5,7 @@ that needs more starts again on a thread with a large stack, and may go up to MA
 """
 
 import contextvars
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from typing import TypeVar
 
 from numba.extending import overload
 
+from gpsfs.gp.population import Population
 from gpsfs.jit.extensions.giving_up import give_up_if
 
 SAFE_NESTING = 100
@@ -45,10 +47,25 @@ def _compiled_stop_too_deep() -> Callable[[], None]:
     return lambda: give_up_if(True)
 
 
+def most_nesting(individual: Population, has_lazy_arguments: bool) -> int:
+    """How deep the calls of a population of one can nest, at the most.
+
+    Each level of a tree may be a lazy argument of an ADF, which uses it at its own deepest level.
+    """
+    depths = individual.spans["depth"][0].tolist()
+    if not has_lazy_arguments:
+        return len(depths)
+    return min(int(math.prod(depth + 1 for depth in depths)), MAX_NESTING)
+
+
+def recursion_limit_for(levels: int) -> int:
+    """The recursion limit that Python needs for so many levels."""
+    return _USUAL_RECURSION_LIMIT + _FRAMES_PER_LEVEL * levels
+
+
 def allow_nesting(levels: int) -> None:
     """Raise Python's recursion limit for so many levels. Threads share it, so it never falls."""
-    needed = _USUAL_RECURSION_LIMIT + _FRAMES_PER_LEVEL * levels
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), recursion_limit_for(levels)))
 
 
 def on_large_stack(function: Callable[[], Answer]) -> Answer:

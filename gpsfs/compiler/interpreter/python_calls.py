@@ -75,13 +75,13 @@ class PythonCaller:
         """As `result_of`, but it raises TooDeepError if calls nest beyond the limit."""
         size = int(call.population.spans["size"][call.individual].sum())
         workspace = self._python_workspace(size)
-        _reset_status(workspace, size, nesting_limit)
-        program = Program(
-            compiled=self._load_compiled(call, size, nesting_limit),
-            load_as_python=partial(self._load_as_python, call, workspace),
-            size=size,
-            depth=int(call.population.spans["depth"][call.individual].max()),
-            show=partial(self._show, call),
+        program = new_program(
+            self._builder,
+            call.population,
+            call.individual,
+            workspace,
+            call.compiled_workspace,
+            nesting_limit,
         )
 
         self._reseed(call)
@@ -99,7 +99,7 @@ class PythonCaller:
         except (Exception, SystemExit) as error:
             if _is_out_of_range(error):
                 return None
-            trees = textwrap.shorten(self._show(call), _LONGEST_SHOWN_TREES, placeholder=" ...")
+            trees = textwrap.shorten(repr(program), _LONGEST_SHOWN_TREES, placeholder=" ...")
             raise UserCodeError(
                 f"{location_prefix(call.function)}the problem failed on {trees}\n"
                 f"{users_traceback(error)}"
@@ -112,30 +112,42 @@ class PythonCaller:
             self._workspace = self._builder.workspace(self._capacity, is_compiled=False)
         return self._workspace
 
-    def _load_compiled(
-        self, call: PythonCall, size: int, nesting_limit: int
-    ) -> LoadedMachine | None:
-        workspace = call.compiled_workspace
-        if workspace is None:
-            return None
-        _reset_status(workspace, size, nesting_limit)
-        translate_from_python(workspace.translator, call.population, call.individual)
-        return LoadedMachine(self._builder.compiled, workspace.machine)
-
-    def _load_as_python(self, call: PythonCall, workspace: MachineWorkspace) -> LoadedMachine:
-        length = translate_from_python(workspace.translator, call.population, call.individual)
-        # The machine starts with a list for each array of the code.
-        for index, array in enumerate(workspace.translator.code):
-            workspace.machine[index][:] = array[:length].tolist()
-        return LoadedMachine(self._builder.python, workspace.machine)
-
     def _reseed(self, call: PythonCall) -> None:
         seed = individual_seed(self._seed, call.population, call.individual)
         reseed_from_python(seed, self._builder.dependencies.is_random, self._builder.draws_in_numba)
 
-    def _show(self, call: PythonCall) -> str:
-        language = self._builder.layout.language
-        return " ".join(show_individual(language, call.population, call.individual))
+
+def new_program(
+    builder: ModuleBuilder,
+    population: Population,
+    individual: int,
+    python_workspace: MachineWorkspace,
+    compiled_workspace: MachineWorkspace | None,
+    nesting_limit: int,
+) -> Program:
+    """An individual as a program, which works until one of its workspaces gets another."""
+    spans = population.spans[individual]
+    size = int(spans["size"].sum())
+    _reset_status(python_workspace, size, nesting_limit)
+
+    compiled = None
+    if compiled_workspace is not None:
+        _reset_status(compiled_workspace, size, nesting_limit)
+        translate_from_python(compiled_workspace.translator, population, individual)
+        compiled = LoadedMachine(builder.compiled, compiled_workspace.machine)
+
+    def load_as_python() -> LoadedMachine:
+        translator, machine = python_workspace
+        length = translate_from_python(translator, population, individual)
+        # The machine starts with a list for each array of the code.
+        for index, array in enumerate(translator.code):
+            machine[index][:] = array[:length].tolist()
+        return LoadedMachine(builder.python, machine)
+
+    def show() -> str:
+        return " ".join(show_individual(builder.layout.language, population, individual))
+
+    return Program(compiled, load_as_python, size, int(spans["depth"].max()), show)
 
 
 def _reset_status(workspace: MachineWorkspace, size: int, nesting_limit: int) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from gpsfs.compiler.definition import ProblemFunction
 from gpsfs.compiler.diagnosis import users_traceback
+from gpsfs.compiler.export.recording import ProblemFile
 from gpsfs.compiler.problem import TaskProblem
 from gpsfs.compiler.seeding import seeded
 from gpsfs.compiler.user_code.imported_modules import ImportHook, ModuleSource
@@ -36,6 +37,7 @@ class FileProblem:
 
         sources = [main, *_imported_sources(self._import_hook, path.parent)]
         self.sources = tuple(source.path for source in sources)
+        self._contents = {str(source.path): source.content for source in sources}
         self._digests = [hashlib.sha256(source.content).hexdigest() for source in sources]
         if expected_digests is not None and expected_digests != self._digests:
             raise InputError(
@@ -49,6 +51,7 @@ class FileProblem:
         if isinstance(problem, TaskProblem):
             # A worker process is to load the file too, and not be sent the function.
             problem.make_again = partial(self, dict(settings), seed)
+            problem.file = ProblemFile(self.sources[0], self._contents, dict(settings), seed)
         return problem
 
     def __reduce__(self) -> tuple[Any, ...]:
