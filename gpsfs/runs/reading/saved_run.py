@@ -241,11 +241,9 @@ class SavedRun:
         if wanted.is_answer:
             return saved.answer
 
-        # Models are saved by size, which does not tell apart all the entries of every front.
-        sizes = [row.size for row in self._front_rows()]
-        if sizes and sorted(sizes) != sorted(saved.front):
-            return None
-        sizes = sizes or list(saved.front)
+        if len(self._latest.objectives) > 1:
+            return None  # the saved ones are the best of each size, and not those of this front
+        sizes = list(saved.front)
         return saved.front[sizes[wanted.position_in(sizes)]]
 
     def _has_text(self) -> bool:
