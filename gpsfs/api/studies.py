@@ -40,7 +40,7 @@ def run_study(
     second of five shares of the runs. `overwrite` replaces the runs whose settings have changed.
     `workers` and `on_progress` are as for `run_seeds`.
     """
-    from gpsfs.study.report.tables import results_table
+    from gpsfs.study.report.results import results_table
     from gpsfs.study.running import Study
     from gpsfs.study.shards import Shard
 
@@ -59,15 +59,22 @@ def report(
     compare: str | None = None,
     generation: int | None = None,
     evaluations: int | None = None,
+    scores: str | Iterable[str] = (),
 ) -> Path:
     """Write `report.html` and `results.csv` into a folder of runs, and return the page's path.
 
     `folder` is a study, or any folder with runs under it. `compare` names the factor whose levels
     are compared. The runs are compared as they stood at a `generation`, or after so many
     `evaluations`, if one of those is given.
+
+    `scores` names what they are compared by, such as `["test_error", "nodes"]`: any number of the
+    runs' results, or any column of `stats.csv`. The finding is about the first.
     """
     from gpsfs.study.finding_runs import find_runs_under
     from gpsfs.study.report.writing import write_report
 
-    collection = find_runs_under(Path(folder)).with_comparison(compare, generation, evaluations)
-    return write_report(collection, CallbackListener(on_progress=None)).path
+    names = [scores] if isinstance(scores, str) else [str(name) for name in scores]
+    found = find_runs_under(Path(folder))
+    collection = found.with_comparison(compare, generation, evaluations, names)
+    listener = CallbackListener(on_progress=None)
+    return write_report(collection, listener, requires_scores=bool(names)).path

@@ -29,6 +29,7 @@ _UNSAFE_CHARACTER = re.compile(
 )
 # In characters of up to two bytes. It keeps "factor=level" within a file name's 255 bytes.
 _LONGEST_SAFE_NAME = 60
+_BARE_VALUES = ("on", "off", "true", "false", "yes", "no", "none")
 
 
 class Combination(NamedTuple):
@@ -61,6 +62,13 @@ def _safe_name(name: str) -> str:
 def describe_levels(levels: Levels) -> str:
     """The levels as messages and the report show them: "order = eig6, algorithm = OneGP"."""
     return ", ".join(f"{factor} = {level}" for factor, level in levels.items())
+
+
+def level_label(factor: str, level: str) -> str:
+    """A level such as "eig6" speaks for itself, but one such as "300" or "on" needs its factor."""
+    if not level or (level[0].isalpha() and level.lower() not in _BARE_VALUES):
+        return level
+    return f"{factor} = {level}"
 
 
 def other_levels(levels: Levels, factor: str | None) -> tuple[tuple[str, str], ...]:

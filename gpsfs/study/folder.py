@@ -48,6 +48,7 @@ class StudyFolder:
             seeds=study_file.seeds,
             compare=compare,
             at=study_file.at.model_dump(exclude_none=True),
+            scores=study_file.scores,
             cells=[self._check_runs_of(combination) for combination in combinations],
         )
 

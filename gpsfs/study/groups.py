@@ -1,6 +1,7 @@
 """Runs in groups of equal settings, which is what the statistics and the report work on."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class RunCollection(NamedTuple):
     groups: list[RunGroup]
     compare: str | None  # the factor whose levels are tested against each other
     at: ComparisonTimes  # the generation and the count of evaluations at which they are compared
+    scores: Sequence[str] = ()  # the names of what they are compared by, if the user has chosen
 
     @property
     def factors(self) -> list[str]:
@@ -42,10 +44,19 @@ class RunCollection(NamedTuple):
         """Every run, group by group."""
         return [record for group in self.groups for record in group.records]
 
+    @property
+    def results(self) -> list[Result]:
+        """The results of the runs that are finished."""
+        return [record.result for record in self.records if record.result]
+
     def with_comparison(
-        self, factor: str | None, generation: int | None, evaluations: int | None
+        self,
+        factor: str | None,
+        generation: int | None,
+        evaluations: int | None,
+        scores: Sequence[str],
     ) -> "RunCollection":
-        """The same runs, compared by another factor or at other times. None keeps what is set."""
+        """The same runs, compared in another way. What is None or empty stays as it is set."""
         compare = self.compare
         if factor:
             compare = find_factor(factor, self.factors)
@@ -55,7 +66,7 @@ class RunCollection(NamedTuple):
             at = at.model_copy(update={"generation": generation})
         if evaluations is not None:
             at = at.model_copy(update={"evaluations": evaluations})
-        return self._replace(compare=compare, at=at)
+        return self._replace(compare=compare, at=at, scores=scores or self.scores)
 
     def describe_statuses(self) -> str:
         """How many runs have each status, as in "12 runs: 10 finished, 2 failed"."""

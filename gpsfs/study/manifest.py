@@ -38,6 +38,7 @@ class Manifest(TypedDict):
     seeds: list[int]
     compare: str | None
     at: dict[str, int]  # those of the `ComparisonTimes` that are set
+    scores: NotRequired[list[str]]
     cells: list[ListedCombination]  # the file's word for combinations
 
 
@@ -73,7 +74,8 @@ def read_listed_runs(root: Path, manifest: Manifest) -> RunCollection:
         records = [_read_listed_run(root, combination, seed) for seed in manifest["seeds"]]
         groups.append(RunGroup(combination["levels"], combination["settings"], records))
     at = ComparisonTimes(**manifest["at"])
-    return RunCollection(manifest["title"], root, groups, manifest["compare"], at)
+    scores = manifest.get("scores", [])
+    return RunCollection(manifest["title"], root, groups, manifest["compare"], at, scores)
 
 
 def _read_listed_run(root: Path, combination: ListedCombination, seed: int) -> RunRecord:

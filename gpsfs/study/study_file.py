@@ -7,6 +7,7 @@
       sfs.enabled: [on, off]
     compare: sfs.enabled           # the factor whose levels are tested against each other
     at: {generation: 100}          # how far into the runs
+    scores: [fitness, nodes]       # by what
 
 From Python, a dictionary with the same keys can stand for the file. `factor_reader.py` reads the
 factors.
@@ -15,7 +16,9 @@ factors.
 import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator
 
 from gpsfs.config.entries import KeyEntry, parse_key
 from gpsfs.config.errors import Fault, InputError, Origin, quoted, raise_faults
@@ -32,7 +35,26 @@ from gpsfs.study.study_parts import Part, PythonPart, YamlPart
 MAX_RUNS = 200_000
 
 # A misspelt key is answered with the nearest of these.
-_KNOWN_KEYS = ["base", "set", "seeds", "factors", "compare", "at.generation", "at.evaluations"]
+_KNOWN_KEYS = [
+    "base",
+    "set",
+    "seeds",
+    "factors",
+    "compare",
+    "at.generation",
+    "at.evaluations",
+    "scores",
+]
+
+
+def _as_list(value: object) -> object:
+    """Names may have spaces, so a text is split only at its commas."""
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",")]
+    return value
+
+
+_Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 
 
 class ComparisonTimes(Settings):
@@ -51,6 +73,7 @@ class _StudyOptions(Settings):
     seeds: Text = required("Such as 1-30.")
     compare: Text | None = key(None, "The factor whose levels are tested against each other.")
     at: ComparisonTimes = group(ComparisonTimes)
+    scores: _Names = key((), "What the levels are compared by.")
 
 
 class StudyFile(NamedTuple):
@@ -63,6 +86,7 @@ class StudyFile(NamedTuple):
     seeds: list[int]
     compare: str | None  # the factor whose levels are tested, if the file names one
     at: ComparisonTimes
+    scores: list[str]  # what the levels are compared by; empty for the default
 
 
 def read_study_file(path: Path, seeds: str | None = None) -> StudyFile:
@@ -106,7 +130,14 @@ def _read_study(document: Part, title: str, seeds: str | None) -> StudyFile:
         checked = _validate_options(options, seeds)
         compare = find_factor(checked.compare, list(factors)) if checked.compare else None
         study_file = StudyFile(
-            title, source, common, factors, parse_seeds(checked.seeds), compare, checked.at
+            title,
+            source,
+            common,
+            factors,
+            parse_seeds(checked.seeds),
+            compare,
+            checked.at,
+            list(checked.scores),
         )
     except InputError as error:
         raise options.located_error([*reader.faults, *error.faults]) from None

@@ -1,5 +1,6 @@
 """A study that is a dictionary."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import gpsfs
 from tests.study.helpers import result_times, results, study_file
-from tests.support import EIG10
+from tests.support import EIG10, ROOT, cli
 
 
 def test_a_dictionary_is_the_study_that_its_file_is():
@@ -99,3 +100,16 @@ def test_bad_dictionaries(values, message):
 def test_a_dictionary_needs_a_folder():
     with pytest.raises(gpsfs.InputError, match="needs a folder"):
         gpsfs.run_study({"base": EIG10, "seeds": 1})
+
+
+def test_the_example_in_the_docs():
+    cli("init")
+    (code,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/studies.md").read_text("utf-8"), re.S
+    )
+    scope = {}
+    exec(code, scope)
+    assert [row["status"] for row in scope["rows"]] == ["finished"] * 10
+    assert "Median and quartiles of the parts" in Path("studies/mine/report.html").read_text(
+        "utf-8"
+    )

@@ -1,6 +1,7 @@
 """The commands on many runs: study and report."""
 
 import sys
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 
 _MAX_SUMMARY_ROWS = 40
+_LINE_WIDTH = 100
 
 
 @click.command(cls=ParameterCommand)
@@ -71,12 +73,28 @@ def study(
         if written is not None:
             rows = shortened(written.summary.lines(), _MAX_SUMMARY_ROWS, unit="rows")
             click.echo("\n" + "\n".join(rows))
+            click.echo()
+            _print_finding(written.finding)
         click.echo(f"\n{collection.describe_statuses()}.")
         if written is not None:
             click.echo(f"The report is {written.path}")
 
     _print_failures(shard_records)
     _exit_with_status(shard_records, context.requests.stop_signal, require_solution)
+
+
+def _print_finding(sentences: list[str]) -> None:
+    chief, *further = sentences
+    click.echo(textwrap.fill(chief, _LINE_WIDTH, break_on_hyphens=False))
+    for sentence in further:
+        item = textwrap.fill(
+            sentence,
+            _LINE_WIDTH,
+            initial_indent="- ",
+            subsequent_indent="  ",
+            break_on_hyphens=False,
+        )
+        click.echo(item)
 
 
 def _print_failures(records: Iterable["RunRecord"]) -> None:
@@ -113,15 +131,28 @@ def _exit_with_status(
 @click.option(
     "--evaluations", type=click.IntRange(min=1), metavar="N", help="Compare at N evaluations."
 )
+@click.option(
+    "--score",
+    "scores",
+    multiple=True,
+    metavar="NAME",
+    help="Compare by this recorded number, such as nodes. Repeat it for several.",
+)
 def report(
-    directory: Path, compare: str | None, generation: int | None, evaluations: int | None
+    directory: Path,
+    compare: str | None,
+    generation: int | None,
+    evaluations: int | None,
+    scores: tuple[str, ...],
 ) -> None:
     """Write report.html and results.csv for a run, a batch, a study or any tree of runs."""
     from gpsfs.cli.display.lines import QuietDisplay
     from gpsfs.study.finding_runs import find_runs_under
     from gpsfs.study.report.writing import write_report
 
-    collection = find_runs_under(directory).with_comparison(compare, generation, evaluations)
-    written = write_report(collection, QuietDisplay())
-    click.echo(f"{collection.describe_statuses()}.")
+    found = find_runs_under(directory)
+    collection = found.with_comparison(compare, generation, evaluations, scores)
+    written = write_report(collection, QuietDisplay(), requires_scores=bool(scores))
+    _print_finding(written.finding)
+    click.echo(f"\n{collection.describe_statuses()}.")
     click.echo(f"The report is {written.path}")

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from gpsfs.config.errors import InputError
 from gpsfs.gp.problem import Problem, Table
 from gpsfs.runs.reading.saved_run import SavedRun
+from gpsfs.runs.storage.result import saved_result
 from gpsfs.study.combinations import Levels
 from gpsfs.study.records import RunRecord
-from gpsfs.study.report.front import front_svg
-from gpsfs.study.statistics.comparison import LevelRuns
+from gpsfs.study.report.front import size_front_svg
 from gpsfs.study.statistics.history import RunHistory
+from gpsfs.study.statistics.panels import LevelRuns
 
 _LARGEST_PICTURE = 300_000  # characters of SVG; a larger one is left out of the page
 
@@ -49,10 +50,10 @@ def best_run_of(runs: LevelRuns) -> BestRun:
 
 
 def _sort_key(history: RunHistory) -> tuple[bool, float]:
-    """Whether the run is unsolved, so that the solved come first, and then its error."""
+    """Whether the run is unsolved, so that the solved come first, and then how bad its best is."""
     result = history.record.result
     if result is None:
-        return True, history.last("best_of_run")
+        return True, history.objective.standardized(history.last("best_of_run"))
     return not result.solved, result.best.standardized
 
 
@@ -69,6 +70,10 @@ def _draw_answer(run: SavedRun, folder: Path) -> list[str]:
             with suppress(InputError):  # not every answer can be drawn in every way
                 pictures.append(run.export_with(problem, export_format))
 
-    if front := front_svg(folder, size_name):
-        pictures.append(front)
+    # A front is written with a result. One of several objectives is in the figure `fronts`.
+    result = saved_result(folder)
+    if result and len(result.objectives) == 1:
+        front = size_front_svg(folder, result.objectives[0], size_name)
+        if front:
+            pictures.append(front)
     return pictures

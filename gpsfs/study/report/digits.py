@@ -6,6 +6,7 @@ from collections.abc import Iterable
 _FEWEST_DIGITS = 3
 _MOST_DIGITS = 12  # further digits would show only rounding errors
 _MOST_DECIMALS_OF_PERCENT = 5
+_LARGEST_EXPONENT_WRITTEN_OUT = 6
 _SIGNIFICANCE_THRESHOLDS = (0.05, 0.01, 0.001)
 
 
@@ -25,6 +26,33 @@ def distinct_texts(values: Iterable[float]) -> dict[float, str]:
             return texts
         for cluster in to_lengthen:
             digits[cluster] += 1
+
+
+def show_numbers(values: list[float]) -> list[str]:
+    """The `distinct_texts` of some values, in their order."""
+    texts = distinct_texts(values)
+    return [_written_out(texts[value]) for value in values]
+
+
+def with_last_zeros(text: str) -> str:
+    """A rounded number with all its three digits, as 0.700 is beside 0.768. 0 stays as it is."""
+    digits, e, exponent = text.partition("e")
+    significant = digits.lstrip("-0.").replace(".", "")
+    if not significant.isdigit() or len(significant) >= _FEWEST_DIGITS:
+        return text
+    point = "" if "." in digits else "."
+    zeros = "0" * (_FEWEST_DIGITS - len(significant))
+    return digits + point + zeros + e + exponent
+
+
+def _written_out(text: str) -> str:
+    """1,230 reads better than 1.23e+03, and 1e-5 than 1e-05."""
+    digits, _, exponent = text.partition("e")
+    if not exponent:
+        return text
+    if 0 < int(exponent) <= _LARGEST_EXPONENT_WRITTEN_OUT:
+        return f"{float(text):,.0f}"
+    return f"{digits}e{int(exponent)}"
 
 
 def _confused_values(texts: dict[float, str]) -> list[float]:

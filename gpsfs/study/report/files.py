@@ -24,6 +24,7 @@ class WrittenReport(NamedTuple):
 
     path: Path  # of the page
     summary: Table
+    finding: list[str]  # what the runs show, the chief sentence first
 
 
 def check_replaceable(root: Path) -> None:

@@ -1,6 +1,7 @@
 """`report.html`: the template `page.html`, filled in. The page needs no other file."""
 
 import base64
+from typing import NamedTuple
 
 import jinja2
 
@@ -8,43 +9,70 @@ from gpsfs.study.combinations import Levels, describe_levels
 from gpsfs.study.groups import RunCollection
 from gpsfs.study.records import RunRecord
 from gpsfs.study.report.best_runs import best_run_of
-from gpsfs.study.report.figures import MOST_PANELS, Chart, ChartFiles
+from gpsfs.study.report.figures import MOST_PANELS, DrawnChart, curve_panels
 from gpsfs.study.report.files import ATTACHMENTS_FOLDER
+from gpsfs.study.report.grid import FigureFiles
 from gpsfs.study.report.layout import ReportTable
-from gpsfs.study.statistics.comparison import ComparedLevels, LevelRuns
+from gpsfs.study.report.paper import PaperTable
+from gpsfs.study.statistics.analysis import NEGLIGIBLE_A12, Analysis
+from gpsfs.study.statistics.comparison import SIGNIFICANT_BELOW
+from gpsfs.study.statistics.panels import LevelRuns, Panel
+from gpsfs.study.statistics.scores import FITNESS, score_named
 from gpsfs.version import __version__
 
 _MOST_ROWS = 500  # of a table, and of the list of failures
 _MOST_BEST_RUNS = 24
 
 
-def render_page(
-    collection: RunCollection,
-    comparisons: list[ComparedLevels],
-    tables: list[ReportTable],
-    charts: dict[Chart, ChartFiles],
-    panel_count: int,
-) -> str:
-    """The page's HTML, with these tables and charts, the best runs, and the settings.
+class Contents(NamedTuple):
+    """What a report says, in the order of the page."""
 
-    `panel_count` is how many panels there were to draw. The page says so if the charts show fewer.
-    """
-    begun_groups = _groups_with_histories(comparisons)
+    finding: list[str]
+    charts: list[DrawnChart]
+    paper_figure: FigureFiles | None
+    paper_table: PaperTable | None
+    summary: ReportTable
+    main_tests: ReportTable  # of the fitness, in the time unit of the finding
+    other_unit_tests: ReportTable
+    score_tests: ReportTable
+
+    @property
+    def tables(self) -> list[ReportTable]:
+        return [self.summary, self.main_tests, self.other_unit_tests, self.score_tests]
+
+
+def render_page(analysis: Analysis, contents: Contents) -> str:
+    """The page's HTML, with these contents, the best runs, and the settings."""
+    collection = analysis.collection
+    begun_groups = _groups_with_histories(analysis.panels)
+    repeated_table = _repeated_table(analysis, contents)
     return _template().render(
         version=__version__,
         collection=collection,
+        contents=contents,
+        fitness=score_named(FITNESS, collection.results),
         is_complete=all(record.result for record in collection.records),
         failures=_failures(collection)[:_MOST_ROWS],
         attachments_folder=ATTACHMENTS_FOLDER,
-        tables=[table for table in tables if table.rows],
+        tables=[each for each in contents.tables if each.rows and each is not repeated_table],
+        repeated_table=repeated_table,
+        negligible_a12=NEGLIGIBLE_A12,
+        significant_below=SIGNIFICANT_BELOW,
         most_rows=_MOST_ROWS,
-        charts=charts,
-        panel_count=panel_count,
+        panel_count=len(curve_panels(analysis)),
         most_panels=MOST_PANELS,
         best_runs=[best_run_of(runs) for runs in begun_groups[:_MOST_BEST_RUNS]],
         begun_group_count=len(begun_groups),
         machines=_platforms(collection),
     )
+
+
+def _repeated_table(analysis: Analysis, contents: Contents) -> ReportTable | None:
+    """The second table of the fitness, if it only repeats the first and was not asked for."""
+    is_asked_for = getattr(analysis.collection.at, analysis.other_unit) is not None
+    if contents.other_unit_tests.rows and analysis.units_agree() and not is_asked_for:
+        return contents.other_unit_tests
+    return None
 
 
 def _template() -> jinja2.Template:
@@ -61,10 +89,10 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _groups_with_histories(comparisons: list[ComparedLevels]) -> list[LevelRuns]:
+def _groups_with_histories(panels: list[Panel]) -> list[LevelRuns]:
     found = []
-    for compared in comparisons:
-        found += [runs for runs in compared.runs_by_level.values() if runs.histories]
+    for panel in panels:
+        found += [runs for runs in panel.runs_by_level.values() if runs.histories]
     return found
 
 

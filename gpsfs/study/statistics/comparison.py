@@ -1,16 +1,18 @@
 """Tests between the levels of one factor, with the other factors held fixed.
 
-For two levels, all their runs are put in one order as they stood at one time. Solved runs come
-first, the sooner the better, and the others follow by their least error to date. If the first level
-has m runs and the second has n, there are m n pairs with one run of each, and
+For two levels, all their runs are put in one order by a score, the best first. Where it is not
+known which way is better, the lowest come first. By the fitness, solved runs come before all
+others, the sooner the better. If the first level has m runs and the second has n, there are m n
+pairs with one run of each, and
 
-    U = the number of pairs in which the second level's run is the better, with a tie as half
+    U = the number of pairs in which the second level's run comes first, with a tie as half
     A12 = 1 - U / (m n)
 
-So A12, Vargha and Delaney's effect size, is the chance that a run of the first level is the better.
+So A12, Vargha and Delaney's effect size, is the chance that a run of the first level comes first.
 """
 
 import math
+from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
@@ -18,101 +20,152 @@ import numpy as np
 from scipy import stats
 
 from gpsfs.jit.policy import Array
-from gpsfs.study.combinations import Levels, other_levels
-from gpsfs.study.groups import RunCollection, RunGroup
-from gpsfs.study.statistics.history import RunHistory, last_common_time, read_histories
-from gpsfs.study.statistics.quartiles import median_of
+from gpsfs.study.statistics.panels import Panel
+from gpsfs.study.statistics.samples import Moment, Sample, sample_of
+from gpsfs.study.statistics.scores import FITNESS, Score, score_named
 from gpsfs.study.statistics.significance import holm_corrected, mann_whitney_p
-from gpsfs.study.statistics.summary import TableRow
 
+SIGNIFICANT_BELOW = 0.05
 # With more levels than this, each is tested against the first alone.
 _MOST_LEVELS_FOR_ALL_PAIRS = 12
 
 
-class LevelRuns(NamedTuple):
-    """The runs at one level of the compared factor."""
+class PairTest(NamedTuple):
+    """The test between two levels."""
 
-    group: RunGroup
-    histories: list[RunHistory]  # of the finished runs or, while there are none, of the unfinished
+    first: str
+    second: str
+    u: float
+    pairs: int  # of runs
+    p: float
+    p_holm: float
+
+    @property
+    def a12(self) -> float:
+        return 1 - self.u / self.pairs
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_holm < SIGNIFICANT_BELOW
+
+    @property
+    def is_won(self) -> bool:
+        """Whether the first level comes significantly before the second."""
+        return self.is_significant and self.a12 > 0.5
+
+    def swapped(self) -> "PairTest":
+        """The same test, as the second level sees it."""
+        return self._replace(first=self.second, second=self.first, u=self.pairs - self.u)
 
 
-class ComparedLevels(NamedTuple):
-    """Groups that differ only in the compared factor.
+@dataclass(frozen=True)
+class Comparison:
+    """The levels of one panel, by one score at one moment."""
 
-    They are tested against each other, and a figure draws them in one panel.
-    """
+    panel: Panel
+    score: Score
+    moment: Moment
+    samples: dict[str, Sample]  # of the levels that have recorded the score
+    tests: list[PairTest]  # none if no factor is compared
 
-    fixed_levels: Levels  # those of the other factors
-    runs_by_level: dict[str, LevelRuns]
+    @property
+    def has_one_basis(self) -> bool:
+        """Whether the values of all levels mean the same."""
+        first, *others = self.samples.values()
+        return all(first.is_comparable_with(other) for other in others)
 
+    @property
+    def is_decided_by_time(self) -> bool:
+        """Whether most runs of each level were solved, so that it matters most how soon."""
+        if self.score.name != FITNESS:
+            return False
+        return all(math.isfinite(sample.median_solved_at) for sample in self.samples.values())
 
-def split_for_comparison(collection: RunCollection) -> list[ComparedLevels]:
-    """For each combination of the other factors, the compared factor's levels and their runs.
+    @property
+    def is_too_early(self) -> bool:
+        """Whether some runs had not yet scored their first generation at the moment."""
+        unit, time = self.moment
+        if time is None:
+            return False
+        return any(history.columns[unit][0] > time for history in self.panel.histories)
 
-    Where no factor is compared the figures still need lines, and get the last factor's levels.
-    With no factors at all there is a single level, whose name is empty.
-    """
-    if collection.compare:
-        factor = collection.compare
-    elif collection.factors:
-        factor = collection.factors[-1]
-    else:
-        factor = ""
+    def tests_of(self, level: str) -> list[PairTest]:
+        """A level's tests, with it as the first, from its closest rival to its farthest."""
+        found = [test for test in self.tests if test.first == level]
+        found += [test.swapped() for test in self.tests if test.second == level]
+        return sorted(found, key=lambda test: test.a12)
 
-    found: dict[object, ComparedLevels] = {}
-    for group in collection.groups:
-        fixed_levels = other_levels(group.levels, factor)
-        compared = found.setdefault(fixed_levels, ComparedLevels(dict(fixed_levels), {}))
-        level = group.levels.get(factor, "")
-        compared.runs_by_level[level] = LevelRuns(group, read_histories(group))
-    return list(found.values())
+    def leader(self) -> str:
+        """The level that ranks first, by its mean A12 against the levels that all were tested with.
+
+        There must be a test.
+        """
+        if len(self.samples) > _MOST_LEVELS_FOR_ALL_PAIRS:
+            strongest = min(self.tests, key=lambda test: test.a12)
+            return strongest.second if strongest.a12 < 0.5 else strongest.first
+
+        mean_chances = {}
+        for level in self.samples:
+            if tests := self.tests_of(level):
+                mean_chances[level] = sum(test.a12 for test in tests) / len(tests)
+        return max(mean_chances, key=mean_chances.__getitem__)
+
+    def winner(self) -> str | None:
+        """The level that comes significantly before every other, if there is one."""
+        if not self.tests:
+            return None
+        leader = self.leader()
+        wins = [test for test in self.tests_of(leader) if test.is_won]
+        return leader if len(wins) == len(self.samples) - 1 else None
+
+    def has_too_few_runs(self) -> bool:
+        """Whether no test could be significant, even if every run of one level beat the other's."""
+        for test in self.tests:
+            first_runs = self.samples[test.first].runs
+            splits = math.comb(first_runs + self.samples[test.second].runs, first_runs)
+            if 2 * len(self.tests) / splits < SIGNIFICANT_BELOW:
+                return False
+        return True
 
 
 def compare_levels(
-    compared: ComparedLevels, time_unit: str, asked_time: int | None
-) -> list[TableRow]:
-    """A row of a comparison table for each pair of levels that both have finished runs.
+    panel: Panel, score_name: str, moment: Moment, with_tests: bool = True
+) -> Comparison | None:
+    """Compare a panel's levels, or give None if no finished run has recorded the score."""
+    results = [history.record.result for history in panel.histories if history.record.result]
+    score = score_named(score_name, results)
 
-    The runs are taken as they stood after `asked_time` generations or evaluations, as `time_unit`
-    says. By default, and at the latest, that is the last time at which all of them are known.
-    """
-    levels = {}
-    for name, runs in compared.runs_by_level.items():
-        # A level whose finished runs have all lost their stats.csv has only unfinished histories.
-        if any(history.record.result for history in runs.histories):
-            levels[name] = runs
-    if len(levels) < 2:
-        return []
+    samples = {}
+    for level, runs in panel.runs_by_level.items():
+        if sample := sample_of(runs, score, moment):
+            samples[level] = sample
+    has_values = any(np.isfinite(sample.values).any() for sample in samples.values())
+    if not samples or (score_name != FITNESS and not has_values):
+        return None
 
-    all_histories = [history for runs in levels.values() for history in runs.histories]
-    time = last_common_time(all_histories, time_unit)
-    if asked_time is not None:
-        time = min(time, asked_time)
+    tests = _test_pairs(samples, score) if with_tests else []
+    return Comparison(panel, score, moment, samples, tests)
 
-    states = {}
-    median_errors = {}
-    for name, runs in levels.items():
-        states[name] = [_state_at(history, time_unit, time) for history in runs.histories]
-        median_errors[name] = median_of([state.error for state in states[name]])
 
-    rows: list[TableRow] = []
-    for first, second in _pairs_to_test(list(levels)):
-        by_error = _have_one_measure(levels[first].group, levels[second].group)
-        first_ranks, second_ranks = _rank_together(states[first], states[second], by_error)
-        row = {
-            **compared.fixed_levels,
-            time_unit: time,
-            "first": first,
-            "second": second,
-            "first_median": median_errors[first],
-            "second_median": median_errors[second],
-        }
-        rows.append(row | _mann_whitney_columns(first_ranks, second_ranks))
+def _test_pairs(samples: dict[str, Sample], score: Score) -> list[PairTest]:
+    tests = []
+    for first, second in _pairs_to_test(list(samples)):
+        by_value = samples[first].is_comparable_with(samples[second])
+        # Runs whose fitness means different things can still be ranked by when they were solved.
+        if not by_value and score.name != FITNESS:
+            continue
+        first_ranks, second_ranks = _rank_together(samples[first], samples[second], score, by_value)
 
-    corrected = holm_corrected([row["p"] for row in rows])
-    for row, p_holm in zip(rows, corrected, strict=True):
-        row["p_holm"] = p_holm
-    return rows
+        # If the first level's m runs came first of all, their ranks would add up to 1 + ... + m.
+        # Each pair that the second level wins adds one to that.
+        least_rank_sum = math.comb(len(first_ranks) + 1, 2)
+        u = float(first_ranks.sum()) - least_rank_sum
+        pairs = len(first_ranks) * len(second_ranks)
+        p = mann_whitney_p(first_ranks, second_ranks)
+        tests.append(PairTest(first, second, u, pairs, p, p_holm=p))
+
+    corrected = holm_corrected([test.p for test in tests])
+    return [test._replace(p_holm=p) for test, p in zip(tests, corrected, strict=True)]
 
 
 def _pairs_to_test(levels: list[str]) -> list[tuple[str, str]]:
@@ -121,57 +174,19 @@ def _pairs_to_test(levels: list[str]) -> list[tuple[str, str]]:
     return [(levels[0], other) for other in levels[1:]]
 
 
-def _have_one_measure(first: RunGroup, second: RunGroup) -> bool:
-    """Whether all these runs were judged in the same way, so that their errors can be compared."""
-    measures = {result.measure for result in first.results + second.results}
-    return len(measures) == 1
-
-
-class _RunState(NamedTuple):
-    """How a run stood at the time of the comparison."""
-
-    error: float  # the least to date
-    solved_at: int | None  # None if it was not solved by then
-
-
-def _state_at(history: RunHistory, time_unit: str, time: int) -> _RunState:
-    error = float(history.values_at("best_of_run", time_unit, np.array(time)))
-
-    result = history.record.result
-    assert result is not None
-    solved_at = result.solved_generation if time_unit == "generation" else result.solved_evaluations
-    if solved_at is not None and solved_at <= time:
-        return _RunState(error, solved_at)
-    return _RunState(error, solved_at=None)
-
-
 def _rank_together(
-    first: list[_RunState], second: list[_RunState], by_error: bool
+    first: Sample, second: Sample, score: Score, by_value: bool
 ) -> tuple[Array, Array]:
-    """The ranks of two levels' runs among all of them, with 1 for the best.
+    """The ranks of two levels' runs among all of them, from 1.
 
-    Runs that tie share the mean of their ranks. Without `by_error`, all unsolved runs tie.
+    Runs that tie share the mean of their ranks. Without `by_value`, all unsolved runs tie.
     """
-    sort_keys = np.array([_sort_key(state, by_error) for state in first + second])
-    # SciPy ranks only single numbers, so each key becomes its place among the distinct keys.
-    _, places = np.unique(sort_keys, axis=0, return_inverse=True)
-    ranks = stats.rankdata(places.ravel())
-    return ranks[: len(first)], ranks[len(first) :]
-
-
-def _sort_key(state: _RunState, by_error: bool) -> tuple[float, float]:
-    """0 for a solved run and 1 for an unsolved one, and then what decides among those."""
-    if state.solved_at is not None:
-        return 0, state.solved_at
-    if by_error:
-        return 1, state.error
-    return 1, 0
-
-
-def _mann_whitney_columns(first_ranks: Array, second_ranks: Array) -> TableRow:
-    # If the first level's m runs were the best of all, their ranks would add up to 1 + ... + m.
-    # Each pair that the second level wins adds one to that.
-    least_rank_sum = math.comb(len(first_ranks) + 1, 2)
-    u = float(first_ranks.sum()) - least_rank_sum
-    pairs = len(first_ranks) * len(second_ranks)
-    return {"a12": 1 - u / pairs, "u": u, "p": mann_whitney_p(first_ranks, second_ranks)}
+    keys = score.ordered(np.concatenate([first.values, second.values]))
+    if score.name == FITNESS:
+        solved_at = np.concatenate([first.solved_at, second.solved_at])
+        is_decided_by_value = np.isinf(solved_at) & by_value
+        key_pairs = np.column_stack([solved_at, np.where(is_decided_by_value, keys, 0.0)])
+        # SciPy ranks only single numbers, so each pair becomes its place among the distinct ones.
+        _, keys = np.unique(key_pairs, axis=0, return_inverse=True)
+    ranks = stats.rankdata(keys.ravel())
+    return ranks[: first.runs], ranks[first.runs :]

@@ -7,8 +7,8 @@ import numpy as np
 from gpsfs.jit.policy import Array
 
 # Interpolating with infinity gives NaN, so this stands in for it.
-_NEARLY_INFINITE = 1e308
-# A quartile above this has been interpolated with the stand-in.
+_NEARLY_INFINITE = 1e307
+# A quartile beyond this has been interpolated with the stand-in.
 _LARGEST_FINITE = 1e300
 
 
@@ -21,12 +21,14 @@ class Quartiles(NamedTuple):
 
 
 def quartiles(values: Array) -> Quartiles:
-    """The quartiles along the first axis, with linear interpolation.
+    """The quartiles along the first axis, with linear interpolation. NaNs are left out.
 
     One that is interpolated with an infinite value is infinite.
     """
-    found = np.quantile(np.minimum(values, _NEARLY_INFINITE), [0.25, 0.5, 0.75], axis=0)
-    first, median, third = np.where(found > _LARGEST_FINITE, np.inf, found)
+    limited = np.clip(values, -_NEARLY_INFINITE, _NEARLY_INFINITE)
+    quantile = np.nanquantile if np.isnan(limited).any() else np.quantile  # the first is slow
+    found = quantile(limited, [0.25, 0.5, 0.75], axis=0)
+    first, median, third = np.where(abs(found) > _LARGEST_FINITE, np.copysign(np.inf, found), found)
     return Quartiles(first, median, third)
 
 

@@ -1,45 +1,43 @@
 """The summary of a group of runs: how good they are, how often solved, and at what cost."""
 
-import math
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import stats
 
-from gpsfs.problems import summary_details
 from gpsfs.runs.storage.result import Result
 from gpsfs.study.groups import RunGroup
 from gpsfs.study.statistics.effort import computational_effort
 from gpsfs.study.statistics.quartiles import median_of, quartiles
+from gpsfs.study.statistics.scores import FITNESS, detail_labels, final_values, score_named
 
 # A row of a table, by the names of its columns. It need not have all of them.
 TableRow: TypeAlias = dict[str, Any]
 
 
-def summarise(group: RunGroup) -> TableRow:
-    """A group's row in the summary: its levels, and numbers on its finished runs if it has any."""
+def summarise(group: RunGroup, score_names: Sequence[str] = ()) -> TableRow:
+    """A group's row in the summary: its levels, and numbers on its finished runs if it has any.
+
+    Among them are the medians of the problem's own details, and of those scores that results have.
+    """
     results = group.results
     row: TableRow = {**group.levels, "runs": len(results)}
     if results:
         row |= _fitness_columns(results)
         row |= _success_columns(results)
         row |= _cost_columns(results)
-        row |= _detail_columns(results)
+        row |= _score_columns(results, [*detail_labels(results), *score_names])
     return row
 
 
-def detail_headings(groups: list[RunGroup]) -> dict[str, str]:
-    """The summary's columns for the problems' own numbers, each with its heading."""
-    problems = {result.problem for group in groups for result in group.results}
-    headings = {}
-    for problem in sorted(problems):
-        for name, heading in summary_details(problem).items():
-            headings[_detail_column(name)] = heading
-    return headings
+def median_column(score_name: str) -> str:
+    """The summary's column for a score."""
+    return f"{score_name}_median"
 
 
 def _fitness_columns(results: list[Result]) -> TableRow:
-    fitness = quartiles(np.array([result.best.standardized for result in results]))
+    fitness = quartiles(np.array([result.fitness for result in results]))
     return {
         "best_median": float(fitness.median),
         "best_q1": float(fitness.first),
@@ -67,21 +65,13 @@ def _cost_columns(results: list[Result]) -> TableRow:
     }
 
 
-def _detail_columns(results: list[Result]) -> TableRow:
-    """The medians of the problem's own numbers. A group's runs all have the same problem."""
+def _score_columns(results: list[Result], names: list[str]) -> TableRow:
+    values_by_run = [final_values(result) for result in results]
     row = {}
-    for name in summary_details(results[0].problem):
-        if name in results[0].details:
-            row[_detail_column(name)] = median_of([_detail(result, name) for result in results])
+    for name in names:
+        has_other_column = name in (FITNESS, "evaluations", "seconds")
+        if name in values_by_run[0] and not has_other_column:
+            values = np.array([each.get(name, np.nan) for each in values_by_run], float)
+            ranked_values = score_named(name, results).with_invalid_last(values)
+            row[median_column(name)] = median_of(list(ranked_values))
     return row
-
-
-def _detail_column(name: str) -> str:
-    return f"{name}_median"
-
-
-def _detail(result: Result, name: str) -> float:
-    value = result.details.get(name)
-    if value is None:  # which is how JSON holds a number that is not finite
-        return math.inf
-    return float(value)

@@ -4,17 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpsfs.study.report.digits import distinct_texts, show_p, show_share
-from gpsfs.study.report.layout import ReportTable
+from gpsfs.study.report.digits import (
+    distinct_texts,
+    show_numbers,
+    show_p,
+    show_share,
+    with_last_zeros,
+)
+from gpsfs.study.report.layout import Column
 
 
 def test_near_medians_get_the_digits_that_tell_them_apart():
     medians = [1.0760, 1.0781, 1.0764, 25.04, math.inf]
-    table = ReportTable("summary", "", [{"best_median": median} for median in medians])
-    assert table.rounded_rows() == [["1.0760"], ["1.0781"], ["1.0764"], ["25"], ["inf"]]
-    assert "1.0764" in table.latex()
-    pair = ReportTable("comparison", "", [{"first_median": 1.0760, "second_median": 1.0781}])
-    assert pair.rounded_rows() == [["1.076", "1.078"]]
+    assert show_numbers(medians) == ["1.0760", "1.0781", "1.0764", "25", "inf"]
+    assert show_numbers(medians[:2]) == ["1.076", "1.078"]
 
 
 def test_rounding_errors_ask_for_no_digits():
@@ -37,8 +40,13 @@ def test_no_number_is_rounded_onto_a_threshold():
     assert list(map(show_share, shares)) == ["0%", "0.4%", "50%", "99.6%", "100%"]
 
 
-def test_a_problems_own_figures_are_told_apart_under_their_own_heading():
-    rows = [{"mass_median": 1.0760}, {"mass_median": 1.0781}]
-    table = ReportTable("summary", "", rows, detail_headings={"mass_median": "mass in kg"})
-    assert table.headings() == ["mass in kg"]
-    assert table.rounded_rows() == [["1.076"], ["1.078"]]
+def test_large_and_small_numbers_are_easy_to_read():
+    assert show_numbers([1234.0, 2.5e9, 1e-5]) == ["1,230", "2.5e9", "1e-5"]
+    texts = ["0.7", "25", "120", "-0.05", "1e-5", "0", "inf", "1,230"]
+    padded = ["0.700", "25.0", "120", "-0.0500", "1.00e-5", "0", "inf", "1,230"]
+    assert [with_last_zeros(text) for text in texts] == padded
+
+
+def test_latex_has_true_minus_signs_and_powers_of_ten():
+    cells = Column("", ["[-1.5, 2e-5]", "1,230", "inf", "5%"]).latex_cells()
+    assert cells == [r"{[}$-1.5$, $2{\times}10^{-5}$]", "1,230", r"$\infty$", r"5\%"]

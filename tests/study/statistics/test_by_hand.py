@@ -1,52 +1,22 @@
 """The statistics of made-up runs, among them the worked example of docs/studies.md."""
 
-from pathlib import Path
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpsfs.study.groups import RunGroup
-from gpsfs.study.records import RunRecord, RunStatus
-from gpsfs.study.statistics.comparison import ComparedLevels, LevelRuns, compare_levels
+from gpsfs.gp.objectives import Objective
 from gpsfs.study.statistics.effort import computational_effort
-from gpsfs.study.statistics.history import RunHistory
+from gpsfs.study.statistics.history import quartile_curves
 from gpsfs.study.statistics.quartiles import quartiles
 from gpsfs.study.statistics.significance import holm_corrected
 from gpsfs.study.statistics.summary import summarise
+from tests.study.made_up import compared, level, made_up_run
 
-
-def made_up_run(solved_in=None, error=0.0):
-    """A run of 100 individuals. Its error is 1 until its last generation, which is 50 if unsolved."""
-    solved = solved_in is not None
-    generations = np.arange((solved_in if solved else 50) + 1)
-    errors = np.ones(len(generations))
-    errors[-1] = error
-    result = SimpleNamespace(
-        problem="made up",
-        measure="standard",
-        solved=solved,
-        solved_generation=solved_in,
-        stop_reason="solved" if solved else "max_generations",
-        best=SimpleNamespace(standardized=error),
-        individuals=100,
-        evaluations=100 * len(generations),
-        seconds=1.0,
-        details={},
-    )
-    record = RunRecord(Path(), 1, RunStatus.FINISHED, result=result)
-    return RunHistory(record, {"generation": generations, "best_of_run": errors})
-
-
-def level(*histories):
-    group = RunGroup({}, "", [history.record for history in histories])
-    return LevelRuns(group, list(histories))
-
-
-A = level(made_up_run(9), made_up_run(19), made_up_run(39), made_up_run(error=0.3))
-B = level(made_up_run(29), made_up_run(error=0.2), made_up_run(error=0.5), made_up_run(error=0.9))
+A = level(made_up_run(9), made_up_run(19), made_up_run(39), made_up_run(fitness=0.3))
+B = level(
+    made_up_run(29), made_up_run(fitness=0.2), made_up_run(fitness=0.5), made_up_run(fitness=0.9)
+)
 
 
 def test_the_summary_in_the_docs():
@@ -62,25 +32,59 @@ def test_the_summary_in_the_docs():
 
 
 def test_the_comparison_in_the_docs():
-    (row,) = compare_levels(ComparedLevels({}, {"A": A, "B": B}), "generation", asked_time=None)
-    assert row == {
-        "generation": 50,
-        "first": "A",
-        "second": "B",
-        "first_median": 0,
-        "second_median": pytest.approx(0.35),
-        "a12": 13 / 16,
-        "u": 3,
-        "p": pytest.approx(14 / 70),
-        "p_holm": 0.2,
-    }
+    comparison = compared({"A": A, "B": B})
+    (test,) = comparison.tests
+    assert comparison.moment == ("generation", 50)
+    assert [sample.median for sample in comparison.samples.values()] == pytest.approx([0, 0.35])
+    assert (test.first, test.second, test.u, test.a12) == ("A", "B", 3, 13 / 16)
+    assert (test.p, test.p_holm) == (pytest.approx(14 / 70), 0.2)
     assert holm_corrected([0.01, 0.03, 0.04]) == [0.03, 0.06, 0.06]
 
 
 @pytest.mark.parametrize(("levels", "tests"), [(12, 66), (13, 12)])
 def test_many_levels_are_tested_against_the_first_alone(levels, tests):
-    compared = ComparedLevels({}, {str(number): A for number in range(levels)})
-    assert len(compare_levels(compared, "generation", asked_time=None)) == tests
+    assert len(compared({str(number): A for number in range(levels)}).tests) == tests
+
+
+def test_a_raised_fitness_is_ranked_from_the_top_and_invalid_runs_last():
+    gain = [Objective("gain", maximize=True)]
+    high = level(*(made_up_run(fitness=value, objectives=gain) for value in (5, -1, -np.inf)))
+    low = level(*(made_up_run(fitness=value, objectives=gain) for value in (-2, -3)))
+    comparison = compared({"high": high, "low": low})
+    assert comparison.tests[0].a12 == pytest.approx(4 / 6)
+    assert [sample.median for sample in comparison.samples.values()] == [-1, -2.5]
+    assert summarise(high.group)["best_q1"] == -np.inf
+
+
+def test_hypervolumes_are_tested_only_where_they_mean_the_same():
+    def fronts(volumes, second="size", point=None):
+        objectives = [Objective("error"), Objective(second)]
+        options = {"objectives": objectives, "reference_point": point}
+        return level(*(made_up_run(hypervolume=volume, **options) for volume in volumes))
+
+    levels = {
+        "a": fronts([3, 4]),
+        "b": fronts([1, 3.5]),
+        "other point": fronts([9, 9], point=[1, 50]),
+        "other objective": fronts([9, 9], second="cost"),
+        "none": A,
+    }
+    (test,) = compared(levels, "hypervolume").tests
+    assert (test.first, test.second, test.a12) == ("a", "b", 3 / 4)
+
+
+def test_a_count_is_not_carried_past_the_end_of_its_run():
+    def counted(solved_in):
+        history = made_up_run(solved_in)
+        generations = history.columns["generation"]
+        history.columns["count"] = np.where(generations % 10 == 0, 100 - generations, np.nan)
+        return history.where_counted("count")
+
+    # The run that ends in generation 20 was counted there, and so keeps its last count.
+    histories = [counted(solved_in) for solved_in in (3, 7, 20, 35, 45, None)]
+    times, curve = quartile_curves(histories, "count", "generation")
+    assert times.tolist() == [0, 10, 20, 30, 40]
+    assert curve.median.tolist() == [100, 90, 80, 70, 60]
 
 
 def test_effort_by_hand():
