@@ -29,7 +29,7 @@ def state_finding(analysis: Analysis) -> list[str]:
 
     if len(analysis.leading) > 1:
         for comparison in analysis.leading[:_MOST_PANELS]:
-            sentences.append(f"{comparison.panel.title}: {_of_panel(comparison)}")
+            sentences.append(_under_its_title(comparison))
     for name, comparisons in analysis.by_score.items():
         is_tested = any(comparison.tests for comparison in comparisons)
         if comparisons is not analysis.leading and (is_tested or len(analysis.panels) == 1):
@@ -73,6 +73,8 @@ def _in_sum(comparisons: list[Comparison]) -> str:
     tested = [comparison for comparison in comparisons if comparison.tests]
     if not tested:
         return f"No levels are tested against each other in these {len(comparisons):,} settings."
+    if len(tested) == 1:
+        return _under_its_title(tested[0])
 
     # The panels' problems may each have a name and a direction of their own for the fitness.
     labels = {comparison.score.label for comparison in tested}
@@ -88,13 +90,13 @@ def _in_sum(comparisons: list[Comparison]) -> str:
             titles_by_winner.setdefault(name, []).append(comparison.panel.title)
     if not titles_by_winner:
         text = f"Judged by {label}, no level is significantly {ahead} than {rivals}"
-        return f"{text} in {_settings(len(tested), 'any')}{_most_often_first(tested)}."
+        return f"{text} in any of the {len(tested):,} settings{_most_often_first(tested)}."
 
     by_wins = sorted(titles_by_winner.items(), key=lambda each: -len(each[1]))
     clauses: list[str] = []
     for name, titles in by_wins[:_MOST_NAMES]:
         if len(titles) == len(tested):
-            where = _settings(len(tested), "each")
+            where = f"each of the {len(tested):,} settings"
         else:
             where = f"{len(titles):,} of {len(tested):,} settings ({_listed(titles, '; ')})"
         claim = f"significantly {ahead} than {rivals}" if not clauses else "so"
@@ -105,17 +107,11 @@ def _in_sum(comparisons: list[Comparison]) -> str:
     return f"Judged by {label}, {'; '.join(clauses)}."
 
 
-def _settings(count: int, word: str) -> str:
-    if count == 1:
-        return "the one setting that could be tested"
-    return f"{word} of the {count:,} settings"
-
-
 def _most_often_first(tested: list[Comparison]) -> str:
     """A clause on the level that leads in most panels, if there is one."""
     leaders = Counter(each.panel.label(each.leader()) for each in tested if not _is_tie(each))
     for name, count in leaders.most_common(1):
-        if len(tested) > 1 and 2 * count > len(tested):
+        if 2 * count > len(tested):
             place = "first" if tested[0].score.maximize is not None else "lowest"
             return f", though {name} ranks {place} in {count:,} of them"
     return ""
@@ -124,6 +120,10 @@ def _most_often_first(tested: list[Comparison]) -> str:
 def _is_tie(comparison: Comparison) -> bool:
     """Whether the leader is not even ahead of its closest rival."""
     return comparison.tests_of(comparison.leader())[0].a12 <= 0.5
+
+
+def _under_its_title(comparison: Comparison) -> str:
+    return f"{comparison.panel.title}: {_of_panel(comparison)}"
 
 
 def _of_panel(comparison: Comparison) -> str:

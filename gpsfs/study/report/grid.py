@@ -161,18 +161,25 @@ class _Page:
         return self._figure
 
     def _legends(self) -> list[list[_Legend]]:
-        """One legend on top if all plots have the same lines, and otherwise one above each plot."""
-        distinct = {tuple(plot.legend) for row in self._rows for plot in row if plot.legend}
-        legends_by_row: list[list[_Legend]] = [[] for _ in self._rows]
-        if len(distinct) == 1:
-            legends_by_row[0].append(self._fitted_legend(distinct.pop(), 0.0, self._width))
-            return legends_by_row
+        """For each row, one legend if its plots have the same lines, and otherwise one for each.
 
+        A row needs none if the last legend above it serves it too.
+        """
+        legends_by_row = []
+        shared_names: Sequence[str] = ()
         width = self._layout.plot_width
-        for row, legends in zip(self._rows, legends_by_row, strict=True):
-            for column, plot in enumerate(row):
-                if plot.legend:
-                    legends.append(self._fitted_legend(plot.legend, column * width, width))
+        for row in self._rows:
+            distinct = {tuple(plot.legend) for plot in row if plot.legend}
+            legends = []
+            if len(distinct) > 1:
+                shared_names = ()
+                for column, plot in enumerate(row):
+                    if plot.legend:
+                        legends.append(self._fitted_legend(plot.legend, column * width, width))
+            elif distinct and shared_names not in distinct:
+                shared_names = distinct.pop()
+                legends.append(self._fitted_legend(shared_names, 0.0, self._width))
+            legends_by_row.append(legends)
         return legends_by_row
 
     def _fitted_legend(self, names: Sequence[str], left: float, width: float) -> _Legend:
