@@ -35,6 +35,15 @@ _MODULE_OF = {
     "Task": "gpsfs.compiler.task",
     "Uniform": "gpsfs.compiler.task",
     "primitive": "gpsfs.compiler.task",
+    # Methods of one's own
+    "hook": "gpsfs.plugins.declaration",
+    "migration": "gpsfs.plugins.declaration",
+    "operator": "gpsfs.plugins.declaration",
+    "selection": "gpsfs.plugins.declaration",
+    "sharing": "gpsfs.plugins.declaration",
+    "survival": "gpsfs.plugins.declaration",
+    "Group": "gpsfs.gp.views.group",
+    "TreeView": "gpsfs.gp.views.tree",
     # A problem as a subclass of Problem
     "Fitting": "gpsfs.gp.fitting",
     "Constant": "gpsfs.gp.language",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from gpsfs.config.entries import LocatedText
+from gpsfs.config.entries import OBJECT_PREFIX, LocatedText
 from gpsfs.config.errors import quoted
 from gpsfs.config.values import existing_file
 from gpsfs.gp.model import SavedModels
@@ -21,9 +21,6 @@ BUILT_IN_PROBLEMS = {
     "twobox": "gpsfs.samples.twobox:twobox",
     "lawnmower": "gpsfs.samples.lawnmower:lawnmower",
 }
-
-# In a run's files, a problem that was passed from Python is named as in "python:my_problem".
-_OBJECT_PREFIX = "python:"
 
 
 class FoundProblem(NamedTuple):
@@ -67,8 +64,8 @@ def find_problem(name: object) -> FoundProblem:
         kind = FileProblem(existing_file(name))
         return FoundProblem(str(kind.sources[0]), kind, kind.sources)
 
-    if text.startswith(_OBJECT_PREFIX):
-        object_name = text.removeprefix(_OBJECT_PREFIX)
+    if text.startswith(OBJECT_PREFIX):
+        object_name = text.removeprefix(OBJECT_PREFIX)
         advice = f"call gpsfs.resume(folder, {{'problem': {object_name}}})"
         raise ValueError(f"this one was passed from Python; {advice}")
     raise ValueError(

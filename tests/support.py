@@ -80,7 +80,7 @@ def evolved(*sources, generations):
     with Evolution(config.settings, problem) as evolution:
         generation = evolution.first()
         for number in range(generations + 1):
-            population, scores, _ = generation.cohort
+            population, scores, *_ = generation.cohort
             if number in (0, generations):
                 trees = (
                     show_individual(problem.language, population, i)

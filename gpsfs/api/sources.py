@@ -24,8 +24,8 @@ def load(*sources: ParameterSource) -> RunConfig:
     """
     if len(sources) == 1:
         (source,) = sources
-        # A problem that was passed as an object may have been edited since it was loaded.
-        if isinstance(source, RunConfig) and not source.has_problem_object:
+        # What was passed as an object may have been edited since it was loaded.
+        if isinstance(source, RunConfig) and not source.has_python_objects:
             return source
 
     parameters = Parameters()

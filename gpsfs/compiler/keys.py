@@ -29,7 +29,7 @@ from gpsfs.config.values import (
 
 _SEED = "seed"
 # Keeps a parameter such as `copy` or `_size` from clashing with pydantic's own names and rules.
-_FIELD_PREFIX = "key_"
+FIELD_PREFIX = "key_"
 _KEY_TYPES: dict[Any, Any] = {
     bool: Flag,
     int: WholeNumber,
@@ -41,22 +41,29 @@ _KEY_TYPES: dict[Any, Any] = {
 
 def settings_model_of(function: Callable[..., Any]) -> type[Settings]:
     """Make the model that checks a function's keys. Raises InputError if a type can't be a key."""
-    annotations = typing.get_type_hints(function, include_extras=True)
+    annotations = annotations_of(function)
     fields: dict[str, Any] = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if name != _SEED:
-            annotation = annotations.get(name, _type_from_default(parameter))
+            annotation = annotations[name]
             key_type = _key_type(annotation, name)
-            fields[_FIELD_PREFIX + name] = (key_type, _field(parameter, annotation))
+            fields[FIELD_PREFIX + name] = (key_type, field_of(parameter, annotation))
     return create_model(function.__name__, __base__=Settings, **fields)
 
 
 def arguments_for(function: Callable[..., Any], settings: Any, seed: int) -> dict[str, Any]:
     """The keyword arguments of a function, from an instance of its model or a dict of that."""
-    arguments = {name.removeprefix(_FIELD_PREFIX): value for name, value in dict(settings).items()}
+    arguments = {name.removeprefix(FIELD_PREFIX): value for name, value in dict(settings).items()}
     if _SEED in inspect.signature(function).parameters:
         arguments[_SEED] = seed
     return arguments
+
+
+def annotations_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """The type of each parameter of a function: as it is annotated, or else that of its default."""
+    parameters = inspect.signature(function).parameters
+    defaults = {name: _type_from_default(parameter) for name, parameter in parameters.items()}
+    return defaults | typing.get_type_hints(function, include_extras=True)
 
 
 def _type_from_default(parameter: inspect.Parameter) -> type:
@@ -66,7 +73,7 @@ def _type_from_default(parameter: inspect.Parameter) -> type:
     return type(parameter.default)
 
 
-def _field(parameter: inspect.Parameter, annotation: Any) -> Any:
+def field_of(parameter: inspect.Parameter, annotation: Any) -> Any:
     """Declare a key's name, default and help. The help is the strings in `Annotated`."""
     is_required = parameter.default is parameter.empty
     extras = getattr(annotation, "__metadata__", ())

@@ -18,6 +18,8 @@ from gpsfs.config.errors import Fault, InputError, Origin, quoted
 KeyPath: TypeAlias = tuple[str, ...]
 
 MAX_NESTING = 16
+# A problem or a plug-in that was passed from Python is named as in "python:my_problem".
+OBJECT_PREFIX = "python:"
 
 # These count as one step each, since lil-gp sets `exch[1].from.tree[0]` beside `exch[1].from`,
 # not under it.
@@ -139,9 +141,9 @@ def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[Ke
     if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from entries_of(inner, origin, parse_key(str(key), origin, under=path))
-    elif callable(value):  # a problem, given as a function or a class
+    elif callable(value):  # a problem or a plug-in
         name = getattr(value, "__name__", "")
-        yield KeyEntry(path, LocatedText.at(f"python:{name}", origin, original=value), origin)
+        yield KeyEntry(path, LocatedText.at(OBJECT_PREFIX + name, origin, original=value), origin)
     elif hasattr(value, "__len__") and not isinstance(value, str):  # a list, tuple or array
         yield KeyEntry(path, SpecialValue.LIST, origin)
         for number, inner in enumerate(value, start=1):  # type: ignore[arg-type]

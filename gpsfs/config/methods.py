@@ -7,12 +7,12 @@ The user writes either a *method string* in lil-gp's form, or a mapping with a `
 """
 
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
-from pydantic import GetCoreSchemaHandler
+from pydantic import GetCoreSchemaHandler, ValidationInfo
 from pydantic_core import CoreSchema, core_schema
 
-from gpsfs.config.entries import MAX_NESTING
+from gpsfs.config.entries import MAX_NESTING, OBJECT_PREFIX
 from gpsfs.config.errors import quoted
 from gpsfs.config.key_tree import NAME_STEP
 from gpsfs.config.settings import Settings
@@ -21,24 +21,36 @@ _FIELD_SEPARATORS = ",=\n()"
 
 
 class Method(Settings):
-    """An operator or a selection method.
+    """An operator, a selection method, or a rule such as that of survival.
 
     A subclass sets `name` and declares its options as keys. `gpsfs keys` prints its docstring.
     """
 
     name: ClassVar[str]
+    # Whether it reads each individual's errors by fitness case, which are costly to keep.
+    needs_cases: ClassVar[bool] = False
+
+    @classmethod
+    def option_names(cls) -> list[str]:
+        """Return the names of the method's options."""
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
     @classmethod
     def has_option(cls, option: str) -> bool:
         """Tell whether the method takes an option of this name."""
-        return option in cls.model_fields
+        return option in cls.option_names()
 
     def __str__(self) -> str:
         """Return the method string, with every option that has a value."""
         fields = [self.name]
-        for option, value in self.model_dump(mode="json", exclude_none=True).items():
+        options = self.model_dump(mode="json", by_alias=True, exclude_none=True)
+        for option, value in options.items():
             fields.append(f"{option}={_format_option(value)}")
         return ", ".join(fields)
+
+
+# A user's own methods, by their kind and their name. Validation gets this as its context.
+OwnMethods: TypeAlias = dict[str, dict[str, type[Method]]]
 
 
 def _format_option(value: object) -> str:
@@ -61,27 +73,37 @@ class OneOf:
     ) -> CoreSchema:
         """Tell pydantic to read the key with `choose`, and to write it as a method string."""
         as_text = core_schema.to_string_ser_schema(when_used="unless-none")
-        return core_schema.no_info_plain_validator_function(self.choose, serialization=as_text)
+        return core_schema.with_info_plain_validator_function(self.choose, serialization=as_text)
 
-    def choose(self, value: Any) -> Method:
+    def choose(self, value: Any, info: ValidationInfo | None = None) -> Method:
         """Return the method that a string or a mapping describes, or raise a `ValueError`."""
         if isinstance(value, Method):
             return value
 
-        known = ", ".join(self.table)
+        own_methods: OwnMethods = info.context if info and info.context else {}
+        table = self.table | own_methods.get(self.kind, {})
         keyed_options = dict(value) if isinstance(value, dict) else {NAME_STEP: value}
         method_string = keyed_options.pop(NAME_STEP, None)
         if not isinstance(method_string, str):
+            known = ", ".join(table) or "your own"
             raise ValueError(f"expected one of {known}, as a string or under '{NAME_STEP}'")
 
-        name, inline_options = parse_method(method_string)
-        if name not in self.table:
-            raise ValueError(f"unknown {self.kind} {quoted(name)}; choose from {known}")
+        name, inline_options = parse_method(method_string.removeprefix(OBJECT_PREFIX))
+        if name not in table:
+            raise ValueError(self._why_unknown(name, table, own_methods))
 
-        method = self.table[name]
+        method = table[name]
         options = _merge_options(inline_options, keyed_options)
         _refuse_unknown_options(method, options)
-        return method.model_validate(options)
+        return method.model_validate(options, context=own_methods)
+
+    def _why_unknown(self, name: str, table: Iterable[str], own_methods: OwnMethods) -> str:
+        for kind, methods in own_methods.items():
+            if name in methods:
+                return f"{quoted(name)} is no {self.kind}; its decorator says: {kind}"
+        choices = f"choose from {', '.join(table)}, or " if table else ""
+        advice = "mark a function of your own as one, and list its file under `plugins`"
+        return f"unknown {self.kind} {quoted(name)}; {choices}{advice}"
 
 
 def _merge_options(inline: dict[str, str], keyed: dict[str, Any]) -> dict[str, Any]:
@@ -102,7 +124,7 @@ def _merge_options(inline: dict[str, str], keyed: dict[str, Any]) -> dict[str, A
 def _refuse_unknown_options(method: type[Method], options: Iterable[str]) -> None:
     unknown = [quoted(option) for option in options if not method.has_option(option)]
     if unknown:
-        known = ", ".join(method.model_fields) or "none"
+        known = ", ".join(method.option_names()) or "none"
         raise ValueError(f"{method.name} has no option {' or '.join(unknown)}; it has {known}")
 
 

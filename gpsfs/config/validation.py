@@ -36,15 +36,19 @@ _DICTIONARY_KEY = "[key]"
 
 
 def validate(
-    model: type[AnySettings], values: Any, known: list[str], under: KeyPath = ()
+    model: type[AnySettings],
+    values: Any,
+    known: list[str],
+    under: KeyPath = (),
+    context: Any = None,
 ) -> AnySettings:
     """Return the settings that `values` describe, or raise an `InputError` with every fault.
 
     `known` lists the keys that a misspelt one is compared with. `under` is the path at which the
-    model stands, such as `("app",)`.
+    model stands, such as `("app",)`. Its keys' validators are given the `context`.
     """
     try:
-        return model.model_validate(values)
+        return model.model_validate(values, context=context)
     except ValidationError as failure:
         faults: list[Fault] = []
         for error in failure.errors():

@@ -14,9 +14,9 @@ def front_of(generation: Generation) -> list[FrontEntry]:
 
 
 def answer_of(generation: Generation, problem: Problem) -> Champion:
-    """The best of the run or, where there is a front, the problem's choice."""
+    """The best of the run or, where there is only a front by size, the problem's choice."""
     archive = generation.archive
-    if not archive.front:
+    if not archive.front or archive.pareto_front is not None:
         return archive.best
     chosen = problem.choose_answer(front_of(generation))
     for champion in archive.front.values():

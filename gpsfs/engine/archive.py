@@ -1,11 +1,11 @@
-"""The best individuals of the whole run: the champions, and the front of error against size."""
+"""The best individuals of the whole run: the champions, and the fronts."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
 
@@ -29,6 +29,12 @@ class Champion(NamedTuple):
             subpop=slot // subpop_size + 1,
             individual=cohort.population.extract(np.array([slot])),
         )
+
+    @classmethod
+    def from_front(cls, front: Cohort, slot: int) -> "Champion":
+        """An entry of a Pareto front, which does not know the subpopulations that they were in."""
+        born = int(front.pedigree["born"][slot])
+        return cls.from_slot(front, slot, born, subpop_size=len(front.labels))
 
     def identity(self) -> bytes:
         """Equal for two champions exactly when they have the same trees."""
@@ -55,10 +61,13 @@ class Archive(NamedTuple):
     champions: list[Champion]  # those of least error, best first
     front: Front  # empty in a run that keeps none
     solved_at: Moment | None  # when `best` was first a solution
+    pareto_front: Cohort | None = None  # where the run has several of its problem's objectives
 
     @property
     def best(self) -> Champion:
-        """The best of the run; with a front, the smallest solution if there is one."""
+        """The best of the run; with a front by size, the smallest solution if there is one."""
+        if self.pareto_front is not None:
+            return Champion.from_front(self.pareto_front, 0)
         if self.front:
             return self.front[max(self.front)]
         return self.champions[0]

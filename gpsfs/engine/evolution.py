@@ -7,6 +7,7 @@ from gpsfs.engine.generation import Generation
 from gpsfs.engine.loop import next_generation, random_generation
 from gpsfs.engine.rescoring import rescored, with_case_errors
 from gpsfs.engine.settings import SearchSettings
+from gpsfs.engine.stages.archiving import Archiver
 from gpsfs.engine.stages.choice import choose_stages
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import ThreadTeam
@@ -38,7 +39,8 @@ class Evolution:
         self._problem = problem
         self._team = ThreadTeam(workers)
         self._scorer = Scorer(settings, problem, self._team, make_evaluator)
-        self._stages = choose_stages(settings, problem, self._team, self._scorer, champions)
+        self._archiver = Archiver(settings, problem, champions)
+        self._stages = choose_stages(settings, problem, self._team, self._scorer, self._archiver)
 
     def first(self) -> Generation:
         """Generation 0, which is random."""
@@ -47,11 +49,15 @@ class Evolution:
     def after(self, last: Generation) -> Generation:
         """The generation that follows `last`, which may have come from a checkpoint."""
         self._scorer.collect_count()  # drops what a generation that failed has left there
-        return next_generation(self._stages, with_case_errors(last, self._scorer))
+        return next_generation(self._stages, self.with_case_errors(last))
+
+    def with_case_errors(self, saved: Generation) -> Generation:
+        """A generation with the errors by case that the run needs, which checkpoints leave out."""
+        return with_case_errors(saved, self._scorer)
 
     def rescored(self, saved: Generation) -> Generation:
         """A checkpoint's generation, with the scores that the problem gives it today."""
-        return rescored(saved, self._problem, self._scorer)
+        return rescored(saved, self._problem, self._scorer, self._archiver)
 
     def __enter__(self) -> Self:
         return self

@@ -1,4 +1,4 @@
-"""What the loop passes from one generation to the next. A checkpoint saves exactly this."""
+"""What the loop passes from one generation to the next. A checkpoint saves this."""
 
 import sys
 from typing import NamedTuple, TypeAlias
@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from gpsfs.engine.archive import Archive
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.statistics import Statistics
+from gpsfs.gp.cohort import Cohort
+from gpsfs.gp.objectives import improved
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
@@ -24,7 +25,7 @@ class Milestone(NamedTuple):
 
     def updated(self, error: float, generation: int) -> "Milestone":
         """The last milestone after a generation whose least error is `error`."""
-        if error < _MILESTONE_RATIO * self.error:
+        if error < improved(self.error, _MILESTONE_RATIO):
             return Milestone(error, generation)
         return self
 
@@ -56,6 +57,9 @@ class Generation(NamedTuple):
     statistics: Statistics
     archive: Archive
     milestone: Milestone
+    # All that were made for it, whether they survived or not. Only observers read this, and
+    # checkpoints leave it out.
+    newborn: tuple[Cohort, ...] = ()
 
     @classmethod
     def before_first(cls, subpops: int) -> "Generation":
@@ -65,7 +69,7 @@ class Generation(NamedTuple):
         history = History.empty()
         return cls(
             number=-1,
-            cohort=Cohort(nobody, Scores.empty(0), labels=no_slots),
+            cohort=Cohort.without_pedigree(nobody, Scores.empty(0), labels=no_slots),
             census=Census(history.table, rows=no_slots),
             improver_state=history.improver_state,
             statistics=Statistics.empty(subpops),

@@ -1,8 +1,8 @@
 """The algorithm. Plain GP, islands, SFS and tuning differ only in the stages that it is given."""
 
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import Generation, History
 from gpsfs.engine.stages.choice import Stages
+from gpsfs.gp.cohort import Cohort
 from gpsfs.sfs.table import take_census
 
 
@@ -16,7 +16,8 @@ def next_generation(stages: Stages, last: Generation) -> Generation:
     children = stages.score(stages.breed(ranking, number))
     children, history = stages.improve(children, ranking.history, number)
     survivors = stages.survive(ranking, children, number)
-    return _with_records(stages, last, survivors, history)
+    newborn = (*parents.newborn, children)
+    return _with_records(stages, last, survivors, history)._replace(newborn=newborn)
 
 
 def random_generation(stages: Stages, last: Generation) -> Generation:
@@ -24,7 +25,7 @@ def random_generation(stages: Stages, last: Generation) -> Generation:
     number = last.number + 1
     created = stages.create(number)
     improved, history = stages.improve(created, History.empty(), number)
-    return _with_records(stages, last, improved, history)
+    return _with_records(stages, last, improved, history)._replace(newborn=(improved,))
 
 
 def _with_records(stages: Stages, last: Generation, cohort: Cohort, history: History) -> Generation:

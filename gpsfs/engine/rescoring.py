@@ -15,6 +15,7 @@ from gpsfs.engine.archive import (
     updated_front,
 )
 from gpsfs.engine.generation import Generation, Milestone
+from gpsfs.engine.stages.archiving import Archiver
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.gp.problem import Problem
 from gpsfs.sfs.table import take_census
@@ -30,14 +31,20 @@ def with_case_errors(generation: Generation, scorer: Scorer) -> Generation:
     return generation._replace(cohort=cohort._replace(scores=scores))
 
 
-def rescored(old: Generation, problem: Problem, scorer: Scorer) -> Generation:
+def rescored(old: Generation, problem: Problem, scorer: Scorer, archiver: Archiver) -> Generation:
     """The generation and its archive under a problem that may score them otherwise than before."""
     scores = scorer.score_uncounted(old.cohort.population)
     new = old._replace(cohort=old.cohort._replace(scores=scores))
     champions = _rescored_champions(new, scorer)
     front = _rescored_front(new, champions, problem, scorer)
 
-    archive = Archive(champions, front, solved_at=None)
+    pareto_front = old.archive.pareto_front
+    if pareto_front is not None:
+        entries = pareto_front._replace(scores=scorer.score_uncounted(pareto_front.population))
+        pareto_front = archiver.pareto_front(None, entries)
+    pareto_front = archiver.pareto_front(pareto_front, new.cohort)
+
+    archive = Archive(champions, front, solved_at=None, pareto_front=pareto_front)
     if problem.solved(archive.best.standardized, archive.best.hits):
         now = Moment(old.number, old.statistics.total_evaluations)
         archive = archive._replace(solved_at=old.archive.solved_at or now)

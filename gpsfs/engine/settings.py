@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from gpsfs.config.errors import Fault
+from gpsfs.config.methods import Method
 from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.values import Count, Positive
+from gpsfs.engine.methods import AnySharing, AnySurvival
+from gpsfs.engine.pareto.objectives import ObjectiveSettings
 from gpsfs.engine.search_keys import SearchKeys
 from gpsfs.engine.topology import TopologySettings
 from gpsfs.engine.tuning.settings import TuneMethod, TuneSettings
@@ -12,7 +15,8 @@ from gpsfs.gp.initial import InitSettings
 from gpsfs.gp.limits import LimitSettings
 from gpsfs.gp.phases import BreedingSettings
 from gpsfs.gp.problem import Problem
-from gpsfs.gp.selection.base import Selection
+from gpsfs.gp.selection.lexicase import Lexicase
+from gpsfs.gp.views.group import RunTerms
 from gpsfs.sfs.settings import SfsSettings
 
 MAX_INDIVIDUALS = 10_000_000
@@ -28,9 +32,19 @@ class _FirstKeys(Settings):
     init: InitSettings = group(InitSettings)
 
 
-class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKeys):
+class SearchSettings(
+    ObjectiveSettings, TopologySettings, BreedingSettings, LimitSettings, _FirstKeys
+):
     """All that decides which generations a run goes through, besides its problem."""
 
+    survival: AnySurvival | None = key(
+        None,
+        "Who makes up the next population; if not set, generational, or with several objectives "
+        "elitist.",
+    )
+    sharing: AnySharing | None = key(
+        None, "A plug-in that changes costs before selection, in place of any penalty of SFS."
+    )
     sfs: SfsSettings = group(SfsSettings)
     search: SearchKeys = group(SearchKeys)
     tune: TuneSettings = group(TuneSettings)
@@ -51,12 +65,18 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
         return bool(self.search.front) or self.search_in_force().seeks_small_answer()
 
     def selects_on_cases(self) -> bool:
-        """Whether any selection method needs the error on each fitness case, as lexicase does."""
-        return any(method.needs_cases for _, method in _selection_methods(self))
+        """Whether any method needs the error on each fitness case, as lexicase does."""
+        return any(method.needs_cases for _, method in _methods(self))
+
+    def terms(self, problem: Problem) -> RunTerms:
+        """What the numbers in the cohorts of this run stand for."""
+        subpops = self.multiple.subpops
+        return RunTerms(problem.language, problem.objectives, self.operator_names(subpops), subpops)
 
     def search_faults(self, problem: Problem) -> Iterator[Fault]:
         """What is wrong between keys, or for this problem."""
         language = problem.language
+        yield from self.objective_faults(problem)
         yield from self._tuning_faults(problem)
         yield from self._front_faults(problem)
         yield from self._case_faults(problem)
@@ -92,17 +112,19 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
             yield Fault("can't be off, since tuning needs the front", "search.front")
         elif self.search.seeks_small_answer():
             yield Fault("can't be off with parsimony or shrinking", "search.front")
+        elif self.names_a_front():
+            yield Fault("can't be off with several objectives", "search.front")
         elif problem.needs_front:
             yield Fault("can't be off, since this problem answers from it", "search.front")
 
     def _case_faults(self, problem: Problem) -> Iterator[Fault]:
         """What keeps a method that selects on fitness cases from working."""
-        for name, method in _selection_methods(self):
+        for name, method in _methods(self):
             if not method.needs_cases:
                 continue
             if not problem.fitness_cases:
                 yield Fault(f"{method.name} needs a problem with fitness cases", name)
-            elif self.sfs.enabled and self.sfs.sharing:
+            elif isinstance(method, Lexicase) and self.sfs.enabled and self.sfs.sharing:
                 cause = f"{method.name} ignores the fitness that SFS shares; set sfs.sharing to off"
                 yield Fault(cause, name)
             elif self.individuals * problem.fitness_cases > MAX_CASE_ERRORS:
@@ -110,13 +132,13 @@ class SearchSettings(TopologySettings, BreedingSettings, LimitSettings, _FirstKe
                 yield Fault(f"{method.name} can hold {limit}", name)
 
 
-def _selection_methods(value: object, path: str = "") -> Iterator[tuple[str, Selection]]:
-    """Every selection method in the settings that stand at `path`, with its key."""
-    if isinstance(value, Selection):
+def _methods(value: object, path: str = "") -> Iterator[tuple[str, Method]]:
+    """Every method in the settings that stand at `path`, and in their options, with its key."""
+    if isinstance(value, Method):
         yield path.lstrip("."), value
-    elif isinstance(value, Settings):
+    if isinstance(value, Settings):
         for name, inner in value:
-            yield from _selection_methods(inner, f"{path}.{name}")
+            yield from _methods(inner, f"{path}.{name}")
     elif isinstance(value, dict):
         for number, inner in value.items():
-            yield from _selection_methods(inner, f"{path}[{number}]")
+            yield from _methods(inner, f"{path}[{number}]")

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.problem import adjusted
 from gpsfs.jit.policy import Array, inlined, kernel
 from gpsfs.sfs.table import Census

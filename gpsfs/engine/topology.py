@@ -13,11 +13,12 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo
 
 from gpsfs.config.errors import Fault
 from gpsfs.config.settings import Settings, group, key, required
 from gpsfs.config.values import AnyCase, Count, ItemNumber, Numbered, Positive, TypeName
+from gpsfs.engine.methods import AnyMigrationRule
 from gpsfs.gp.selection.base import Selection
 from gpsfs.gp.selection.ranking import Best, Worst
 from gpsfs.gp.selection.table import SELECTIONS, AnySelection
@@ -45,12 +46,12 @@ class Route(NamedTuple):
     is_composite: bool  # whether an arrival is put together tree by tree, and so needs scoring
 
 
-def _parse_tree_choice(value: Any) -> Any:
+def _parse_tree_choice(value: Any, info: ValidationInfo) -> Any:
     """The value of a `fromselect.tree` key: a selection method, or the N of `asN`."""
     same_as = re.fullmatch(r"as_?([0-9]{1,4})", str(value).lower())
     if same_as:
         return int(same_as[1])
-    return SELECTIONS.choose(value)
+    return SELECTIONS.choose(value, info)
 
 
 def _show_tree_choice(choice: Selection | int) -> str:
@@ -160,6 +161,7 @@ class Migration(Settings):
         "Shorthand for exchanges in which the best replace the worst: to the next subpopulation, "
         "between the first and each other, or between all.",
     )
+    rule: AnyMigrationRule | None = key(None, "Instead of a topology: a plug-in that moves them.")
     interval: Positive | None = key(None, "The generations between migrations; if not set, 10.")
     count: Count = key(1, "How many go along each link.")
 
@@ -216,7 +218,9 @@ class TopologySettings(Settings):
     def _migration_faults(self) -> Iterator[Fault]:
         migration = self.migration
         multiple = self.multiple
-        if migration != Migration() and not migration.topology:
+        if migration.rule and (migration.topology or self._exchanges_in_use() > 0):
+            yield Fault("can't be used with migration.topology or exch[N]", "migration.rule")
+        if migration != Migration() and not migration.topology and not migration.rule:
             yield Fault("required with the other migration keys", "migration.topology")
         if migration.topology == "full" and multiple.subpops > _MAX_FULLY_JOINED:
             cause = f"full can join at most {_MAX_FULLY_JOINED} subpopulations"

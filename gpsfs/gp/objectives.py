@@ -6,6 +6,8 @@ its sign, and gets its own sign back wherever it is shown.
 
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from gpsfs.jit.policy import Array
 
 Values = TypeVar("Values", float, Array)
@@ -31,3 +33,9 @@ ERROR = Objective("error")  # of a problem that names no objective
 # Any run can have these beside its problem's own.
 SIZE = Objective("size")  # as `Problem.sizes` counts it
 AGE = Objective("age")  # the generations since its oldest ancestor was made at random
+
+
+def improved(standardized: Values, factor: float) -> Values:
+    """Values times a factor or divided by it, whichever is lower. That goes by their sign."""
+    with np.errstate(over="ignore"):
+        return np.minimum(standardized * factor, standardized / factor)  # type: ignore[no-any-return]

@@ -17,6 +17,7 @@ from gpsfs.gp.language import Language
 from gpsfs.gp.operators.crossover import Crossover
 from gpsfs.gp.operators.mutation import Mutation
 from gpsfs.gp.operators.table import AnyOperator
+from gpsfs.gp.pedigree import Source
 from gpsfs.gp.schedule import BreedingScheme
 
 MAX_PHASES = 100
@@ -82,6 +83,13 @@ class BreedingSettings(Settings):
                 scheme = common
             groups.setdefault(scheme, []).append(number - 1)
         return groups
+
+    def operator_names(self, subpops: int) -> list[str]:
+        """The name of all that can make an individual, by the number that its pedigree has."""
+        names = [source.name.lower() for source in Source]
+        for scheme in self.subpops_by_scheme(subpops):
+            names += [operator.name for operator in scheme.operators]
+        return list(dict.fromkeys(names))
 
     def breeding_faults(
         self, language: Language, subpops: int, subpop_size: int

@@ -153,8 +153,11 @@ class Problem(ABC):
         return standardized <= self.tolerance()
 
     def tolerance(self) -> float:
-        """The standardized fitness below which there is nothing more to gain."""
-        return 0.0
+        """The standardized fitness below which there is nothing more to gain.
+
+        By default it is 0 for an error. A problem that names its objectives has none.
+        """
+        return 0.0 if list(self.objectives) == [ERROR] else -math.inf
 
     def raw(self, standardized: float, hits: int) -> float:
         """The fitness in the problem's own terms, such as the food that an ant has eaten."""

@@ -38,6 +38,9 @@ class Purpose(IntEnum):
     BREED = 4
     EXCHANGE = 5
     TUNE = 6
+    SHARE = 7
+    SURVIVE = 8
+    HOOK = 9
 
 
 class Stream(NamedTuple):

@@ -22,8 +22,8 @@ def fresh_labels(generation: int, individuals: int) -> Array:
     return np.arange(generation * individuals, (generation + 1) * individuals)
 
 
-def composite_labels(generation: int, individuals: int) -> Array:
-    """A label for each slot, for migrants that are put together from several donors' trees.
+def newcomer_labels(generation: int, individuals: int) -> Array:
+    """A label for each slot, for those that migration makes: composites, and random ones.
 
     They are negative, so that they can't collide with any of `fresh_labels`.
     """

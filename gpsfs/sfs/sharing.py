@@ -1,4 +1,4 @@
-"""Fitness shared among the individuals of one structure, and the parents that follow from it.
+"""Fitness shared among the individuals of one structure.
 
 Where a structure has N individuals, their adjusted fitness 1 / (1 + f) is divided by
 
@@ -12,44 +12,56 @@ import sys
 
 import numpy as np
 
-from gpsfs.gp.selection.base import SelectionPool
-from gpsfs.jit.policy import Array, kernel
-from gpsfs.sfs.settings import SfsSettings
-from gpsfs.sfs.table import Census, purge
+from gpsfs.gp.cohort import ranks_among_equals
+from gpsfs.gp.problem import adjusted
+from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.sfs.table import Census
 
 _LARGEST = sys.float_info.max  # infinity is kept for the invalid
 
 
-def shared_pool(
-    sfs: SfsSettings, fitness: Array, census: Census, subpops: int
-) -> tuple[SelectionPool, Array]:
-    """Who can be a parent and on what fitness, and the table that the next generation inherits."""
-    table, eligible = purge(census, sfs.table_size, subpops)
-    if sfs.sharing:
-        n_sp = sfs.n_sp or (len(fitness) / sfs.n_s)
-        fitness = share(fitness, census, n_sp, sfs.alpha)
-    return SelectionPool.of(fitness, subpops, eligible), table
-
-
-def unshared_pool(fitness: Array, census: Census, subpops: int) -> tuple[SelectionPool, Array]:
-    """The same without SFS: everyone can be a parent, on the fitness as it is."""
-    return SelectionPool.of(fitness, subpops), census.table
-
-
 def share(standardized: Array, census: Census, n_sp: float, alpha: float) -> Array:
     """Each individual's shared fitness. With no penalty it is the unshared one to the last bit."""
+    counts = np.ascontiguousarray(census.table["count"])
+    return _shared(standardized, counts, census.rows, n_sp, alpha)
+
+
+def share_in_turn(standardized: Array, labels: Array, n_sp: float, alpha: float) -> Array:
+    """The same for a choice of survivors, where the Nth best of a structure is penalised for N.
+
+    If all had one penalty, a crowded structure would lose its best along with the rest.
+    """
+    counts = np.arange(1, len(labels) + 1)
+    return _shared(standardized, counts, ranks_among_equals(labels, standardized), n_sp, alpha)
+
+
+def _shared(standardized: Array, counts: Array, rows: Array, n_sp: float, alpha: float) -> Array:
+    """The shared fitness of individuals whose values of N are `counts[rows]`."""
     shared = standardized.copy()
-    _share(census, n_sp, alpha, np.empty(len(census.table)), shared)
+    _share(counts, rows, n_sp, alpha, np.empty(len(counts)), shared)
     return shared
 
 
 @kernel
-def _share(census: Census, n_sp: float, alpha: float, penalties: Array, fitness: Array) -> None:
-    """Fill in each structure's penalty, and apply it to each individual's `fitness`."""
-    for row, structure in enumerate(census.table):
-        crowding = structure.count / n_sp
+def _share(
+    counts: Array, rows: Array, n_sp: float, alpha: float, penalties: Array, fitness: Array
+) -> None:
+    """Fill in the penalty for each count, and apply it to each individual's `fitness`."""
+    for row, count in enumerate(counts):
+        crowding = count / n_sp
         penalties[row] = min(crowding**alpha, _LARGEST) if crowding > 1 else 1.0
-    for individual, row in enumerate(census.rows):
-        if fitness[individual] < np.inf:  # the invalid stay infinite, and last
-            shared = fitness[individual] * penalties[row] + (penalties[row] - 1)
-            fitness[individual] = min(shared, _LARGEST)
+    for individual, row in enumerate(rows):
+        is_valid = fitness[individual] < np.inf  # the invalid stay infinite, and last
+        if is_valid and penalties[row] > 1:
+            fitness[individual] = min(_penalised(fitness[individual], penalties[row]), _LARGEST)
+
+
+@inlined
+def _penalised(fitness: float, penalty: float) -> float:
+    """The standardized fitness whose adjusted form is that of `fitness` over the penalty."""
+    if fitness >= 0:
+        return fitness * penalty + (penalty - 1)
+    shared_adjusted: float = adjusted(fitness) / penalty
+    if shared_adjusted >= 1:
+        return 1 - shared_adjusted
+    return 1 / shared_adjusted - 1

@@ -69,16 +69,18 @@ def _fill_census(
     return structures
 
 
-def purge(census: Census, table_size: int, subpops: int) -> tuple[Array, Array | None]:
+def purge(
+    census: Census, bests: Array, table_size: int, subpops: int
+) -> tuple[Array, Array | None]:
     """The table cut to size, and whether each individual can still be a parent (None: all can).
 
-    The structures with the worst best fitness go, the older first on a tie. A subpopulation that
-    would have no parent left keeps them all.
+    `bests` has a fitness for each structure. Those with the worst go, the older first on a tie. A
+    subpopulation that would have no parent left keeps them all.
     """
     table = census.table
     if len(table) <= table_size:
         return table, None
-    best_then_youngest = np.lexsort((-table["born"], table["best"]))
+    best_then_youngest = np.lexsort((-table["born"], bests))
     is_kept = np.zeros(len(table), bool)
     is_kept[best_then_youngest[:table_size]] = True
 

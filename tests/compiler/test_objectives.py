@@ -13,7 +13,7 @@ import gpsfs
 from gpsfs.compiler.user_code.fingerprint import data_fingerprint, fingerprint
 from gpsfs.gp.population import Population
 from gpsfs.gp.sexpr import read_individual
-from gpsfs.runs.storage.stats_csv import HEADER
+from gpsfs.runs.storage.stats_csv import COLUMNS
 from gpsfs.study.columns import RUN_COLUMNS
 from tests.compiler.test_modes import ONE_INPUT, WAYS, defined, made
 from tests.support import ROOT
@@ -157,7 +157,7 @@ def test_ill_declared(fields, message):
 
 
 def test_no_score_can_have_the_name_of_a_column():
-    for column in (*HEADER.strip().split(","), *RUN_COLUMNS):
+    for column in (*COLUMNS, *RUN_COLUMNS):
         with pytest.raises(gpsfs.InputError, match="has such a column itself"):
             as_python(scores={column: len})
 

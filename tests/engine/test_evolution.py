@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 
 import gpsfs
-from gpsfs.engine.cohort import Cohort
-from gpsfs.engine.stages.migration import exchange
+from gpsfs.engine.generation import Generation
+from gpsfs.engine.stages.migration import RouteExchange
+from gpsfs.engine.stages.ranking import error_alone
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import ThreadTeam
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.operators.reproduction import Reproduction
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
-from gpsfs.gp.randomness import Stream
+from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.selection.base import Selection
 from gpsfs.gp.sexpr import read_individual, show_individual
 from tests.oracles.trees import depth, parse, size
@@ -22,13 +24,16 @@ def after_exchange(keys):
     """Individual i of three subpopulations of three has the trees (i i), and the label and fitness i."""
     toy = language("c: -> a", trees=2)
     population = Population.joined([read_individual(toy, [str(i)] * 2) for i in range(9)])
-    cohort = Cohort(
+    cohort = Cohort.without_pedigree(
         population, Scores(np.arange(9.0), np.arange(9), *np.zeros((2, 9, 0))), np.arange(9)
     )
 
     settings = gpsfs.load(BASE, keys).settings
-    scorer = Scorer(settings, Toy(toy, lambda trees: 99), ThreadTeam(1))
-    population, scores, labels = exchange(cohort, settings.routes(2), scorer, Stream(1, 1))
+    problem = Toy(toy, lambda trees: 99)
+    scorer = Scorer(settings, problem, ThreadTeam(1))
+    routes = RouteExchange(settings.routes(2), error_alone, scorer, settings.terms(problem))
+    last = Generation.before_first(3)._replace(number=0, cohort=cohort)
+    population, scores, labels, _ = routes.exchange(last, Stream(1, 1, Purpose.EXCHANGE.value))
     trees = ["".join(text[0] for text in show_individual(toy, population, i)) for i in range(9)]
     return " ".join(trees), scores.standardized.tolist(), labels.tolist()
 

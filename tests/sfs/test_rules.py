@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import gpsfs
+from gpsfs.engine.evolution import Evolution
+from gpsfs.engine.settings import SearchSettings
 from gpsfs.gp.problem import adjusted
-from gpsfs.sfs.settings import SfsSettings
-from gpsfs.sfs.sharing import share, shared_pool
+from gpsfs.sfs.sharing import share, share_in_turn
 from gpsfs.sfs.table import STRUCTURE, purge, take_census
-from tests.support import EIG10, WITH_VARIABLES, Toy, language, search, texts
+from tests.support import BINARY, EIG10, WITH_VARIABLES, Toy, language, search, texts
 
 # Two variables: one of a single node, and one of seven.
 PARENT = "(f 1.0 x (f (+ (+ 2.0 3.0) (+ 4.0 5.0)) x x))"
@@ -105,11 +106,27 @@ def test_members_are_counted_across_subpopulations_against_all_individuals_over_
         ({"n_sp": 1}, 7),
         ({"sharing": False}, 1),
     ):
-        sfs = SfsSettings(**{"enabled": True, "n_s": 4, "alpha": 1} | keys)
-        assert (
-            shared_pool(sfs, fitness, census, 2)[0].fitness.tolist()
-            == [expected, expected, 1, 1] * 2
+        sfs = {"enabled": True, "n_s": 4, "alpha": 1} | keys
+        settings = SearchSettings.model_validate(
+            {"pop_size": 4, "multiple": {"subpops": 2}, "sfs": sfs}
         )
+        with Evolution(settings, Toy(language(*BINARY))) as evolution:
+            generation = evolution.first()._replace(census=census)
+            ranking = evolution._stages.rank(generation)
+        assert ranking.pool.fitness.tolist() == [expected, expected, 1, 1] * 2
+
+
+def test_sharing_divides_the_adjusted_form_of_a_negative_fitness_too():
+    fitness = np.array([-99, -7, -3, -0.5, 0, 2, -4, -1e-20])
+    shared = share(fitness, census_of([1] * 6 + [2, 2], fitness), n_sp=2.0, alpha=2.0)
+    assert adjusted(shared[:6]) == pytest.approx(np.array([100, 8, 4, 1.5, 1, 1 / 3]) / 9)
+    assert shared[6:].tolist() == [-4, -1e-20]
+
+
+def test_among_survivors_the_nth_best_of_a_structure_is_penalised_for_n():
+    fitness = np.array([3.0, 0, 1, 2, 5])
+    shared = share_in_turn(fitness, np.array([7, 7, 7, 7, 8]), n_sp=2.0, alpha=1.0)
+    assert adjusted(fitness) / adjusted(shared) == pytest.approx([2, 1, 1, 1.5, 1])
 
 
 def test_the_table_keeps_count_best_and_age_and_drops_empty_labels():
@@ -120,16 +137,16 @@ def test_the_table_keeps_count_best_and_age_and_drops_empty_labels():
 
 def test_the_purge_takes_the_worst_and_on_a_tie_the_older():
     census = census_of([1, 2, 3, 4, 4, 2], [5, 2, 1, 2, 3, 9], [(2, 1, 2.0, 1), (4, 1, 2.0, 3)], 5)
-    table, eligible = purge(census, table_size=2, subpops=1)
+    table, eligible = purge(census, census.table["best"], table_size=2, subpops=1)
     assert (table["label"].tolist(), eligible.tolist()) == (
         [3, 4],
         [False, False, True, True, True, False],
     )
-    assert purge(census, table_size=4, subpops=1)[1] is None
+    assert purge(census, census.table["best"], table_size=4, subpops=1)[1] is None
 
 
 def test_no_subpopulation_is_left_without_parents():
-    assert purge(census_of([1, 2, 3, 4], [1, 2, 3, 4]), 1, subpops=2)[1].tolist() == [
+    assert purge(census_of([1, 2, 3, 4], [1, 2, 3, 4]), np.arange(4), 1, subpops=2)[1].tolist() == [
         True,
         False,
         True,

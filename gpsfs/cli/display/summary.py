@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
+from gpsfs.gp.objectives import ERROR
 from gpsfs.runs.storage.result import Result, StopReason
 
 _MAX_TREE_CHARACTERS = 600
@@ -28,9 +29,11 @@ def run_summary(result: Result) -> str:
         f"{result.evaluations:,} evaluations in {result.seconds:.1f} s."
     )
     lines.append(
-        f"Best: standardized fitness {best.standardized:.6g}, {best.hits} hits, "
-        f"{best.nodes} nodes, from generation {best.generation}."
+        f"Best: {', '.join(_scores(result))}, {best.nodes} nodes, "
+        f"from generation {best.generation}."
     )
+    if result.hypervolume is not None:
+        lines.append(f"Hypervolume of the front: {result.hypervolume:.6g}")
     lines.append(f"Written to {result.folder}")
 
     if result.advice:
@@ -43,7 +46,7 @@ def outcome_line(folder: Path, outcome: Result | Exception) -> str:
     if isinstance(outcome, Exception):
         return f"{folder}: failed"
     return (
-        f"{folder}: best {outcome.best.standardized:.6g}, {_verdict(outcome)} "
+        f"{folder}: best {outcome.fitness:.6g}, {_verdict(outcome)} "
         f"after generation {outcome.generations}, {outcome.seconds:.1f} s"
     )
 
@@ -56,10 +59,11 @@ def batch_summary(results: list[Result], planned: int) -> str:
     solved = [result for result in results if result.solved]
     candidates = solved if solved else results
     best_run = min(candidates, key=lambda result: result.best.standardized)
-    median = statistics.median(result.best.standardized for result in results)
+    median = statistics.median(result.fitness for result in results)
+    name = _fitness_name(best_run)
     return (
         f"\n{len(results)} of {planned} runs finished, {len(solved)} solved. "
-        f"Standardized fitness: median {median:.6g}, best {best_run.best.standardized:.6g}.\n"
+        f"{name[0].upper()}{name[1:]}: median {median:.6g}, best {best_run.fitness:.6g}.\n"
         f"The best is in {best_run.folder}"
     )
 
@@ -70,6 +74,22 @@ def shortened(lines: list[str], limit: int, unit: str) -> list[str]:
     if hidden <= 0:
         return lines
     return [*lines[:limit], f"... and {hidden} more {unit}"]
+
+
+def _fitness_name(result: Result) -> str:
+    objective = result.objectives[0]
+    return "standardized fitness" if objective == ERROR else objective.name
+
+
+def _scores(result: Result) -> list[str]:
+    """Return the answer's scores in words, each in the problem's own terms."""
+    best = result.best
+    scores = [f"{_fitness_name(result)} {result.fitness:.6g}"]
+    if best.raw not in (result.fitness, best.hits):
+        scores.append(f"raw fitness {best.raw:.6g}")
+    if best.hits or result.objectives[0] == ERROR:
+        scores.append(f"{best.hits} hits")
+    return scores + [f"{name} {value:.6g}" for name, value in result.scores.items()]
 
 
 def _shortened_tree(tree: str) -> str:
@@ -86,6 +106,11 @@ def _verdict(result: Result) -> str:
         return "interrupted"
     if result.stop_reason == StopReason.CHANCE_FIT:
         return "not solved; a larger individual fits every case by chance, so the search stopped"
+    if result.stop_reason == StopReason.HOOK and not result.solved:
+        return "stopped by the hook"
+    may_have_no_solution = result.objectives[0] != ERROR
+    if not result.solved and may_have_no_solution:
+        return f"stopped at {result.stop_reason}"
     if not result.solved:
         return f"not solved; {result.stop_reason} reached"
     if result.solved_generation != result.generations:

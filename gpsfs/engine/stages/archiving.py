@@ -1,38 +1,45 @@
 """The stage that keeps the best of each generation, and notes when the problem is solved."""
 
-from gpsfs.engine.archive import Archive, Front, Moment, updated_champions, updated_front
-from gpsfs.engine.cohort import Cohort
+from gpsfs.engine.archive import Archive, Moment, updated_champions, updated_front
+from gpsfs.engine.pareto.front import updated_pareto_front
+from gpsfs.engine.settings import SearchSettings
+from gpsfs.gp.cohort import Cohort
+from gpsfs.gp.objectives import SIZE
 from gpsfs.gp.problem import Problem
 
 
 class Archiver:
-    """Keeps the `champions` individuals of least error."""
+    """Keeps the `champions` individuals of least error, and the fronts that the run needs."""
 
-    def __init__(self, problem: Problem, champions: int, subpop_size: int) -> None:
+    def __init__(self, settings: SearchSettings, problem: Problem, champions: int) -> None:
         self._problem = problem
         self._most_champions = champions
-        self._subpop_size = subpop_size
+        self._subpop_size = settings.pop_size
+        self._objectives = settings.front_objectives(problem)
+
+        # The Pareto front of the fitness and the size is the front by size.
+        others = self._objectives[1:]
+        self._keeps_front = others == [SIZE] or settings.asks_for_front() or problem.needs_front
+        self._keeps_pareto_front = others not in ([], [SIZE])
 
     def update(self, before: Archive, cohort: Cohort, generation: int, evaluations: int) -> Archive:
         """The archive after a generation, at whose end the run has made so many `evaluations`."""
         champions = updated_champions(
             before.champions, self._most_champions, cohort, generation, self._subpop_size
         )
-        front = self._front(before.front, cohort, generation)
-        archive = Archive(champions, front, before.solved_at)
+        front = before.front
+        if self._keeps_front:
+            front = updated_front(front, self._problem, cohort, generation, self._subpop_size)
+        pareto_front = self.pareto_front(before.pareto_front, cohort)
+        archive = Archive(champions, front, before.solved_at, pareto_front)
 
         best = archive.best
         if archive.solved_at is None and self._problem.solved(best.standardized, best.hits):
             return archive._replace(solved_at=Moment(generation, evaluations))
         return archive
 
-    def _front(self, before: Front, cohort: Cohort, generation: int) -> Front:
-        """This archiver keeps no front. `FrontArchiver` overrides it."""
-        return before
-
-
-class FrontArchiver(Archiver):
-    """Also keeps the front of error against size."""
-
-    def _front(self, before: Front, cohort: Cohort, generation: int) -> Front:
-        return updated_front(before, self._problem, cohort, generation, self._subpop_size)
+    def pareto_front(self, before: Cohort | None, cohort: Cohort) -> Cohort | None:
+        """The run's Pareto front with a cohort taken in, or None if it keeps none."""
+        if not self._keeps_pareto_front:
+            return None
+        return updated_pareto_front(before, self._objectives, self._problem, cohort)

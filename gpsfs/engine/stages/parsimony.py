@@ -12,6 +12,7 @@ import numpy as np
 
 from gpsfs.engine.generation import Generation
 from gpsfs.engine.search_keys import SearchKeys
+from gpsfs.gp.cohort import ranks_among_equals
 from gpsfs.gp.problem import Problem, log_above
 from gpsfs.jit.policy import Array
 
@@ -35,7 +36,7 @@ class Parsimony:
             merit = self._merit(generation)
             fitness = merit + self._price(generation) * sizes
         if self._crowding:
-            fitness += self._crowding * np.log2(1 + _ranks_within_size(fitness, sizes))
+            fitness += self._crowding * np.log2(1 + ranks_among_equals(sizes, fitness))
         return np.asarray(fitness)
 
     def _merit(self, generation: Generation) -> Array:
@@ -59,21 +60,14 @@ class RelativeParsimony(Parsimony):
     def _merit(self, generation: Generation) -> Array:
         """Once the run has a solution, nothing is gained by an error below that one's."""
         archive = generation.archive
-        good_enough = 0.0 if archive.solved_at is None else archive.best.standardized
+        good_enough = -np.inf if archive.solved_at is None else archive.best.standardized
         return relative_merit(generation.cohort.scores.standardized, good_enough)
 
 
-def relative_merit(errors: Array, good_enough: float = 0.0) -> Array:
+def relative_merit(errors: Array, good_enough: float = -np.inf) -> Array:
     """The logarithms of errors, counted from 0 at the least of them or at `good_enough`."""
     floor = max(errors.min(), good_enough)
+    if floor < 0:  # a negative fitness has no logarithm, but its relative gap to the best has
+        with np.errstate(over="ignore"):
+            return np.asarray(np.log1p((np.maximum(errors, floor) - floor) / -floor))
     return log_above(errors, min(max(floor, sys.float_info.min), sys.float_info.max))
-
-
-def _ranks_within_size(fitness: Array, sizes: Array) -> Array:
-    """For each individual, how many others of its size come before it in order of fitness."""
-    order = np.lexsort((fitness, sizes))
-    sorted_sizes = sizes[order]
-    first_of_own_size = sorted_sizes.searchsorted(sorted_sizes)
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order)) - first_of_own_size
-    return ranks

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.threads import Portion, ThreadTeam
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.operators.lineage import Change, Lineage
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Evaluator, Problem, Scores
@@ -26,6 +26,7 @@ class Offspring(NamedTuple):
 
     population: Population
     lineage: Lineage
+    pedigree: Array
     parents: Cohort
     generation: int
 
@@ -59,20 +60,21 @@ class Scorer:
     def score(self, population: Population, labels: Array, slots: Array) -> Cohort:
         """Score every individual of `population`. Their lineage gives them `labels`.
 
-        They are meant for `slots` of the generation, whose subpopulations pay for them.
+        They are meant for `slots` of the generation, whose subpopulations pay for them. The caller
+        gives them their pedigrees.
         """
         scores = self.empty_scores(len(slots))
-        cohort = Cohort(population, scores, self.label(population, labels))
+        cohort = Cohort.without_pedigree(population, scores, self.label(population, labels))
         self.evaluate(cohort, np.arange(len(slots)))
         self.count(slots)
         return cohort
 
     def score_offspring(self, offspring: Offspring) -> Cohort:
         """Score a generation's children. A mere copy keeps its parent's scores, at no cost."""
-        children, lineage, parents, generation = offspring
+        children, lineage, pedigree, parents, generation = offspring
         inherited = inherit_labels(parents.labels, lineage, generation)
         scores = parents.scores.take(lineage.parents)
-        cohort = Cohort(children, scores, self.label(children, inherited))
+        cohort = Cohort(children, scores, self.label(children, inherited), pedigree)
         changed = np.flatnonzero(lineage.changes != Change.NONE.value)
         self.evaluate(cohort, changed)
         self.count(changed)
@@ -82,7 +84,7 @@ class Scorer:
         """The scores of individuals that the run has paid for before."""
         size = len(population.spans)
         labels = np.zeros(size, np.int64)  # any will do, since they only order the work
-        cohort = Cohort(population, self.empty_scores(size), labels)
+        cohort = Cohort.without_pedigree(population, self.empty_scores(size), labels)
         self.evaluate(cohort, np.arange(size))
         return cohort.scores
 
@@ -111,6 +113,10 @@ class Scorer:
         self._team.run(step, evaluate_portion)
         fitness = cohort.scores.standardized
         fitness[~np.isfinite(fitness)] = np.inf
+        others = cohort.scores.other_objectives
+        if others.shape[1] > 0:
+            fitness[~np.isfinite(others).all(axis=1)] = np.inf
+            others[fitness == np.inf] = np.inf
 
 
 def _grouped_by_label(individuals: Array, labels: Array) -> Array:

@@ -49,7 +49,7 @@ operator with two parents and two children, which has its own loop over the jobs
 '''
 
 import re
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Annotated, ClassVar, TypeAlias
 
@@ -72,6 +72,20 @@ MAX_TRIES = 1000  # for one operation, so that a hopeless one ends
 _DEFAULT_INTERNAL_CHANCE = 0.9  # Koza's
 
 OperatorKernel: TypeAlias = Callable[[BreedingContext, BreedingBuffers, BreedingJobs], None]
+
+
+class PlanningKernel(ABC):
+    """An `OperatorKernel` with work that can't be split among threads, such as a user's Python."""
+
+    @abstractmethod
+    def plan(self, context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs) -> None:
+        """Called once with all of a generation's jobs, before there is room for any child."""
+
+    @abstractmethod
+    def __call__(
+        self, context: BreedingContext, buffers: BreedingBuffers, jobs: BreedingJobs
+    ) -> None:
+        """Write the children that were planned for some of those jobs."""
 
 
 class Operator(Method):

@@ -17,7 +17,7 @@ from gpsfs.gp.language import Language
 from gpsfs.gp.operators.base import MAX_TRIES, OperatorKernel, PointOperator
 from gpsfs.gp.operators.children import copy_parent, replace_subtree
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
-from gpsfs.gp.operators.parents import subtree_at, type_at
+from gpsfs.gp.operators.parents import Point, subtree_at, type_at
 from gpsfs.gp.operators.points import (
     ANY_TYPE,
     NOT_FOUND,
@@ -112,15 +112,8 @@ def _cross(
         if her_point.node == NOT_FOUND:
             break
 
-        his_query = PointQuery(
-            individual=mating.father,
-            focus=mating.focus,
-            tree=his_tree,
-            tree_weights=options.partner_weights[her_point.tree],
-            type=type_at(context, her_point),
-            internal_chance=options.internal_chance,
-        )
-        his_point = pick_point(context, buffers, his_query)
+        his_root = Point(mating.father, his_tree, 0)
+        his_point = pick_mates_point(options, context, buffers, her_point, his_root, mating.focus)
         if his_point.node == NOT_FOUND:
             continue
 
@@ -135,3 +128,24 @@ def _cross(
         cursor.next_opcode = first_free_opcode
         cursor.next_constant = first_free_constant
     return False, False
+
+
+@inlined
+def pick_mates_point(
+    options: PointOptions,
+    context: BreedingContext,
+    buffers: BreedingBuffers,
+    her_point: Point,
+    his_root: Point,
+    focus: int,
+) -> Point:
+    """Draw a point in the father that has the type of the mother's. Its node may be NOT_FOUND."""
+    query = PointQuery(
+        individual=his_root.individual,
+        focus=focus,
+        tree=his_root.tree,
+        tree_weights=options.partner_weights[her_point.tree],
+        type=type_at(context, her_point),
+        internal_chance=options.internal_chance,
+    )
+    return pick_point(context, buffers, query)

@@ -7,12 +7,13 @@ single call, so plain NumPy is fast enough. docs/architecture.md shows how to ad
 """
 
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gpsfs.config.methods import Method
 from gpsfs.gp.randomness import Stream
+from gpsfs.gp.views.group import Group
 from gpsfs.jit.policy import Array
 
 
@@ -29,6 +30,7 @@ class SelectionPool(NamedTuple):
     fitness: Array  # [individual]: standardized, so lower is better; infinite if it is invalid
     sizes: Array = np.empty(0, np.int64)  # [individual]: its number of nodes
     errors: Array = np.empty((0, 0))  # [individual, fitness case], if a method `needs_cases`
+    everyone: Group | None = None  # all else that is known of each individual
 
     @classmethod
     def of(cls, fitness: Array, subpops: int, eligible: Array | None = None) -> "SelectionPool":
@@ -61,9 +63,6 @@ class SelectionPool(NamedTuple):
 
 class Selection(Method):
     """A way to choose individuals. A subclass sets `name`, and defines `select`."""
-
-    # Whether it reads `SelectionPool.errors`, which are costly to keep.
-    needs_cases: ClassVar[bool] = False
 
     @abstractmethod
     def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:

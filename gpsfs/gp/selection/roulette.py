@@ -1,7 +1,6 @@
 """Roulette-wheel selection: each member is chosen in proportion to a weight.
 
-The weights come from the adjusted fitness, 1 / (1 + standardized), which is 1 at best, and 0 for an
-invalid individual.
+The weights come from the adjusted fitness, which is 0 for an invalid individual.
 """
 
 import numpy as np
@@ -34,7 +33,8 @@ class InverseFitness(Selection):
     name = "inverse_fitness"
 
     def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
-        inverse = 1 + pool.fitness[pool.members]
+        fitness = pool.fitness[pool.members]
+        inverse = (1 + np.maximum(fitness, 0.0)) / (1 - np.minimum(fitness, 0.0))
         weights = np.minimum(inverse * _INVERSE_SCALE, _INVERSE_WEIGHT_OF_INVALID)
         return draw_by_weight(pool, weights, draws, stream)
 
@@ -47,7 +47,7 @@ def draw_by_weight(pool: SelectionPool, weights: Array, draws: Array, stream: St
     running_sums = np.empty_like(weights)
     _sum_within_subpops(weights, pool.bounds, running_sums)
     chosen = np.empty_like(draws)
-    _spin_wheels(pool, running_sums, draws, stream, new_generator(), chosen)
+    _spin_wheels(pool.members, pool.bounds, running_sums, draws, stream, new_generator(), chosen)
     return chosen
 
 
@@ -63,7 +63,8 @@ def _sum_within_subpops(weights: Array, bounds: Array, running_sums: Array) -> N
 
 @kernel
 def _spin_wheels(
-    pool: SelectionPool,
+    members: Array,
+    bounds: Array,
     running_sums: Array,
     draws: Array,
     stream: Stream,
@@ -73,14 +74,14 @@ def _spin_wheels(
     """Fill `chosen` with one member for each draw."""
     start_generator(rng, stream, 0)
     for draw, subpop in enumerate(draws):
-        first = pool.bounds[subpop]
-        wheel = running_sums[first : pool.bounds[subpop + 1]]
+        first = bounds[subpop]
+        wheel = running_sums[first : bounds[subpop + 1]]
         total = wheel[-1]
         if total > 0:
             position = _first_above(wheel, uniform(rng) * total)
         else:
             position = integer_below(rng, len(wheel))
-        chosen[draw] = pool.members[first + position]
+        chosen[draw] = members[first + position]
 
 
 @inlined

@@ -1,5 +1,7 @@
 """Tournaments, and uniform choice as the tournament of one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gpsfs.config.settings import key
@@ -17,7 +19,8 @@ class Tournament(Selection):
 
     def select(self, pool: SelectionPool, draws: Array, stream: Stream) -> Array:
         winners = np.empty_like(draws)
-        _hold_tournaments(pool, draws, self.size, stream, new_generator(), winners)
+        entrants = _Entrants(pool.members, pool.bounds, pool.fitness)
+        _hold_tournaments(entrants, draws, self.size, stream, new_generator(), winners)
         return winners
 
 
@@ -30,9 +33,17 @@ class Random(Selection):
         return Tournament(size=1).select(pool, draws, stream)
 
 
+class _Entrants(NamedTuple):
+    """What a kernel needs of a `SelectionPool`."""
+
+    members: Array
+    bounds: Array
+    fitness: Array
+
+
 @kernel
 def _hold_tournaments(
-    pool: SelectionPool, draws: Array, size: int, stream: Stream, rng: Array, winners: Array
+    pool: _Entrants, draws: Array, size: int, stream: Stream, rng: Array, winners: Array
 ) -> None:
     """Fill `winners` with the winner of one tournament for each draw."""
     start_generator(rng, stream, 0)

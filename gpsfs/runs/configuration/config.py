@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import yaml
 
-from gpsfs.config.entries import KeyPath
+from gpsfs.config.entries import OBJECT_PREFIX, KeyPath
 from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.settings import Settings
@@ -17,13 +17,17 @@ from gpsfs.gp.problem import Problem, ProblemKind
 from gpsfs.problems import FoundProblem, find_problem, is_built_in
 from gpsfs.runs.configuration.aliases import settle_aliases
 from gpsfs.runs.configuration.inputs import (
+    PLUGINS_KEY,
     PROBLEM_DATA_KEY,
     PROBLEM_KEY,
     HashedInput,
     Inputs,
     hash_input_files,
+    indirect_inputs,
+    named_inputs,
 )
 from gpsfs.runs.configuration.lilgp_keys import without_absent_trees
+from gpsfs.runs.configuration.plugin_keys import load_plugins
 from gpsfs.runs.configuration.reference import known_keys
 from gpsfs.runs.configuration.resolved import plain_values
 from gpsfs.runs.configuration.settings import RunSettings
@@ -32,6 +36,7 @@ from gpsfs.runs.configuration.unused_keys import (
     foreign_key_warnings,
     no_effect_warnings,
     other_method_warnings,
+    size_price_warnings,
 )
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
@@ -52,6 +57,7 @@ class RunConfig:
     inputs: Inputs  # the files and data that the run reads
     parameters: Parameters  # the keys as they were written, with their files and lines
     warnings: tuple[str, ...]
+    plugins: tuple[Any, ...] = ()  # each file's path, or the object that was passed from Python
 
     def make_problem(self) -> Problem:
         """Return a new instance of the problem, or raise an `InputError` if its files changed.
@@ -69,20 +75,25 @@ class RunConfig:
     @property
     def has_problem_object(self) -> bool:
         """Whether the problem was passed from Python, and so has no file."""
-        return self.settings.problem.startswith("python:")
+        return self.settings.problem.startswith(OBJECT_PREFIX)
+
+    @property
+    def has_python_objects(self) -> bool:
+        """Whether the problem or any plug-in was passed from Python."""
+        return self.has_problem_object or any(callable(plugin) for plugin in self.plugins)
 
     def input_files(self) -> list[str]:
         """Return the paths of those inputs that are files."""
-        not_files = {PROBLEM_DATA_KEY}
-        if self.has_problem_object:
-            not_files.add(PROBLEM_KEY)
-        return [each.name for key, each in self.inputs.items() if key not in not_files]
+        names = [each.name for key, each in self.inputs.items() if key != PROBLEM_DATA_KEY]
+        return [name for name in names if not name.startswith(OBJECT_PREFIX)]
 
     def as_values(self) -> dict[str, Any]:
-        """Return the resolved settings, with the problem itself if it was passed from Python."""
+        """Return the resolved settings, with the very objects that were passed from Python."""
         values = self.resolved()
         if self.has_problem_object:
             values["problem"] = self.problem_kind
+        if self.plugins:
+            values[PLUGINS_KEY] = list(self.plugins)
         return values
 
     def with_seed(self, seed: int) -> "RunConfig":
@@ -125,8 +136,21 @@ def configure(given: Parameters) -> RunConfig:
 
     if problem_data is not None:
         config.inputs[PROBLEM_DATA_KEY] = problem_data
-    warnings = (*config.warnings, *other_method_warnings(config.settings.tune, problem))
-    return replace(config, warnings=warnings)
+    settings = _with_objectives_named(config.settings, problem)
+    warnings = (
+        *config.warnings,
+        *other_method_warnings(settings.tune, problem),
+        *size_price_warnings(settings),
+    )
+    return replace(config, settings=settings, warnings=warnings)
+
+
+def _with_objectives_named(settings: RunSettings, problem: Problem) -> RunSettings:
+    """With the key set, it is known without the problem whether a run writes a front."""
+    if settings.objectives is not None or len(problem.objectives) == 1:
+        return settings
+    names = [objective.name for objective in problem.objectives]
+    return settings.model_copy(update={"objectives": names})
 
 
 def _hash_problem_data(config: RunConfig) -> HashedInput | None:
@@ -149,6 +173,12 @@ def resolve(given: Parameters) -> RunConfig:
     if given.get("factors") and given.get("seeds"):
         raise given.located_error([Fault("this is a study; run it with `gpsfs study`", "factors")])
 
+    try:
+        plugins = load_plugins(given)  # first, so that the problem's modules are the last installed
+    except ValueError as error:
+        # Every key that names one of them would be a further fault.
+        raise given.located_error([Fault(str(error), PLUGINS_KEY)]) from None
+
     faults: list[Fault] = []
     problem = _find_given_problem(given, faults)
     known = [each.key for each in known_keys(problem.kind if problem else None)]
@@ -160,28 +190,33 @@ def resolve(given: Parameters) -> RunConfig:
     problem_name = problem.name if problem else given.get("problem")
     if problem_name:
         values["problem"] = str(problem_name)
+    values[PLUGINS_KEY] = plugins.names or None
     app_values = values.pop("app", {})
-    settings = _validated(RunSettings, values, known, faults)
+    settings = _validated(RunSettings, values, known, faults, context=plugins.methods)
     app = None
     if problem is not None:
         app = _validated(problem.kind.settings_model, app_values, known, faults, under=("app",))
 
     warnings = foreign_key_warnings(foreign)
     if faults or problem is None or settings is None or app is None:
-        error = parameters.located_error(faults)
+        refusal = parameters.located_error(faults)
         for warning in warnings[:_MOST_WARNINGS_IN_ERROR]:
-            error.add_note(f"warning: {warning}")
-        raise error
+            refusal.add_note(f"warning: {warning}")
+        raise refusal
+    warnings += plugins.warnings
     warnings += map(str, parameters.warnings)
     warnings += no_effect_warnings(parameters, settings)
 
     inputs = hash_input_files(app, problem.sources)
-    config = RunConfig(problem.kind, settings, app, inputs, parameters, tuple(warnings))
-    if config.has_problem_object:
+    if settings.problem.startswith(OBJECT_PREFIX):
         from gpsfs.compiler.user_code.fingerprint import fingerprint
 
-        config.inputs[PROBLEM_KEY] = HashedInput(settings.problem, fingerprint(problem.kind))
-    return config
+        inputs[PROBLEM_KEY] = HashedInput(settings.problem, fingerprint(problem.kind))
+    inputs |= plugins.inputs
+    inputs = named_inputs(inputs) | indirect_inputs(inputs)
+    return RunConfig(
+        problem.kind, settings, app, inputs, parameters, tuple(warnings), tuple(plugins.values)
+    )
 
 
 def _find_given_problem(given: Parameters, faults: list[Fault]) -> FoundProblem | None:
@@ -202,10 +237,11 @@ def _validated(
     known: list[str],
     faults: list[Fault],
     under: KeyPath = (),
+    context: Any = None,
 ) -> AnySettings | None:
     """Return the settings as `validate` does, or add what is wrong to `faults` and return None."""
     try:
-        return validate(model, values, known, under)
+        return validate(model, values, known, under, context)
     except InputError as error:
         faults.extend(error.faults)
         return None

@@ -4,12 +4,14 @@ Each input has a key, and they come in this order:
 
     app.data, ...      each file that one of the problem's keys names
     problem            the user's .py file, or the problem that was passed from Python
-    problem/1, ...     each of the user's modules that this file imports
+    plugins[1], ...    each file of plug-ins, or plug-in that was passed from Python
+    problem/1, ...     each of the user's modules that the problem's file imports
+    plugins[1]/1, ...  the same for a file of plug-ins
     problem/data       the data that the user's problem has read by itself
 
-The first two kinds are *named* inputs: their keys are parameters, with which the user can say where
-a file has moved. The others are *indirect*. Checkpoints hold these keys, and params.yaml holds the
-hashes in this order, so neither may change.
+The first three kinds are *named* inputs: their keys are parameters, with which the user can say
+where a file has moved. The others are *indirect*. Checkpoints hold these keys, and params.yaml
+holds the hashes in this order, so neither may change.
 """
 
 from collections.abc import Sequence
@@ -20,8 +22,9 @@ from gpsfs.config.settings import Settings
 from gpsfs.config.sources import file_hash
 
 PROBLEM_KEY = "problem"
-_INDIRECT_PREFIX = "problem/"  # no parameter has a slash in its name
-PROBLEM_DATA_KEY = f"{_INDIRECT_PREFIX}data"
+PLUGINS_KEY = "plugins"
+_INDIRECT = "/"  # no parameter has a slash in its name
+PROBLEM_DATA_KEY = f"{PROBLEM_KEY}{_INDIRECT}data"
 
 
 class HashedInput(NamedTuple):
@@ -36,12 +39,26 @@ Inputs: TypeAlias = dict[str, HashedInput]  # by key
 
 def named_inputs(inputs: Inputs) -> Inputs:
     """Return those inputs that a parameter names, in their order."""
-    return {key: each for key, each in inputs.items() if not key.startswith(_INDIRECT_PREFIX)}
+    return {key: each for key, each in inputs.items() if _INDIRECT not in key}
 
 
 def indirect_inputs(inputs: Inputs) -> Inputs:
-    """Return the modules and data that a user's problem reads by itself, in their order."""
-    return {key: each for key, each in inputs.items() if key.startswith(_INDIRECT_PREFIX)}
+    """Return the modules and data that a user's code reads by itself, in their order."""
+    return {key: each for key, each in inputs.items() if _INDIRECT in key}
+
+
+def parameter_of(key: str) -> str:
+    """Return the parameter that an input is named by, or comes from indirectly."""
+    return key.partition(_INDIRECT)[0]
+
+
+def plugin_key(number: int, module: int = 0) -> str:
+    """Return the key of an entry under `plugins`, counted from 1, or of one of its modules."""
+    return _source_key(f"{PLUGINS_KEY}[{number}]", module)
+
+
+def _source_key(parameter: str, module: int) -> str:
+    return parameter if module == 0 else f"{parameter}{_INDIRECT}{module}"
 
 
 def hash_input_files(app: Settings, problem_sources: Sequence[Path]) -> Inputs:
@@ -52,6 +69,5 @@ def hash_input_files(app: Settings, problem_sources: Sequence[Path]) -> Inputs:
             written_name = type(app).model_fields[name].alias or name
             paths[f"app.{written_name}"] = value
     for number, path in enumerate(problem_sources):
-        key = PROBLEM_KEY if number == 0 else f"{_INDIRECT_PREFIX}{number}"
-        paths[key] = path
+        paths[_source_key(PROBLEM_KEY, number)] = path
     return {key: HashedInput(str(path), file_hash(path)) for key, path in paths.items()}

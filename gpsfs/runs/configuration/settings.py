@@ -19,6 +19,7 @@ from gpsfs.config.values import (
     is_negative,
     parse_whole,
 )
+from gpsfs.engine.methods import AnyHook
 from gpsfs.engine.settings import SearchSettings
 
 # What a resume may change: none of it alters the generations that a run goes through.
@@ -111,6 +112,7 @@ class OutputSettings(Settings):
     structures_interval: Positive = key(
         10, "With lineage labels, the generations between counts of true structures in stats.csv."
     )
+    lineage: Flag | None = key(None, "Log each child's parents and operator in lineage.csv.")
     bestn: Positive = key(1, "How many of the run's best individuals .bst lists.", le=1000)
     digits: Count = key(4, "The decimals of fitness in lil-gp's files.", le=50)
 
@@ -119,6 +121,9 @@ class _ProblemAndBudgets(Settings):
     """These are a base class of their own so that they come first wherever keys are listed."""
 
     problem: Text = required("A built-in problem's name, or the path of a .py file.")
+    plugins: Annotated[list[str], TypeName("file, or list")] | None = key(
+        None, "Python files whose marked functions other keys can name as methods."
+    )
     max_generations: Count = required("The last generation; the first is 0.")
     max_evaluations: OrNone[Positive] = key(None, "Stop after the generation that reaches so many.")
     max_seconds: OrNone[Weight] = key(None, "Stop after the generation that reaches this time.")
@@ -128,6 +133,10 @@ class _ProblemAndBudgets(Settings):
 class RunSettings(SearchSettings, _ProblemAndBudgets):
     """All the keys of a run but the problem's own, which are under `app`."""
 
+    hook: AnyHook | None = key(
+        None,
+        "A plug-in that sees each generation, adds to stats.csv, and can stop the run.",
+    )
     time_limit: OrNone[Real] = key(
         None, "The seconds that one evaluation may take; a slower individual is invalid.", gt=0
     )

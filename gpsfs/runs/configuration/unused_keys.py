@@ -72,3 +72,9 @@ def other_method_warnings(tune: TuneSettings, problem: Problem) -> Iterator[str]
         for name in names:
             if method is not in_use and name in changed:
                 yield f"tune.{name} is for {method}, and has no effect with tune.method {in_use}"
+
+
+def size_price_warnings(settings: RunSettings) -> Iterator[str]:
+    """Yield a warning if a price on size is set although selection goes by dominance."""
+    if len(settings.objectives or []) > 1 and settings.search.prices_size():
+        yield "a price on size has no effect with several objectives; make size one of them"

@@ -1,14 +1,20 @@
 """What a search amounts to when it has stopped: its answer, its outcome, and its closing files."""
 
+import math
 from typing import NamedTuple
 
+import numpy as np
+
 from gpsfs.engine.answer import answer_of, front_of
-from gpsfs.engine.archive import Champion
+from gpsfs.engine.archive import Archive, Champion
+from gpsfs.engine.pareto.entries import RunFront
 from gpsfs.gp.problem import FRONT_FILE, Problem, Table, adjusted, named_scores
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.execution.session import Ending, Session
 from gpsfs.runs.storage.front_csv import front_csv
 from gpsfs.runs.storage.result import BestIndividual, Outcome, StopReason
+
+_SHOWN_ENTRIES = 8
 
 
 class Conclusion(NamedTuple):
@@ -30,6 +36,10 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
     answer = answer_of(generation, problem)
     of_answer = problem.describe(answer.individual)
     of_front = problem.describe_front(answer.individual, front_of(generation))
+    front = RunFront(settings, problem)
+    front_tables = of_front.tables
+    if generation.archive.pareto_front is not None:
+        front_tables = [_front_table(front, generation.archive)]
 
     is_solved = bool(problem.solved(answer.standardized, answer.hits))
     solved_at = generation.archive.solved_at if is_solved else None
@@ -52,18 +62,39 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
         best=_scores_and_trees(answer, problem),
         details=dict(of_answer.details),
         inputs=parameter_files | dict(session.config.inputs.values()),
-        tables=[*of_answer.tables, *of_front.tables],
+        tables=[*of_answer.tables, *front_tables],
         tree_names=[tree.name for tree in problem.language.trees],
         advice=list(of_answer.advice) if needs_advice else [],
         tables_show_answer=of_answer.shows_answer,
         measure=problem.measure,
-        objectives=list(problem.objectives),
+        objectives=front.objectives,
         scores=named_scores(problem, answer.individual),
+        hypervolume=_hypervolume(front, generation.archive),
+        reference_point=front.reference_point,
     )
     files = {**of_answer.files, **of_front.files}
-    if generation.archive.front:
-        files[FRONT_FILE] = front_csv(problem, generation.archive.front)
+    if front_text := front_csv(problem, front, generation.archive):
+        files[FRONT_FILE] = front_text
     return Conclusion(outcome, answer, list(of_answer.tables), files)
+
+
+def _hypervolume(front: RunFront, archive: Archive) -> float | None:
+    if not front.has_several_objectives:
+        return None
+    hypervolume = front.hypervolume(archive)
+    return hypervolume if math.isfinite(hypervolume) else None
+
+
+def _front_table(front: RunFront, archive: Archive) -> Table:
+    """Some entries from all along a Pareto front, with their rows in `front.csv`."""
+    entries = front.entries(archive)
+    positions = np.linspace(0, len(entries) - 1, _SHOWN_ENTRIES).round().astype(int)
+    rows = []
+    for position in np.unique(positions).tolist():
+        values = [f"{value:.4g}" for value in entries[position].values]
+        rows.append([str(position + 1), *values])
+    names = [objective.name for objective in front.objectives]
+    return Table(f"Pareto front, of {len(entries)} in all", ["entry", *names], rows)
 
 
 def _scores_and_trees(answer: Champion, problem: Problem) -> BestIndividual:

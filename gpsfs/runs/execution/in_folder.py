@@ -7,7 +7,6 @@ from gpsfs.config.errors import InputError
 from gpsfs.engine.generation import Generation
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.control import RunContext
-from gpsfs.runs.execution.observers import ProgressSender
 from gpsfs.runs.execution.recorder import Recorder
 from gpsfs.runs.execution.session import Session, open_session
 from gpsfs.runs.storage.checkpoint import Checkpoint, primitive_signatures
@@ -87,9 +86,7 @@ def _search_and_record(
 ) -> Result:
     """Search from `generation`, which is generation 0 or that of the checkpoint `resumed`."""
     earlier_seconds = resumed.seconds if resumed else 0.0
-    max_generations = session.config.settings.max_generations
-    progress = ProgressSender(session.context.listener, folder.path, max_generations)
     with Recorder(session, folder, resumed) as recorder:
-        observers = [recorder, progress]
+        observers = [recorder, session.progress_sender(folder.path)]
         ending = session.search(generation, observers, earlier_seconds, least_generation)
         return recorder.finish(ending)

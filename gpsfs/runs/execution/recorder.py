@@ -8,6 +8,7 @@ from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Champion
 from gpsfs.engine.generation import Generation
+from gpsfs.engine.methods import HookOutcome
 from gpsfs.gp.sexpr import listing_of, show_individual
 from gpsfs.presentation.shell import command_line
 from gpsfs.problems import is_built_in
@@ -16,13 +17,15 @@ from gpsfs.runs.execution.observers import GenerationObserver
 from gpsfs.runs.execution.session import Ending, Session
 from gpsfs.runs.storage.checkpoint import Checkpoint, Provenance, TreeTexts, primitive_signatures
 from gpsfs.runs.storage.checkpoint_rotation import CheckpointRotation
-from gpsfs.runs.storage.folder import RESULT_FILE, STATS_FILE, RunFolder, file_name
+from gpsfs.runs.storage.folder import LINEAGE_FILE, RESULT_FILE, STATS_FILE, RunFolder, file_name
 from gpsfs.runs.storage.lilgp_files import BEST_SUFFIX, LOG_SUFFIXES, NOTES_SUFFIX, LilgpText
+from gpsfs.runs.storage.lineage_csv import lineage_lines
 from gpsfs.runs.storage.log import Log
 from gpsfs.runs.storage.log_position import LogPosition
 from gpsfs.runs.storage.protection import SafeWriter
 from gpsfs.runs.storage.result import Result, StopReason, saved_result
-from gpsfs.runs.storage.stats_csv import StatsText, has_older_header
+from gpsfs.runs.storage.saved_terms import SavedTerms
+from gpsfs.runs.storage.stats_csv import StatsText, read_columns
 from gpsfs.version import __version__
 
 # How a `.sys` file starts if gpsfs wrote it.
@@ -59,16 +62,22 @@ class Recorder(GenerationObserver):
         event = f"resumed after generation {resumed.generation.number}" if resumed else "started"
         self._note(f"gpsfs {__version__} {event} with these parameters:\n{config.to_yaml()}")
 
-    def generation_reached(self, generation: Generation) -> None:
+    def generation_reached(self, generation: Generation, hook: HookOutcome | None) -> None:
         """Add the generation to the logs, unless it is the one that was resumed."""
         if generation.number <= self._last_logged:
             return
-        self._last_logged = generation.number
-        self._logs[STATS_FILE].append(self._stats.lines(generation))
-        self._logs[STATS_FILE].flush()
+        # The user's code may fail as the texts are made, and then no log must have any of them.
+        additions = {STATS_FILE: self._stats.lines(generation, hook)}
+        if LINEAGE_FILE in self._logs:
+            is_new = self._logs[LINEAGE_FILE].position.length == 0
+            additions[LINEAGE_FILE] = lineage_lines(self._session.terms, generation, is_new)
         if self._lilgp:
-            for suffix, text in self._lilgp.additions(generation).items():
-                self._logs[suffix].append(text)
+            additions |= self._lilgp.additions(generation)
+
+        self._last_logged = generation.number
+        for name, text in additions.items():
+            self._logs[name].append(text)
+        self._logs[STATS_FILE].flush()
 
     def search_continues(self, generation: Generation, seconds: float) -> None:
         """Write a checkpoint, if one is due or a signal has asked for one."""
@@ -80,7 +89,7 @@ class Recorder(GenerationObserver):
 
     def search_failed(self, generation: Generation, seconds: float, error: Exception) -> None:
         """After an error that the user can mend, save the last generation and say how to go on."""
-        if isinstance(error, UserCodeError | InputError):
+        if isinstance(error, UserCodeError | InputError) and generation.number == self._last_logged:
             self._save_checkpoint(generation, seconds, sync=True)
             error.add_note(f"To go on: gpsfs resume {command_line(self._folder.path)}")
 
@@ -123,6 +132,8 @@ class Recorder(GenerationObserver):
     def _open_logs(self, positions: dict[str, LogPosition]) -> dict[str, Log]:
         """Each log by its name or suffix, ready to go on from its position."""
         names = [STATS_FILE, *LOG_SUFFIXES] if self._lilgp else [STATS_FILE]
+        if self._session.config.settings.output.lineage:
+            names.append(LINEAGE_FILE)
         logs = {}
         for name in names:
             path = self._folder.path / file_name(self._basename, name)
@@ -130,20 +141,18 @@ class Recorder(GenerationObserver):
         return logs
 
     def _begin_stats(self) -> StatsText:
-        """Give an empty `stats.csv` its header. One from an older version keeps its columns."""
-        session = self._session
-        is_older = has_older_header(self._folder.path / STATS_FILE)
-        stats = StatsText(session.config.settings, session.problem, not is_older)
-        if self._logs[STATS_FILE].position.length == 0:
-            self._logs[STATS_FILE].append(stats.header)
-        return stats
+        """A `stats.csv` that has been begun, perhaps by an older version, keeps its columns."""
+        is_begun = self._logs[STATS_FILE].position.length > 0
+        columns = read_columns(self._folder.path / STATS_FILE) if is_begun else None
+        return StatsText(self._session.config.settings, self._session.problem, columns)
 
     def _save_checkpoint(self, generation: Generation, seconds: float, sync: bool) -> None:
         for log in self._logs.values():
             log.flush()
         positions = {name: log.position for name, log in self._logs.items()}
         texts = self._tree_texts(generation)
-        checkpoint = Checkpoint(generation, seconds, positions, self._provenance, texts)
+        terms = SavedTerms.of(self._session.terms, generation.cohort.population) if sync else None
+        checkpoint = Checkpoint(generation, seconds, positions, self._provenance, texts, terms)
         self._checkpoints.save(checkpoint, sync)
 
     def _tree_texts(self, generation: Generation) -> TreeTexts | None:

@@ -6,17 +6,21 @@ Whatever is done with the generations, such as recording them, is an observer's 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from gpsfs.config.errors import InputError
 from gpsfs.engine.evolution import Evolution
 from gpsfs.engine.generation import Generation
+from gpsfs.engine.methods import HookOutcome
 from gpsfs.gp.problem import Problem
+from gpsfs.gp.randomness import Purpose, Stream
+from gpsfs.gp.views.group import Group
 from gpsfs.jit.policy import CompileTimer, cache_root
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.evaluators import open_evaluators
-from gpsfs.runs.execution.observers import GenerationObserver
+from gpsfs.runs.execution.observers import GenerationObserver, ProgressSender
 from gpsfs.runs.execution.stopping import stop_reason
 from gpsfs.runs.storage.result import StopReason
 
@@ -44,7 +48,14 @@ class Session:
         self.problem = problem
         self.evolution = evolution
         self.context = context
+        self.terms = config.settings.terms(problem)
         self._clock = clock
+
+    def progress_sender(self, folder: Path | None) -> GenerationObserver:
+        """The observer that tells the user how far the run in `folder` has come."""
+        max_generations = self.config.settings.max_generations
+        objective = self.problem.objectives[0]
+        return ProgressSender(self.context.listener, folder, max_generations, objective)
 
     def search(
         self,
@@ -58,12 +69,10 @@ class Session:
         A resumed run has used `earlier_seconds` already. Only a signal can stop it before
         `least_generation`, which it had reached before.
         """
+        hook_stops = self._show(generation, observers)
         while True:
-            for observer in observers:
-                observer.generation_reached(generation)
-
             seconds = earlier_seconds + self._clock()
-            reason = stop_reason(self.config.settings, generation, seconds)
+            reason = stop_reason(self.config.settings, generation, seconds, hook_stops)
             if reason and generation.number >= least_generation:
                 return Ending(generation, seconds, reason)
             if self.context.requests.stop_signal:
@@ -72,11 +81,29 @@ class Session:
             for observer in observers:
                 observer.search_continues(generation, seconds)
             try:
-                generation = self.evolution.after(generation)
+                following = self.evolution.after(generation)
+                hook_stops = self._show(following, observers)
             except Exception as error:
                 for observer in observers:
                     observer.search_failed(generation, seconds, error)
                 raise
+            generation = following
+
+    def _show(self, generation: Generation, observers: Sequence[GenerationObserver]) -> bool:
+        """Show a generation to the hook and the observers, and return whether the hook stops it."""
+        outcome = self._ask_hook(generation)
+        for observer in observers:
+            observer.generation_reached(generation, outcome)
+        return outcome is not None and outcome.stops
+
+    def _ask_hook(self, generation: Generation) -> HookOutcome | None:
+        settings = self.config.settings
+        if settings.hook is None:
+            return None
+        cohort = self.evolution.with_case_errors(generation).cohort
+        everyone = Group(self.terms, cohort, generation.number, cohort.scores.standardized)
+        stream = Stream(settings.random_seed, generation.number).for_purpose(Purpose.HOOK)
+        return settings.hook.observe(everyone, stream)
 
 
 @contextmanager

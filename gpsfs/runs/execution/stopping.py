@@ -5,7 +5,9 @@ from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.runs.storage.result import Result, StopReason
 
 
-def stop_reason(settings: RunSettings, generation: Generation, seconds: float) -> StopReason | None:
+def stop_reason(
+    settings: RunSettings, generation: Generation, seconds: float, hook_stops: bool
+) -> StopReason | None:
     """Why the run ends with this generation, after so many seconds; None if it goes on."""
     evaluations = generation.statistics.total_evaluations
     solved_at = generation.archive.solved_at
@@ -14,6 +16,8 @@ def stop_reason(settings: RunSettings, generation: Generation, seconds: float) -
         for_shrinking = settings.search_in_force().shrink_evaluations or 0
         if evaluations - solved_at.evaluations >= for_shrinking:
             return StopReason.SOLVED
+    if hook_stops:
+        return StopReason.HOOK
     return spent_budget(settings, generation.number, evaluations, seconds)
 
 

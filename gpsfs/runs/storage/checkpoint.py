@@ -13,6 +13,7 @@ The header's keys are:
     marks        the `LogPosition` of each log, by its name or suffix
     provenance   a `Provenance`, as an object
     texts        a `TreeTexts` or null
+    terms        a `SavedTerms` or null
     champions    [standardized, hits, generation, subpop] of each champion, and then of each entry
                  of the front
     front        the sizes of those entries
@@ -24,7 +25,10 @@ The arrays are:
 
     population.opcodes, .constants, .spans   the generation's individuals, packed
     champions.opcodes, .constants, .spans    the individuals of the header's `champions`
-    standardized, hits, labels               one value for each individual of the generation
+    standardized, hits, other_objectives,    a row for each individual of the generation
+        labels, pedigree
+    pareto.population.opcodes, ...,          the same for the Pareto front, if there is one
+        pareto.standardized, ...
     the fields of `Census` and of `Statistics`, each under its own name
     and any others, which are the generation's `improver_state`
 
@@ -44,19 +48,24 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from gpsfs.config.errors import InputError
 from gpsfs.engine.archive import Archive, Champion, Moment
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import Generation, Milestone
 from gpsfs.engine.statistics import Statistics
+from gpsfs.gp.cohort import Cohort
+from gpsfs.gp.pedigree import Source, fresh_ids, without_parents
 from gpsfs.gp.population import Genes, Population
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.inputs import HashedInput, Inputs
 from gpsfs.runs.storage.log_position import LogPosition
+from gpsfs.runs.storage.saved_terms import SavedTerms
 from gpsfs.sfs.table import Census
 
 SIGNATURE = b"gpsfs checkpoint\n"
 # Format 1 has no texts, and its scores follow other rules, so a resume scores its population again.
-FORMAT = 2
+# Format 2 has no terms, pedigrees or other objectives.
+FORMAT = 3
+_FIRST_FORMAT_OF_PRESENT_SCORES = 2
+_PARETO_PREFIX = "pareto."
 _CHECKSUM_BYTES = 16
 _LARGEST_BYTE = 255
 
@@ -94,12 +103,13 @@ class Checkpoint(NamedTuple):
     log_positions: dict[str, LogPosition]  # by each log's name or suffix
     provenance: Provenance
     texts: TreeTexts | None  # only of users' problems
+    terms: SavedTerms | None = None  # only where a run has stopped, since they can be slow to find
     format: int = FORMAT
 
     @property
     def has_older_format(self) -> bool:
         """Whether its scores follow the rules of an earlier version."""
-        return self.format < FORMAT
+        return self.format < _FIRST_FORMAT_OF_PRESENT_SCORES
 
 
 def primitive_signatures(problem: Problem) -> list[str]:
@@ -129,20 +139,29 @@ def encode_checkpoint(checkpoint: Checkpoint) -> Iterator[Any]:
 
 
 def _arrays_of(generation: Generation, champions: list[Champion]) -> dict[str, Array]:
-    cohort = generation.cohort
-    all_slots = np.arange(len(cohort.labels))
-    packed_population = cohort.population.extract(all_slots)
     packed_champions = Population.joined([each.individual for each in champions])
-    return {
-        **_population_arrays("population", packed_population),
+    arrays = {
+        **_cohort_arrays("", generation.cohort),
         **_population_arrays("champions", packed_champions),
-        "standardized": cohort.scores.standardized,
-        "hits": cohort.scores.hits,
-        "labels": cohort.labels,
         **generation.census._asdict(),
         **generation.statistics._asdict(),
         **generation.improver_state,
     }
+    if generation.archive.pareto_front is not None:
+        arrays |= _cohort_arrays(_PARETO_PREFIX, generation.archive.pareto_front)
+    return arrays
+
+
+def _cohort_arrays(prefix: str, cohort: Cohort) -> dict[str, Array]:
+    arrays = {
+        **_population_arrays("population", cohort.population.copy()),
+        "standardized": cohort.scores.standardized,
+        "hits": cohort.scores.hits,
+        "other_objectives": cohort.scores.other_objectives,
+        "labels": cohort.labels,
+        "pedigree": cohort.pedigree,
+    }
+    return {prefix + name: array for name, array in arrays.items()}
 
 
 def _population_arrays(name: str, population: Population) -> dict[str, Array]:
@@ -167,6 +186,7 @@ def _header_of(
         "marks": checkpoint.log_positions,
         "provenance": checkpoint.provenance._asdict(),
         "texts": checkpoint.texts,
+        "terms": checkpoint.terms,
         "champions": [
             (each.standardized, each.hits, each.generation, each.subpop) for each in champions
         ],
@@ -227,16 +247,16 @@ def _decode_checkpoint(header: dict[str, Any], arrays: dict[str, Array]) -> Chec
         log_positions={name: LogPosition(*pair) for name, pair in header["marks"].items()},
         provenance=provenance._replace(inputs=inputs),
         texts=TreeTexts(*header["texts"]) if header.get("texts") else None,
+        terms=SavedTerms(*header["terms"]) if header.get("terms") else None,
         format=header["format"],
     )
 
 
 def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Generation:
     """Each part takes its own arrays out of `arrays`. The rest are the `improve` stage's."""
-    population = _decode_population("population", arrays)
-    no_case_errors = np.zeros((len(population.spans), 0))  # they are not saved
-    scores = Scores(arrays.pop("standardized"), arrays.pop("hits"), no_case_errors, no_case_errors)
-    cohort = Cohort(population, scores, arrays.pop("labels"))
+    if "pedigree" not in arrays:
+        arrays |= _arrays_that_older_formats_lack(header["generation"], len(arrays["labels"]))
+    cohort = _decode_cohort("", arrays)
     census = Census._make(arrays.pop(name) for name in Census._fields)
     statistics = Statistics._make(arrays.pop(name) for name in Statistics._fields)
     archive = _decode_archive(header, arrays)
@@ -251,6 +271,24 @@ def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Gene
     )
 
 
+def _arrays_that_older_formats_lack(generation: int, individuals: int) -> dict[str, Array]:
+    pedigree = without_parents(fresh_ids(generation, individuals), generation, Source.UNKNOWN)
+    pedigree["origin"] = 0
+    return {"pedigree": pedigree, "other_objectives": np.zeros((individuals, 0))}
+
+
+def _decode_cohort(prefix: str, arrays: dict[str, Array]) -> Cohort:
+    population = _decode_population(f"{prefix}population", arrays)
+    scores = Scores(
+        standardized=arrays.pop(f"{prefix}standardized"),
+        hits=arrays.pop(f"{prefix}hits"),
+        errors=np.zeros((len(population.spans), 0)),  # they are not saved
+        other_objectives=arrays.pop(f"{prefix}other_objectives"),
+    )
+    labels = arrays.pop(f"{prefix}labels")
+    return Cohort(population, scores, labels, arrays.pop(f"{prefix}pedigree"))
+
+
 def _decode_archive(header: dict[str, Any], arrays: dict[str, Array]) -> Archive:
     individuals = _decode_population("champions", arrays)
     entries = []
@@ -258,12 +296,14 @@ def _decode_archive(header: dict[str, Any], arrays: dict[str, Array]) -> Archive
         individual = individuals.extract(np.array([slot]))
         entries.append(Champion(standardized, hits, generation, subpop, individual))
 
+    has_pareto_front = f"{_PARETO_PREFIX}labels" in arrays
     front_sizes = header["front"]
     champion_count = len(entries) - len(front_sizes)
     return Archive(
         champions=entries[:champion_count],
         front=dict(zip(front_sizes, entries[champion_count:], strict=True)),
         solved_at=Moment(*header["solved_at"]) if header["solved_at"] else None,
+        pareto_front=_decode_cohort(_PARETO_PREFIX, arrays) if has_pareto_front else None,
     )
 
 

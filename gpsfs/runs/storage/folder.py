@@ -21,6 +21,7 @@ from gpsfs.runs.storage.locking import locked
 
 PARAMS_FILE = "params.yaml"
 STATS_FILE = "stats.csv"
+LINEAGE_FILE = "lineage.csv"
 RESULT_FILE = "result.json"
 CHECKPOINTS_FOLDER = "checkpoints"
 
@@ -49,8 +50,10 @@ def file_name(basename: str, name: str) -> str:
 def file_names(config: RunConfig) -> list[str]:
     """Return the names of all that a run writes, but for params.yaml and its checkpoints."""
     names = [STATS_FILE, RESULT_FILE]
-    if config.settings.asks_for_front():
+    if config.settings.asks_for_front() or config.settings.names_a_front():
         names.append(FRONT_FILE)
+    if config.settings.output.lineage:
+        names.append(LINEAGE_FILE)
     names += config.problem_kind.files
     if config.settings.output.lilgp_files:
         names += ALL_SUFFIXES
@@ -60,6 +63,8 @@ def file_names(config: RunConfig) -> list[str]:
 def log_names(config: RunConfig) -> list[str]:
     """Return the names of the files that a run may append to as it goes."""
     names = [STATS_FILE, *LOG_SUFFIXES, NOTES_SUFFIX]
+    if config.settings.output.lineage:
+        names.append(LINEAGE_FILE)
     return [file_name(config.settings.output.basename, name) for name in names]
 
 

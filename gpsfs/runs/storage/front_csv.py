@@ -1,15 +1,20 @@
-"""`front.csv`: the best individual of each size that is better than all smaller ones."""
+"""`front.csv`: the individuals of a run that no other dominates, in its objectives or in size.
+
+With several objectives, each but size has a column of its name, in its own terms.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from gpsfs.config.errors import InputError
-from gpsfs.engine.archive import Front
+from gpsfs.engine.archive import Archive
+from gpsfs.engine.pareto.entries import RunFront
+from gpsfs.gp.objectives import SIZE
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.sexpr import show_individual, split_trees
 from gpsfs.presentation.csv_text import from_cell, to_csv
 
-_COLUMNS = ["size", "standardized", "hits", "solved", "generation", "trees"]
+_FIRST_COLUMNS = ["size", "standardized", "hits", "solved", "generation"]
 
 
 class FrontRow(NamedTuple):
@@ -20,13 +25,20 @@ class FrontRow(NamedTuple):
     trees: list[str]  # an s-expression for each
 
 
-def front_csv(problem: Problem, front: Front) -> str:
-    """Return the text of the file."""
-    rows: list[list[object]] = [list(_COLUMNS)]
-    for size, entry in front.items():
-        is_solved = bool(problem.solved(entry.standardized, entry.hits))
-        trees = " ".join(show_individual(problem.language, entry.individual))
-        rows.append([size, entry.standardized, entry.hits, is_solved, entry.generation, trees])
+def front_csv(problem: Problem, front: RunFront, archive: Archive) -> str | None:
+    """Return the text of the file, or None if the run has no front."""
+    entries = front.entries(archive)
+    if not entries:
+        return None
+    named = [each for each in front.objectives if front.has_several_objectives and each != SIZE]
+    rows: list[list[object]] = [[*_FIRST_COLUMNS, *(each.name for each in named), "trees"]]
+    for size, champion, values in entries:
+        standardized, hits, generation, _, individual = champion
+        is_solved = bool(problem.solved(standardized, hits))
+        by_objective = dict(zip(front.objectives, values, strict=True))
+        own_values = [by_objective[each] for each in named]
+        trees = " ".join(show_individual(problem.language, individual))
+        rows.append([size, standardized, hits, is_solved, generation, *own_values, trees])
     return to_csv(rows)
 
 

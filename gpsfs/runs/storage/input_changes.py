@@ -12,7 +12,7 @@ from gpsfs.config.errors import Fault
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_values
 from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.configuration.inputs import PROBLEM_KEY, indirect_inputs, named_inputs
+from gpsfs.runs.configuration.inputs import indirect_inputs, named_inputs, parameter_of
 from gpsfs.runs.storage.checkpoint import Provenance
 from gpsfs.runs.storage.folder import PARAMS_FILE, RunFolder, input_hashes
 
@@ -48,12 +48,13 @@ def _edits(config: RunConfig, hashes: list[str]) -> list[Fault]:
             faults.append(_edited(key, config.inputs[key].name))
 
     # Modules may be imported in another order, so these are compared as sets.
-    name_by_digest = {each.digest: each.name for each in indirect_inputs(config.inputs).values()}
-    has_any_gone = any(digest not in name_by_digest for digest in recorded.indirect)
+    indirect = indirect_inputs(config.inputs)
+    present = {each.digest for each in indirect.values()}
+    has_any_gone = any(digest not in present for digest in recorded.indirect)
     if has_any_gone:
-        for digest, name in name_by_digest.items():
+        for key, (name, digest) in indirect.items():
             if digest not in hashes:
-                faults.append(_edited(PROBLEM_KEY, name))
+                faults.append(_edited(parameter_of(key), name))
     return faults
 
 

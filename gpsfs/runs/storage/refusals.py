@@ -12,7 +12,7 @@ from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import PARAMS_FILE, STATS_FILE, RunFolder, file_names, log_names
 from gpsfs.runs.storage.recovery import HOW_TO_START_AGAIN, choose_checkpoint
 from gpsfs.runs.storage.result import saved_result
-from gpsfs.runs.storage.stats_csv import HEADER, has_older_header, read_stats
+from gpsfs.runs.storage.stats_csv import HEADER_START, read_stats
 
 
 def check_new_run(folder: RunFolder, config: RunConfig, overwrite: bool) -> None:
@@ -55,13 +55,9 @@ def check_can_start_again(folder: RunFolder, config: RunConfig) -> None:
 
 def _has_begun_statistics(folder: RunFolder) -> bool:
     """Tell whether stats.csv starts with gpsfs's header, or with as much of it as a kill left."""
-    path = folder.path / STATS_FILE
-    if has_older_header(path):
-        return True
-    header = HEADER.encode()
     try:
-        with path.open("rb") as file:
-            return header.startswith(file.read(len(header)))
+        with (folder.path / STATS_FILE).open("rb") as file:
+            return HEADER_START.startswith(file.read(len(HEADER_START)))
     except OSError:
         return False
 

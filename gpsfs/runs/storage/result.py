@@ -17,6 +17,7 @@ from gpsfs.gp.problem import Problem, Table
 from gpsfs.jit.policy import Array, processor_model
 from gpsfs.presentation.json_text import to_json
 from gpsfs.runs.storage.folder import RESULT_FILE, STATS_FILE
+from gpsfs.runs.storage.saved_population import read_population
 from gpsfs.runs.storage.stats_csv import read_stats
 from gpsfs.version import __version__
 
@@ -33,6 +34,7 @@ class StopReason(StrEnum):
     MAX_GENERATIONS = "max_generations"
     MAX_EVALUATIONS = "max_evaluations"
     MAX_SECONDS = "max_seconds"
+    HOOK = "hook"
     INTERRUPTED = "interrupted"
 
 
@@ -109,6 +111,10 @@ class Result(Outcome):
     def statistics(self) -> dict[str, Array]:
         """Return the columns of `stats.csv`, by name."""
         return read_stats(self.folder / STATS_FILE)
+
+    def population(self) -> dict[str, Any]:
+        """Return the last generation as columns by name, which `pandas.DataFrame` takes."""
+        return read_population(self.folder)
 
     def __fspath__(self) -> str:
         """A result stands for its folder."""

@@ -6,7 +6,7 @@ from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_file, add_values
 from gpsfs.runs.configuration.config import RunConfig, resolve
-from gpsfs.runs.configuration.inputs import PROBLEM_KEY, named_inputs
+from gpsfs.runs.configuration.inputs import PLUGINS_KEY, PROBLEM_KEY, named_inputs, plugin_key
 from gpsfs.runs.configuration.resolved import differences
 from gpsfs.runs.configuration.settings import ADJUSTABLE_KEYS, RunSettings
 from gpsfs.runs.storage.checkpoint import Checkpoint
@@ -116,8 +116,14 @@ def _changed_settings(old: Parameters, config: RunConfig) -> dict[str, str]:
         return {"problem": old_problem}
 
     inputs = named_inputs(config.inputs)
-    present_paths = {key: each.name for key, each in inputs.items() if old.get(key)}
+    present_paths: dict[str, object] = {
+        key: each.name for key, each in inputs.items() if old.get(key)
+    }
     present_paths["problem"] = config.as_values()["problem"]
+    if len(old.get(PLUGINS_KEY) or []) != len(config.plugins):
+        return {PLUGINS_KEY: ", ".join(old.get(PLUGINS_KEY) or ["not set"])}
+    for number, plugin in enumerate(config.plugins, start=1):
+        present_paths[plugin_key(number)] = plugin
     add_values(old, present_paths, source="inputs")
 
     try:

@@ -1,10 +1,13 @@
 """`stats.csv`: a run's statistics, with a line for each generation and subpopulation.
 
 Subpopulation 0 stands for the whole population. There are no clock times, so equal runs give equal
-bytes. In a generation whose true structures are not counted, their two cells are empty, and are
-read as NaN.
+bytes. A cell that has no value is empty, and is read as NaN.
+
+Every run has the `COLUMNS`. After them come the hypervolume, if it has several objectives, its
+problem's further scores and its hook's columns, which are filled for the whole population alone.
 """
 
+import re
 from collections import namedtuple
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,19 +15,36 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gpsfs.config.errors import UserCodeError
+from gpsfs.engine.archive import Champion
 from gpsfs.engine.generation import Generation
+from gpsfs.engine.methods import HookOutcome
+from gpsfs.engine.pareto.entries import RunFront
 from gpsfs.engine.statistics import SUMMARY
-from gpsfs.gp.objectives import Objective
 from gpsfs.gp.problem import Problem
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.sfs.true_structures import count_true_structures
 
-OLDER_HEADER = (  # that of gpsfs 0.2.0 and before
-    "generation,subpop,evaluations,best,best_of_run,mean_adjusted,best_hits,mean_nodes,mean_depth,"
-    "structures,largest_structure,invalid\n"
-)
-HEADER = OLDER_HEADER.rstrip() + ",true_structures,largest_true_structure\n"
+COLUMNS = [
+    "generation",
+    "subpop",
+    "evaluations",
+    "best",
+    "best_of_run",
+    "mean_adjusted",
+    "best_hits",
+    "mean_nodes",
+    "mean_depth",
+    "structures",
+    "largest_structure",
+    "invalid",
+    "true_structures",  # a file that gpsfs 0.2.0 or earlier began lacks this and the next
+    "largest_true_structure",
+]
+HEADER_START = ",".join(COLUMNS[:-2]).encode()  # that of every version
+_HYPERVOLUME = "hypervolume"
+_BEFORE_EMPTY_CELL = re.compile(rb",(?=[,\r\n])")
 
 # The fields of a `SUMMARY` as Python's own numbers, which print exactly and fast.
 _PlainSummary = namedtuple("_PlainSummary", SUMMARY.names or ())  # type: ignore[misc]
@@ -51,35 +71,73 @@ def summary_rows(generation: Generation) -> list[SummaryRow]:
 
 
 class StatsText:
-    """The text of one run's file. Without `has_true_structures`, it has the `OLDER_HEADER`."""
+    """The text of one run's file. One that has been begun already keeps its `columns`."""
 
     def __init__(
-        self, settings: RunSettings, problem: Problem, has_true_structures: bool = True
+        self, settings: RunSettings, problem: Problem, columns: list[str] | None = None
     ) -> None:
-        self.header = HEADER if has_true_structures else OLDER_HEADER
         self._settings = settings
         self._problem = problem
-        self._has_true_structures = has_true_structures
+        self._columns = columns
+        self._front = RunFront(settings, problem)
+        # The best of the run seldom changes, so its further scores are kept until it does.
+        self._scored_identity = b""
+        self._further_scores: dict[str, float] = {}
 
-    def lines(self, generation: Generation) -> str:
-        """Return the lines that a generation adds to the file."""
+    def lines(self, generation: Generation, hook: HookOutcome | None) -> str:
+        """Return the lines that a generation adds to the file. The first adds the header too."""
         rows = summary_rows(generation)
-        table = [_summary_cells(generation, row, self._problem.objectives[0]) for row in rows]
-        if self._has_true_structures:
-            counts = self._true_structure_cells(generation, rows)
-            for row, cells in zip(rows, table, strict=True):
-                cells.extend(counts[row.subpop])
-        return "".join(",".join(map(str, cells)) + "\n" for cells in table)
+        counts = self._true_structure_cells(generation, rows)
+        table = []
+        for row in rows:
+            cells = [*self._summary_cells(generation, row), *counts[row.subpop]]
+            table.append(dict(zip(COLUMNS, cells, strict=True)))
+
+        whole_population = table[0]
+        if self._front.has_several_objectives:
+            whole_population[_HYPERVOLUME] = self._front.hypervolume(generation.archive)
+        if self._problem.score_names:
+            whole_population |= self._further_scores_of(generation.archive.best)
+        if hook:
+            self._check_hook_columns(hook, taken=[*whole_population, _HYPERVOLUME])
+            whole_population |= hook.columns
+
+        lines = []
+        if self._columns is None:
+            self._columns = list(whole_population)
+            lines.append(",".join(self._columns))
+        for by_name in table:
+            lines.append(",".join(_cell(by_name.get(name)) for name in self._columns))
+        return "\n".join(lines) + "\n"
+
+    def _summary_cells(self, generation: Generation, row: SummaryRow) -> list[object]:
+        """The cells of the columns that every version has."""
+        subpop, now, run = row
+        objective = self._problem.objectives[0]
+        return [
+            generation.number,
+            subpop,
+            int(generation.statistics.evaluations[subpop]),
+            objective.in_own_terms(now.best),
+            objective.in_own_terms(run.best),
+            now.total_adjusted / now.count,
+            now.best_hits,
+            now.total_nodes / now.count,
+            now.total_depth / now.count,
+            now.structures,
+            now.largest_structure,
+            now.invalid,
+        ]
 
     def _true_structure_cells(
         self, generation: Generation, rows: list[SummaryRow]
     ) -> Sequence[tuple[object, object]]:
-        """The last two cells, by subpopulation."""
+        """The two cells on true structures, by subpopulation."""
         settings = self._settings
         if settings.sfs.labels == "canonical":  # these labels are the true structures
             return [(row.now.structures, row.now.largest_structure) for row in rows]
         if generation.number % settings.output.structures_interval != 0:
-            return [("", "")] * len(rows)
+            return [(None, None)] * len(rows)
         return count_true_structures(
             self._problem,
             generation.cohort.population,
@@ -87,34 +145,32 @@ class StatsText:
             settings.multiple.subpops,
         )
 
+    def _further_scores_of(self, best: Champion) -> dict[str, float]:
+        if best.identity() != self._scored_identity:
+            values = map(float, self._problem.further_scores(best.individual))
+            self._further_scores = dict(zip(self._problem.score_names, values, strict=True))
+            self._scored_identity = best.identity()
+        return self._further_scores
 
-def _summary_cells(generation: Generation, row: SummaryRow, objective: Objective) -> list[object]:
-    """The cells of the columns that every version has."""
-    subpop, now, run = row
-    return [
-        generation.number,
-        subpop,
-        int(generation.statistics.evaluations[subpop]),
-        objective.in_own_terms(now.best),
-        objective.in_own_terms(run.best),
-        now.total_adjusted / now.count,
-        now.best_hits,
-        now.total_nodes / now.count,
-        now.total_depth / now.count,
-        now.structures,
-        now.largest_structure,
-        now.invalid,
-    ]
+    def _check_hook_columns(self, hook: HookOutcome, taken: list[str]) -> None:
+        for name in hook.columns:
+            if name in taken:
+                raise UserCodeError(f"{hook.place}stats.csv has a column {name} of its own")
+            if self._columns is not None and name not in self._columns:
+                raise UserCodeError(
+                    f"{hook.place}stats.csv has no column {name}, since the hook did not return it "
+                    "in generation 0; return it from the start, as None while it has no value"
+                )
 
 
-def has_older_header(path: Path) -> bool:
-    """Tell whether there is such a file, and it was begun without the true structures."""
-    header = OLDER_HEADER.encode()
-    try:
-        with path.open("rb") as file:
-            return file.read(len(header)) == header
-    except OSError:
-        return False
+def _cell(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def read_columns(path: Path) -> list[str]:
+    """Return the names in the header of a file."""
+    with path.open(encoding="utf-8") as file:
+        return file.readline().rstrip().split(",")
 
 
 def read_stats(path: Path, subpops_too: bool = True) -> dict[str, Array]:
@@ -124,7 +180,7 @@ def read_stats(path: Path, subpops_too: bool = True) -> dict[str, Array]:
 
 def parse_stats(content: bytes, subpops_too: bool = True) -> dict[str, Array]:
     """Do as `read_stats` does, given the file's content."""
-    filled = content.replace(b",,", b",nan,nan")  # the true structures, where they are not counted
+    filled = _BEFORE_EMPTY_CELL.sub(b",nan", content)
     header, *lines, _unfinished_line = filled.split(b"\n")
     names = header.decode().strip().split(",")
     if not subpops_too:

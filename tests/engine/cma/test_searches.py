@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pytest
 
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.evolution import Evolution
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.parsimony import relative_merit
 from gpsfs.engine.tuning.cma.effort import SEARCHED, is_covered, waiting_order
 from gpsfs.engine.tuning.cma.racing import RACE, new_race, note_iteration
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.language import Constant, Language, Primitive, Tree
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem, Scores
@@ -200,7 +200,7 @@ def test_who_waits():
         trees, errors = zip(*individuals, strict=True)
         population = Population.joined([read_individual(problem.language, [t]) for t in trees])
         scores = Scores.empty(len(trees))._replace(standardized=np.array(errors))
-        cohort = Cohort(population, scores, np.arange(len(trees)))
+        cohort = Cohort.without_pedigree(population, scores, np.arange(len(trees)))
         return waiting_order(problem, cohort, np.array([(0, 1.0)], SEARCHED), 0.1).tolist()
 
     assert order((small, 1.0), (small, np.inf), (large, 2.0), (small, 2.5)) == [3, 2, 0, 1]

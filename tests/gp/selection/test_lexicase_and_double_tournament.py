@@ -112,7 +112,7 @@ def test_errors_sum_to_the_fitness_and_survive_exchanges_and_resumes(name):
         generation = evolution.first()
         for _ in range(4):
             generation = evolution.after(generation)
-    standardized, _, errors = generation.cohort.scores
+    standardized, _, errors, _ = generation.cohort.scores
     is_moderate = standardized < 1e15
     assert errors.sum(axis=1)[is_moderate] == pytest.approx(standardized[is_moderate])
 

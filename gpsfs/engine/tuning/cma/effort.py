@@ -13,8 +13,9 @@ does one that is no smaller than a solution.
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.stages.parsimony import relative_merit
+from gpsfs.gp.cohort import Cohort
+from gpsfs.gp.objectives import improved
 from gpsfs.gp.problem import Problem, Scores
 from gpsfs.jit.policy import Array
 
@@ -44,10 +45,10 @@ def is_covered(table: Array, labels: Array, errors: Array) -> Array:
         return np.zeros(len(labels), bool)
     known = np.sort(table["error"])
     # So many known errors are at least as good as each individual's.
-    as_good_count = (known * _AS_GOOD).searchsorted(errors, side="right")
+    as_good_count = improved(known, _AS_GOOD).searchsorted(errors, side="right")
     is_better_than_all = as_good_count == 0
     nearest_known = known[np.maximum(as_good_count - 1, 0)]
-    is_alike = errors / _JUST_ABOVE <= nearest_known
+    is_alike = improved(errors, _JUST_ABOVE) <= nearest_known
     return np.asarray((np.isin(labels, table["label"]) | is_alike) & ~is_better_than_all)
 
 

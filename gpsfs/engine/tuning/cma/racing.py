@@ -46,7 +46,7 @@ def note_iteration(race: Any, iterations: int, least_error: float, leading_error
     gap = race.lap_error - leading_error
     laps = iterations // race.lap_length
     share = _FAIR_SHARE if gap > 0 else _LEADERS_SHARE_PER_LAP * laps
-    goes_on = reach > max(gap, share * race.lap_error)  # which is false if all were invalid
+    goes_on = reach > max(gap, share * abs(race.lap_error))  # which is false if all were invalid
     race.is_over = not goes_on
 
     race.last_lap_error = race.lap_error

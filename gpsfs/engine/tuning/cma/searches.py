@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.generation import ImproverState
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.tuning.cma.probing import probe_steps
 from gpsfs.engine.tuning.cma.racing import RACE, new_race, note_iteration
 from gpsfs.engine.tuning.cma.strategy import Draws, Strategies, draw, learn
 from gpsfs.engine.tuning.cma.trials import Trials, declarations_of_constants
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.fitting import Unknowns
 from gpsfs.gp.language import Language
 from gpsfs.gp.population import SPAN, Genes, Population

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort
 from gpsfs.engine.stages.scoring import Scorer
+from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.language import Language
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
 
 
@@ -34,7 +33,8 @@ class Trials:
         scorer: Scorer,
     ) -> None:
         self.population = individuals.extract(originals)
-        self._cohort = Cohort(self.population, Scores.empty(len(originals)), labels=originals)
+        scores = scorer.empty_scores(len(originals), cases=0)
+        self._cohort = Cohort.without_pedigree(self.population, scores, labels=originals)
         self._paying_slots = subpops[originals] * scorer.subpop_size
         self._scorer = scorer
         self._whole_constants = np.flatnonzero(

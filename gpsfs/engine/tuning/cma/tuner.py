@@ -7,13 +7,14 @@ import math
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort, first_occurrences
 from gpsfs.engine.generation import History, ImproverState
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.tuning.cma.effort import SEARCHED, newest, waiting_order
 from gpsfs.engine.tuning.cma.searches import Searches, advance, start_searches
 from gpsfs.engine.tuning.settings import MAX_UNKNOWNS
+from gpsfs.gp.cohort import Cohort, first_occurrences
+from gpsfs.gp.pedigree import Source, without_parents
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.selection.base import SelectionPool
@@ -117,7 +118,10 @@ class CmaTuner:
         everyone = SelectionPool.of(cohort.scores.standardized, self._subpops)
         slots = Worst().select(everyone, subjects["subpop"], stream)
         best = self._scorer.score(searches.individuals.extract(which), subjects["label"], slots)
-        return cohort.with_replaced(slots, best)
+        pedigree = without_parents(cohort.pedigree["id"][slots], stream.generation, Source.TUNING)
+        # A search does not know its individual's age, and must not make an old one young.
+        pedigree["origin"] = cohort.pedigree["origin"].min()
+        return cohort.with_replaced(slots, best._replace(pedigree=pedigree))
 
 
 def _rows_of(searches: Searches) -> Array:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.cohort import Cohort, first_occurrences
 from gpsfs.engine.generation import History
 from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import Portion, ThreadTeam
 from gpsfs.engine.tuning.least_squares.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
 from gpsfs.engine.tuning.least_squares.fitter import Fitter
+from gpsfs.gp.cohort import Cohort, first_occurrences
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
@@ -140,6 +140,7 @@ class LeastSquaresTuner:
         good_enough = np.maximum(cohort.scores.standardized[slots], self._problem.tolerance())
         is_no_worse = fitted.scores.standardized <= good_enough
         kept = np.flatnonzero(is_no_worse & self._limits.allow(fitted.population))
+        fitted = fitted._replace(pedigree=cohort.pedigree[slots])
         return cohort.with_replaced(slots[kept], fitted.take(kept))
 
 
