@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import overload_attribute
 
 from gpsfs.compiler.interpreter.machine import STATUS, TREE_DEPTH
-from gpsfs.jit.extensions.callables import _ProgramType
+from gpsfs.jit.extensions.callables import ProgramType
 from gpsfs.jit.extensions.decorators import USERS_INLINED_OPTIONS
 
 
@@ -79,7 +79,7 @@ class Program:
         return module[entry_point](machine, *arguments)
 
 
-@overload_attribute(_ProgramType, "depth", jit_options=USERS_INLINED_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+@overload_attribute(ProgramType, "depth", jit_options=USERS_INLINED_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
 def compiled_depth(program: Any) -> Any:
     """The code of `program.depth` in a compiled fitness."""
     return lambda program: program.machine[STATUS][TREE_DEPTH]

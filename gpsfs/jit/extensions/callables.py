@@ -34,8 +34,8 @@ def compiled_program(program_class: type) -> type:
     for name in ("__call__", "map", "__len__"):
         users_inlined(vars(program_class)[name])  # this registers it with numba
 
-    def infer_type(machine: Any) -> _ProgramType:
-        return _ProgramType(program_class, machine)
+    def infer_type(machine: Any) -> ProgramType:
+        return ProgramType(program_class, machine)
 
     type_callable(program_class)(lambda _: infer_type)
     lower_builtin(program_class, types.Any)(_emit_new_program)
@@ -49,7 +49,7 @@ def compiled_thunk(thunk_class: Any) -> Any:
     return thunk_class
 
 
-class _ProgramType(types.Type):  # type: ignore[misc]
+class ProgramType(types.Type):  # type: ignore[misc]
     """The type of a program. Were it a named tuple, `program[0]` would compile, unlike Python."""
 
     def __init__(self, program_class: type, machine: Any) -> None:
@@ -63,8 +63,8 @@ class _ProgramType(types.Type):  # type: ignore[misc]
         return self.program_class, self.machine
 
 
-@register_model(_ProgramType)  # type: ignore[untyped-decorator]
-def _program_model(manager: Any, program_type: _ProgramType) -> Any:
+@register_model(ProgramType)  # type: ignore[untyped-decorator]
+def _program_model(manager: Any, program_type: ProgramType) -> Any:
     """Tell numba that a program is a struct with one field."""
     return models.StructModel(manager, program_type, [("machine", program_type.machine)])
 
@@ -79,11 +79,11 @@ def _emit_new_program(context: Any, builder: Any, signature: Any, values: Any) -
 def _define_program_method(name: str) -> None:
     """Make `program.name(...)` call the method of that name in the program's own class."""
 
-    def choose_implementation(self: _ProgramType, *arguments: Any) -> Any:
+    def choose_implementation(self: ProgramType, *arguments: Any) -> Any:
         method = vars(self.program_class)[name]
         return lambda self, *arguments: method(self, *arguments)
 
-    overload_method(_ProgramType, name, jit_options=USERS_INLINED_OPTIONS, strict=False)(
+    overload_method(ProgramType, name, jit_options=USERS_INLINED_OPTIONS, strict=False)(
         choose_implementation
     )
 
@@ -91,7 +91,7 @@ def _define_program_method(name: str) -> None:
 @overload(len, jit_options=USERS_INLINED_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
 def _choose_len(program: Any) -> Any:
     """Make `len(program)` stand for the `__len__` of the program's class."""
-    if not isinstance(program, _ProgramType):
+    if not isinstance(program, ProgramType):
         return None
     return vars(program.program_class)["__len__"]
 
@@ -118,9 +118,9 @@ def _define_call_syntax(called_type: type, method_owner: type) -> None:
     lower_builtin(called_type, called_type, types.VarArg(types.Any))(emit)
 
 
-make_attribute_wrapper(_ProgramType, "machine", "machine")
+make_attribute_wrapper(ProgramType, "machine", "machine")
 _define_program_method("__call__")
 _define_program_method("map")
-_define_call_syntax(_ProgramType, method_owner=_ProgramType)
+_define_call_syntax(ProgramType, method_owner=ProgramType)
 _define_call_syntax(types.NamedTuple, method_owner=types.BaseNamedTuple)
 _define_call_syntax(types.NamedUniTuple, method_owner=types.BaseNamedTuple)

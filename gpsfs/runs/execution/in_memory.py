@@ -50,9 +50,9 @@ class _LogCollector(GenerationObserver):
         self._terms = session.terms
 
     def generation_reached(self, generation: Generation, hook: HookOutcome | None) -> None:
-        self.lines[STATS_FILE].append(self._stats.lines(generation, hook))
+        is_first = generation.number == 0
+        self.lines[STATS_FILE].append(self._stats.lines(generation, hook, is_first))
         if LINEAGE_FILE in self.lines:
-            is_first = generation.number == 0
             self.lines[LINEAGE_FILE].append(lineage_lines(self._terms, generation, is_first))
 
 

@@ -25,7 +25,7 @@ from gpsfs.runs.storage.log_position import LogPosition
 from gpsfs.runs.storage.protection import SafeWriter
 from gpsfs.runs.storage.result import Result, StopReason, saved_result
 from gpsfs.runs.storage.saved_terms import SavedTerms
-from gpsfs.runs.storage.stats_csv import StatsText, read_columns
+from gpsfs.runs.storage.stats_csv import StatsText, columns_to_keep
 from gpsfs.version import __version__
 
 # How a `.sys` file starts if gpsfs wrote it.
@@ -67,10 +67,10 @@ class Recorder(GenerationObserver):
         if generation.number <= self._last_logged:
             return
         # The user's code may fail as the texts are made, and then no log must have any of them.
-        additions = {STATS_FILE: self._stats.lines(generation, hook)}
+        additions = {STATS_FILE: self._stats.lines(generation, hook, self._is_empty(STATS_FILE))}
         if LINEAGE_FILE in self._logs:
-            is_new = self._logs[LINEAGE_FILE].position.length == 0
-            additions[LINEAGE_FILE] = lineage_lines(self._session.terms, generation, is_new)
+            with_header = self._is_empty(LINEAGE_FILE)
+            additions[LINEAGE_FILE] = lineage_lines(self._session.terms, generation, with_header)
         if self._lilgp:
             additions |= self._lilgp.additions(generation)
 
@@ -140,10 +140,12 @@ class Recorder(GenerationObserver):
             logs[name] = Log(path, positions.get(name, LogPosition()), self._writer)
         return logs
 
+    def _is_empty(self, log: str) -> bool:
+        return self._logs[log].position.length == 0
+
     def _begin_stats(self) -> StatsText:
-        """A `stats.csv` that has been begun, perhaps by an older version, keeps its columns."""
-        is_begun = self._logs[STATS_FILE].position.length > 0
-        columns = read_columns(self._folder.path / STATS_FILE) if is_begun else None
+        is_begun = not self._is_empty(STATS_FILE)
+        columns = columns_to_keep(self._folder.path / STATS_FILE, is_begun)
         return StatsText(self._session.config.settings, self._session.problem, columns)
 
     def _save_checkpoint(self, generation: Generation, seconds: float, sync: bool) -> None:

@@ -25,6 +25,7 @@ from gpsfs.gp.sexpr import Listing, diagram_of, listing_of, read_individual
 from gpsfs.presentation.drawing import to_dot, to_svg
 from gpsfs.problems import is_built_in, saved_models
 from gpsfs.runs.configuration.config import configure
+from gpsfs.runs.configuration.plugin_keys import drop_plugins
 from gpsfs.runs.execution.resuming import ApplyOverrides
 from gpsfs.runs.reading.model_program import ModelProgram
 from gpsfs.runs.reading.wanted import ANSWER, Wanted
@@ -125,6 +126,7 @@ class SavedRun:
         checkpoint = latest if isinstance(latest, Checkpoint) else self._any_checkpoint()
         if checkpoint:
             follow_moved_inputs(parameters, checkpoint.provenance, self._folder)
+        drop_plugins(parameters)
 
         from_reader = Parameters()  # the reader's settings alone, to tell what they have named
         if self._apply_overrides:

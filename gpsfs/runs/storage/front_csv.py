@@ -61,8 +61,3 @@ def _parse_row(names: list[str], line: str) -> FrontRow:
     del cells["solved"]
     numbers = {name: float(cell) for name, cell in cells.items()}
     return FrontRow(int(cells["size"]), numbers, trees)
-
-
-def read_front(path: Path) -> dict[int, list[str]]:
-    """Return the s-expressions of each entry's trees by its size; none if there is no file."""
-    return {row.size: row.trees for row in read_front_rows(path)}

@@ -42,7 +42,9 @@ COLUMNS = [
     "true_structures",  # a file that gpsfs 0.2.0 or earlier began lacks this and the next
     "largest_true_structure",
 ]
-HEADER_START = ",".join(COLUMNS[:-2]).encode()  # that of every version
+_OLDEST_COLUMNS = COLUMNS[:-2]
+HEADER_START = ",".join(_OLDEST_COLUMNS).encode()
+_LONGEST_HEADER = 1_000_000  # no more is read, since gpsfs may not have written the file
 _HYPERVOLUME = "hypervolume"
 _BEFORE_EMPTY_CELL = re.compile(rb",(?=[,\r\n])")
 
@@ -84,8 +86,8 @@ class StatsText:
         self._scored_identity = b""
         self._further_scores: dict[str, float] = {}
 
-    def lines(self, generation: Generation, hook: HookOutcome | None) -> str:
-        """Return the lines that a generation adds to the file. The first adds the header too."""
+    def lines(self, generation: Generation, hook: HookOutcome | None, with_header: bool) -> str:
+        """Return the lines that a generation adds to the file."""
         rows = summary_rows(generation)
         counts = self._true_structure_cells(generation, rows)
         table = []
@@ -102,10 +104,9 @@ class StatsText:
             self._check_hook_columns(hook, taken=[*whole_population, _HYPERVOLUME])
             whole_population |= hook.columns
 
-        lines = []
         if self._columns is None:
             self._columns = list(whole_population)
-            lines.append(",".join(self._columns))
+        lines = [",".join(self._columns)] if with_header else []
         for by_name in table:
             lines.append(",".join(_cell(by_name.get(name)) for name in self._columns))
         return "\n".join(lines) + "\n"
@@ -167,10 +168,14 @@ def _cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def read_columns(path: Path) -> list[str]:
-    """Return the names in the header of a file."""
-    with path.open(encoding="utf-8") as file:
-        return file.readline().rstrip().split(",")
+def columns_to_keep(path: Path, is_begun: bool) -> list[str] | None:
+    """Return the columns of a file that a run goes on with, or None if it is to choose them.
+
+    A run that starts again does choose, unless its file has the fewer columns of an older version.
+    """
+    with path.open(encoding="utf-8", errors="replace") as file:
+        columns = file.readline(_LONGEST_HEADER).rstrip().split(",")
+    return columns if is_begun or columns == _OLDEST_COLUMNS else None
 
 
 def read_stats(path: Path, subpops_too: bool = True) -> dict[str, Array]:

@@ -85,7 +85,8 @@ class LeastSquaresTuner:
         fits = fits_of(fit_counts, structures["label"])
 
         has_fits_left = (fits > 0) & (fits < tune.fits_per_structure)
-        is_unsolved = structures["best"] > self._problem.tolerance()
+        is_exact = structures["best"] == 0  # a fitness that may be negative has no tolerance
+        is_unsolved = (structures["best"] > self._problem.tolerance()) & ~is_exact
         again = rows[has_fits_left & is_unsolved][: tune.refits]
         new = rows[fits == 0]
         chosen = np.concatenate([again, new])[: tune.structures]
