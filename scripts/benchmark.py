@@ -3,7 +3,7 @@
     python scripts/benchmark.py [PART ...]
 
 Each figure is printed beside a goal, and the exit status is 1 if one is missed. All parts take
-about an hour and a half. The other tools need `pip install cmaes deap gplearn pyoperon`.
+about an hour and a half. The other tools need `pip install cmaes deap gplearn pymoo pyoperon`.
 """
 
 import os
@@ -29,6 +29,8 @@ PARTS = {
     "formula-noise": "formula_recovery:noisy_lines",
     "formula-rate": "formula_cost:rate",
     "formula-memory": "formula_cost:memory",
+    "plugins": "plugins:beside_built_in",
+    "nsga2": "plugins:beside_pymoo",
     "study-paper": "study:paper_study",
     "study-tiny": "study:tiny_runs",
 }

@@ -18,6 +18,7 @@ _TAKEN_NAMES = frozenset(
         # Of a population, and of front.csv.
         *(SIZE.name, AGE.name, "nodes", "depth", "hits", "solved", "generation", "standardized"),
         *("adjusted", "raw", "trees", "tree", "subpop", "label", "id", "operator"),
+        *("born", "parent", "mate"),
         # Of stats.csv.
         *("evaluations", "best", "best_of_run", "mean_adjusted", "best_hits", "mean_nodes"),
         *("mean_depth", "structures", "largest_structure", "invalid", "true_structures"),

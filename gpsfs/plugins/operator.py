@@ -5,7 +5,7 @@
 3. Its trees are written as children, on all threads. One that breaks a limit is its parent's copy.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from gpsfs.gp.operators.base import OperatorKernel, PlanningKernel, PointOperato
 from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, BreedingJobs
 from gpsfs.gp.operators.given_children import JobPoints, NewTrees, pick_points, write_children
 from gpsfs.gp.operators.points import NOT_FOUND, Focus
+from gpsfs.gp.population import Population
 from gpsfs.gp.randomness import Stream
 from gpsfs.gp.selection.base import SelectionPool
 from gpsfs.gp.views.growing import SubtreeGrower
@@ -56,10 +57,12 @@ class _PluginKernel(PlanningKernel):
         pick_points(self._options, context, buffers, jobs, points)
 
         stream = context.stream.fork(int(jobs.slots[0]))  # no other phase has this slot
-        parents = self._parent_views(context, buffers, jobs, points, stream)
+        grower = SubtreeGrower(context.grammar, buffers.growth, stream)
         has_point = points.nodes[:, 0] != NOT_FOUND
+        found = JobPoints(*(column[has_point] for column in points))
+        parents = self._parent_views(context.parents, jobs.parents[has_point], found, grower)
         with self._operator.calling(stream) as function:
-            children = self._call_for_each(function, parents, np.flatnonzero(has_point))
+            children = self._call_for_each(function, parents)
 
         sizes = np.zeros((len(jobs.slots), self._operator.children), np.int64)
         lengths = np.array([len(nodes) for nodes in children], np.int64)
@@ -82,51 +85,47 @@ class _PluginKernel(PlanningKernel):
             write_children(self._new_trees, context, buffers, jobs)
 
     def _parent_views(
-        self,
-        context: BreedingContext,
-        buffers: BreedingBuffers,
-        jobs: BreedingJobs,
-        points: JobPoints,
-        stream: Stream,
-    ) -> list[TreeView]:
+        self, population: Population, parents: Array, points: JobPoints, grower: SubtreeGrower
+    ) -> Iterator[TreeView]:
         """The tree that each point lies in, job by job."""
         language = self._language
-        grower = SubtreeGrower(language.grammar, buffers.growth, stream)
         vocabularies = {}
         for number in range(len(language.trees)):
             for focus in Focus:
                 is_parameter = focus is Focus.PARAMETER
-                vocabularies[number, focus] = TreeVocabulary(language, number, grower, is_parameter)
+                vocabulary = TreeVocabulary(language, number, grower, is_parameter)
+                vocabularies[number, focus.value] = vocabulary
 
         # A good individual is a parent many times, and is encoded once.
-        tree_numbers = jobs.parents * len(language.trees) + points.trees
+        tree_numbers = parents * len(language.trees) + points.trees
         distinct, positions = np.unique(tree_numbers.ravel(), return_inverse=True)
-        spans = context.parents.spans.ravel().take(distinct)
-        encoded = encode_trees(context.parents.genes, spans, language.grammar.opcodes)
+        spans = population.spans.ravel().take(distinct)
+        encoded = encode_trees(population.genes, spans, language.grammar.opcodes)
         nodes = [encoded.nodes_of(number) for number in range(len(distinct))]
+        root_opcodes = population.genes.opcodes[spans["start"]].tolist()
+        roots = [language.primitives[opcode] for opcode in root_opcodes]
 
         trees = points.trees.ravel().tolist()
         foci = points.focus.repeat(self._operator.parents).tolist()
         places = zip(positions.tolist(), trees, foci, points.nodes.ravel().tolist(), strict=True)
-        return [
-            TreeView(vocabularies[tree, focus], nodes[position], True, point)
-            for position, tree, focus, point in places
-        ]
+        for position, tree, focus, point in places:
+            yield TreeView(vocabularies[tree, focus], nodes[position], roots[position], point)
 
     def _call_for_each(
-        self, function: Callable[..., Any], parents: list[TreeView], jobs: Array
+        self, function: Callable[..., Any], parents: Iterator[TreeView]
     ) -> list[bytes | memoryview]:
-        """The nodes of the children of the listed jobs, job by job."""
-        parent_count = self._operator.parents
+        """The nodes of the children, job by job."""
+        has_mate = self._operator.parents == 2
         child_count = self._operator.children
         children = []
-        for first in (jobs * parent_count).tolist():
-            returned = function(*parents[first : first + parent_count])
-            trees = returned if isinstance(returned, tuple | list) else (returned,)
+        for first in parents:
+            own_parents = (first, next(parents)) if has_mate else (first,)
+            returned = function(*own_parents)
+            trees = returned if isinstance(returned, (tuple, list)) else (returned,)
             if len(trees) != child_count:
                 raise self._operator.mistake(_wrong_count(child_count, returned))
-            for offset, tree in enumerate(trees):
-                self._check_child(tree, parents[first + offset])
+            for tree, parent in zip(trees, own_parents):  # noqa: B905 (there may be fewer children)
+                self._check_child(tree, parent)
                 children.append(tree.nodes)
         return children
 

@@ -19,7 +19,7 @@ def view(text=TEXT, toy=TOY):
     individual = read_individual(toy, [text])
     grower = SubtreeGrower(toy.grammar, GrowthBuffers.empty(200, toy.grammar), Stream(1, 1))
     nodes = encode_trees(individual.genes, individual.spans[0], toy.grammar.opcodes).nodes_of(0)
-    return gpsfs.TreeView(TreeVocabulary(toy, 0, grower), nodes)
+    return gpsfs.TreeView.of(TreeVocabulary(toy, 0, grower), nodes)
 
 
 def test_a_tree_is_read_in_prefix_order():

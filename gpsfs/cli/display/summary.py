@@ -33,7 +33,8 @@ def run_summary(result: Result) -> str:
         f"from generation {best.generation}."
     )
     if result.hypervolume is not None:
-        lines.append(f"Hypervolume of the front: {result.hypervolume:.6g}")
+        basis = "" if result.reference_point else ", of adjusted values; see reference_point"
+        lines.append(f"Hypervolume of the front: {result.hypervolume:.6g}{basis}.")
     lines.append(f"Written to {result.folder}")
 
     if result.advice:

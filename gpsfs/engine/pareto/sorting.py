@@ -94,25 +94,43 @@ def _rank_in_order(
             rank_count += 1
         before_in_rank[row] = last_of_rank[low]
         last_of_rank[low] = row
+        _shorten_chain(values, row, before_in_rank)
         ranks[row] = low
 
 
 @inlined
 def _is_dominated_in_chain(values: Array, row: int, last: int, before_in_rank: Array) -> bool:
-    """Whether any row of the chain that ends in `last` is nowhere worse than `row`."""
-    objectives = values.shape[1]
+    """Whether any row of the chain that ends in `last` dominates `row`."""
     other = last
     while other != _NONE:
-        is_nowhere_worse = True
-        for objective in range(1, objectives):  # the order has seen to the first
-            if values[other, objective] > values[row, objective]:
-                is_nowhere_worse = False
-        if is_nowhere_worse:
+        if _is_nowhere_worse(values, other, row):
             return True
-        if objectives == 2:
-            return False  # the last of a rank has its least second value
         other = before_in_rank[other]
     return False
+
+
+@inlined
+def _shorten_chain(values: Array, last: int, before_in_rank: Array) -> None:
+    """Unlink each row for which the last can stand in, as it dominates all later rows that it does.
+
+    With two objectives, that leaves only the last.
+    """
+    kept = last
+    while before_in_rank[kept] != _NONE:
+        other = before_in_rank[kept]
+        if _is_nowhere_worse(values, last, other):
+            before_in_rank[kept] = before_in_rank[other]
+        else:
+            kept = other
+
+
+@inlined
+def _is_nowhere_worse(values: Array, row: int, other: int) -> bool:
+    """Compares all objectives but the first, which the order of the rows sees to."""
+    for objective in range(1, values.shape[1]):
+        if values[row, objective] > values[other, objective]:
+            return False
+    return True
 
 
 @kernel

@@ -123,7 +123,7 @@ class Group:
         """An individual's main tree or, with a `number`, one of its ADFs."""
         vocabulary = self._vocabularies[number]
         position = range(len(self))[member] * len(self._vocabularies)
-        return TreeView(vocabulary, self._encoded.nodes_of(position + number))
+        return TreeView.of(vocabulary, self._encoded.nodes_of(position + number))
 
     # Where they are, and where they came from
 

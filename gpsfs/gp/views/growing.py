@@ -11,8 +11,8 @@ from gpsfs.gp.views.nodes import NODE, NODE_BYTES, as_bytes, write_nodes
 from gpsfs.jit.policy import Array, kernel
 
 # A call of a kernel costs as much as growing dozens of small subtrees, so they are made in batches.
-_BATCH = 64
-_BATCH_NODES = 4096  # a batch ends early once it has so many
+_BATCH = 128
+_BATCH_NODES = 16384  # a batch ends early once it has so many
 _MOST_ATTEMPTS = 1000  # in a batch
 
 
@@ -37,9 +37,11 @@ class SubtreeGrower:
 
     def next_subtree(self, kind: SubtreeKind) -> memoryview:
         """The nodes of a new subtree. Raises ValueError if all such are too large."""
-        if not self._unused.get(kind):
-            self._unused[kind] = self._new_batch(kind)
-        return self._unused[kind].pop()
+        unused = self._unused.get(kind)
+        if not unused:
+            unused = self._new_batch(kind)
+            self._unused[kind] = unused
+        return unused.pop()
 
     def _new_batch(self, kind: SubtreeKind) -> list[memoryview]:
         max_nodes = len(self._buffers.genes.opcodes)

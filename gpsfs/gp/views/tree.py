@@ -1,6 +1,7 @@
 """A tree as users' own methods see it."""
 
 from collections.abc import Iterator, Sequence
+from operator import index
 
 import numpy as np
 
@@ -24,28 +25,30 @@ class TreeView:
     In a parent that an operator is given, `point` is the node that gpsfs has drawn for it.
     """
 
-    __slots__ = ("_is_measured", "nodes", "point", "vocabulary")
+    __slots__ = ("_is_measured", "nodes", "point", "primitive", "vocabulary")
 
     def __init__(
         self,
         vocabulary: TreeVocabulary,
         nodes: bytes | memoryview,
-        is_measured: bool = True,
+        primitive: Primitive,
         point: int | None = None,
+        is_measured: bool = True,
     ) -> None:
         """Unless it `is_measured`, the sizes and heights in `nodes` are found when needed."""
         self.vocabulary = vocabulary
         self.nodes = nodes
+        self.primitive = primitive  # of the root
         self.point = point
         self._is_measured = is_measured
 
-    # The root
+    @classmethod
+    def of(cls, vocabulary: TreeVocabulary, nodes: memoryview) -> "TreeView":
+        """The tree that has these nodes, which are measured."""
+        opcode = _read_node(nodes)[0]
+        return cls(vocabulary, nodes, vocabulary.primitives[opcode])
 
-    @property
-    def primitive(self) -> Primitive:
-        """The root's primitive, with its `name`, and the types of its `arguments`."""
-        opcode: int = _read_node(self.nodes)[0]
-        return self.vocabulary.primitives[opcode]
+    # The root
 
     @property
     def name(self) -> str:
@@ -60,8 +63,8 @@ class TreeView:
     @property
     def value(self) -> float | None:
         """The value of a root that is a constant, and otherwise None."""
-        opcode, _, _, value = _read_node(self.nodes)
-        return value if self.vocabulary.primitives[opcode].constant else None
+        *_, value = _read_node(self.nodes)
+        return value if self.primitive.constant else None
 
     @property
     def children(self) -> list["TreeView"]:
@@ -97,8 +100,8 @@ class TreeView:
         return len(self.nodes) // NODE_BYTES
 
     def __getitem__(self, node: int) -> "TreeView":
-        start, end = self._bounds(node)
-        return TreeView(self.vocabulary, self.nodes[start:end])
+        start, end, primitive = self._locate(node)
+        return TreeView(self.vocabulary, self.nodes[start:end], primitive)
 
     def __iter__(self) -> Iterator["TreeView"]:
         for node in range(len(self)):
@@ -119,11 +122,11 @@ class TreeView:
 
     def replace(self, node: int, subtree: "TreeView") -> "TreeView":
         """This tree with `subtree` in place of the one at a node. Their types must be the same."""
-        start, end = self._bounds(node)
-        old_opcode = _read_node(self.nodes, start)[0]
-        self._check_fits(subtree, self.vocabulary.primitives[old_opcode].returns)
+        start, end, old = self._locate(node)
+        self._check_fits(subtree, old.returns)
         nodes = b"".join((self.nodes[:start], subtree.nodes, self.nodes[end:]))
-        return TreeView(self.vocabulary, nodes, is_measured=False)
+        root = subtree.primitive if start == 0 else self.primitive
+        return TreeView(self.vocabulary, nodes, root, is_measured=False)
 
     def with_constants(self, values: Sequence[float] | Array) -> "TreeView":
         """This tree with other `constants`."""
@@ -136,7 +139,9 @@ class TreeView:
         is_whole = self.vocabulary.opcode_table["whole"][nodes["opcode"]]
         for node in nodes[is_whole | ~np.isfinite(nodes["value"])]:
             checked_value(self.vocabulary.primitives[node["opcode"]], node["value"])
-        return TreeView(self.vocabulary, as_bytes(nodes), self._is_measured)
+        return TreeView(
+            self.vocabulary, as_bytes(nodes), self.primitive, self.point, self._is_measured
+        )
 
     def new(self, name: str, *children: "TreeView", value: float | None = None) -> "TreeView":
         """A new subtree for this tree: the primitive `name`, with its arguments or its `value`."""
@@ -150,11 +155,11 @@ class TreeView:
 
         root = NODE_STRUCT.pack(opcode, 0, 1, checked_value(primitive, value))
         nodes = b"".join([root, *(child.nodes for child in children)])
-        return TreeView(self.vocabulary, nodes, is_measured=not children)
+        return TreeView(self.vocabulary, nodes, primitive, is_measured=not children)
 
     def grow(self, type: str, depth: int | tuple[int, int] = (0, 4)) -> "TreeView":
         """A random subtree for this tree, of a type, and of a depth or a range of depths."""
-        return TreeView(self.vocabulary, self.vocabulary.random_nodes(type, depth))
+        return TreeView.of(self.vocabulary, self.vocabulary.random_nodes(type, depth))
 
     def _measured_nodes(self) -> bytes | memoryview:
         if not self._is_measured:
@@ -162,16 +167,17 @@ class TreeView:
             self._is_measured = True
         return self.nodes
 
-    def _bounds(self, node: int) -> tuple[int, int]:
-        """Where the bytes of the subtree at a node start and end."""
-        if not isinstance(node, int | np.integer):
-            raise TypeError(f"expected the number of a node, not {quoted(node)}")
-        nodes = self._measured_nodes()
-        start = int(node) * NODE_BYTES
+    def _locate(self, node: int) -> tuple[int, int, Primitive]:
+        """Where the bytes of the subtree at a node start and end, and the node's primitive."""
+        try:
+            start = index(node) * NODE_BYTES
+        except TypeError:
+            raise TypeError(f"expected the number of a node, not {quoted(node)}") from None
+        nodes = self.nodes if self._is_measured else self._measured_nodes()
         if not 0 <= start < len(nodes):
             raise IndexError(f"the nodes of this tree are 0 to {len(self) - 1}, not {node}")
-        size = _read_node(nodes, start)[2]
-        return start, start + size * NODE_BYTES
+        opcode, _, size, _ = _read_node(nodes, start)
+        return start, start + size * NODE_BYTES, self.vocabulary.primitives[opcode]
 
     def _are_constants(self, nodes: Array) -> Array:
         return np.asarray(self.vocabulary.opcode_table["constant"][nodes["opcode"]])
