@@ -14,7 +14,7 @@ from gpsfs.gp.objectives import ERROR, Objective
 from gpsfs.jit.policy import Array
 from gpsfs.runs.storage.folder import STATS_FILE
 from gpsfs.runs.storage.result import StopReason
-from gpsfs.runs.storage.stats_csv import HEADER, read_stats
+from gpsfs.runs.storage.stats_csv import COLUMNS, read_stats
 from gpsfs.study.groups import RunGroup
 from gpsfs.study.records import RunRecord, RunStatus
 from gpsfs.study.statistics.quartiles import Quartiles, quartiles
@@ -30,8 +30,6 @@ _KEPT_COLUMNS = (
 )
 # These are NaN in generations that were not counted, and a run of an older version lacks them.
 _SPARSE_COLUMNS = ("true_structures", "largest_true_structure")
-# Any others are the hypervolume, further scores, and what a user's hook has added.
-_STANDARD_COLUMNS = HEADER.strip().split(",")
 _MOST_CURVE_POINTS = 250
 
 
@@ -45,8 +43,8 @@ class RunHistory(NamedTuple):
 
     @property
     def further_columns(self) -> list[str]:
-        """The columns that only some runs have."""
-        return [name for name in self.columns if name not in _STANDARD_COLUMNS]
+        """Those of the hypervolume, of further scores and of a hook."""
+        return [name for name in self.columns if name not in COLUMNS]
 
     @property
     def objective(self) -> Objective:
@@ -78,7 +76,7 @@ class RunHistory(NamedTuple):
         That is infinite for a run that a solution or its hook has stopped, since it stays as it is.
         """
         result = self.record.result
-        if result and result.stop_reason in (StopReason.SOLVED, "hook"):
+        if result and result.stop_reason in (StopReason.SOLVED, StopReason.HOOK):
             return np.inf
         return self.last(time_unit)
 
@@ -107,7 +105,7 @@ def read_history(record: RunRecord, also: Sequence[str] = ()) -> RunHistory | No
         return None
 
     for name, values in stats.items():
-        if name in also or name in _SPARSE_COLUMNS or name not in _STANDARD_COLUMNS:
+        if name in also or name in _SPARSE_COLUMNS or name not in COLUMNS:
             columns[name] = values.copy()
     return RunHistory(record, columns)
 
