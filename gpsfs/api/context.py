@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from gpsfs.runs.execution.batch import count_workers
 from gpsfs.runs.execution.control import (
+    EvaluationInterrupted,
     Progress,
     ProgressListener,
     RunContext,
@@ -32,9 +33,18 @@ class CallbackListener(ProgressListener):
 
 
 @contextmanager
-def run_context(workers: int | None, on_progress: OnProgress) -> Iterator[RunContext]:
+def run_context(
+    workers: int | None, on_progress: OnProgress, scheduler: str | None = None
+) -> Iterator[RunContext]:
     """Yield a context that holds back a signal until the run has stopped with a checkpoint."""
+    interruption = None
     with handling_signals() as requests:
-        yield RunContext(count_workers(workers), requests, CallbackListener(on_progress))
+        listener = CallbackListener(on_progress)
+        try:
+            yield RunContext(count_workers(workers), requests, listener, scheduler)
+        except EvaluationInterrupted as error:
+            interruption = error
     if requests.stop_signal:
         signal.raise_signal(requests.stop_signal)
+    if interruption:  # the caller's own handler has taken the signal, but there is no result
+        raise interruption

@@ -34,6 +34,7 @@ def run(
     out: FilePath | None = None,
     workers: int | None = None,
     existing: Existing = "refuse",
+    scheduler: str | None = None,
     on_progress: OnProgress = None,
 ) -> Result:
     """Make one run in a folder, and return its `Result`.
@@ -46,10 +47,13 @@ def run(
     `workers` is the number of cores, by default all, and does not change the result. `on_progress`
     is called with a `Progress` after each generation. Ctrl-C lets the generation end and writes a
     checkpoint, from which `resume` can go on, before it raises `KeyboardInterrupt`.
+
+    `scheduler` is the address of a Dask cluster, or its scheduler file. The search then stays in
+    this process, and the cluster's workers evaluate the individuals, with the same result.
     """
     config = load(*with_seed(sources, seed))
     job = plan_job(config, optional_path(out), _if_exists(existing))
-    with run_context(workers, on_progress) as context:
+    with run_context(workers, on_progress, scheduler) as context:
         return job.run(context)
 
 
@@ -57,6 +61,7 @@ def run_in_memory(
     *sources: ParameterSource,
     seed: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_progress: OnProgress = None,
 ) -> InMemoryResult:
     """Make the same run as `run` does, but without a folder, and return its result.
@@ -67,7 +72,8 @@ def run_in_memory(
     so Ctrl-C raises `KeyboardInterrupt` at once.
     """
     config = load(*with_seed(sources, seed))
-    context = RunContext(count_workers(workers), SignalRequests(), CallbackListener(on_progress))
+    listener = CallbackListener(on_progress)
+    context = RunContext(count_workers(workers), SignalRequests(), listener, scheduler)
     return in_memory.run_in_memory(config, context)
 
 
@@ -77,6 +83,7 @@ def run_seeds(
     out: FilePath | None = None,
     workers: int | None = None,
     existing: Existing = "refuse",
+    scheduler: str | None = None,
     on_progress: OnProgress = None,
 ) -> list[Result]:
     """Make a run for each seed, side by side, and return their results in the seeds' order.
@@ -84,10 +91,11 @@ def run_seeds(
     `seeds` is some integers, or a text such as "1-30" or "1,4,9". Each run goes to `seed-<N>` under
     `out`. The other arguments are those of `run`, but `on_progress` may be called from several
     threads, and not for every generation. If runs fail, the others are finished first, and the
-    errors are then raised together as an `ExceptionGroup`.
+    errors are then raised together as an `ExceptionGroup`. With a `scheduler`, `workers` runs at a
+    time search on this machine, and share the cluster for their evaluations.
     """
     jobs = plan_batch(load(*sources), parse_seeds(seeds), optional_path(out), _if_exists(existing))
-    with run_context(workers, on_progress) as context:
+    with run_context(workers, on_progress, scheduler) as context:
         outcomes = list(run_jobs(jobs, context).values())
 
     failures = [outcome for outcome in outcomes if isinstance(outcome, Exception)]
@@ -103,6 +111,7 @@ def resume(
     overwrite: bool = False,
     out: FilePath | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_progress: OnProgress = None,
 ) -> Result:
     """Go on from a run folder or a checkpoint file, and return the run's `Result`.
@@ -113,14 +122,14 @@ def resume(
 
     An edited problem or data file is refused, unless `accept_edits` has the population scored
     again. `out` goes on in another folder. `overwrite` replaces what the run has written since the
-    checkpoint, or the run that `out` holds. `workers` and `on_progress` are as for `run`.
+    checkpoint, or the run that `out` holds. The other arguments are as for `run`.
 
     This loads the run's problem and so executes its code. Resume only runs that you trust.
     """
     options = resuming.ResumeOptions(
         partial(apply_sources, changes), accept_edits, overwrite, optional_path(out)
     )
-    with run_context(workers, on_progress) as context:
+    with run_context(workers, on_progress, scheduler) as context:
         return resuming.resume(Path(path), options, context)
 
 

@@ -13,11 +13,18 @@ PATH = click.Path(path_type=Path, readable=False)
 
 
 class RunOptions(NamedTuple):
-    """The values of the options that `with_run_options` adds."""
+    """The values of the options that `with_run_options` and `with_scheduler` add."""
 
     workers: int | None
     require_solution: bool
     quiet: bool
+    scheduler: str | None
+
+
+# For the commands whose runs stay on this machine. A study sends whole runs to its cluster.
+with_scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Evaluate the individuals on this Dask cluster."
+)
 
 
 def with_run_options(command: Callback) -> Callback:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from gpsfs.cli.given_parameters import GivenParameters, ParameterCommand, with_files
-from gpsfs.cli.options import PATH, RunOptions, with_run_options
+from gpsfs.cli.options import PATH, RunOptions, with_run_options, with_scheduler
 from gpsfs.config.errors import InputError
 from gpsfs.presentation.shell import command_line
 from gpsfs.runs.execution.failures import FAILED, SIGNALLED, UNSOLVED, status_and_message
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     "--continue", "continue_", is_flag=True, help="Start, resume or skip, as each folder needs."
 )
 @click.option("--overwrite", is_flag=True, help="Replace the run that a folder holds.")
+@with_scheduler
 @with_run_options
 def run(
     given: GivenParameters,
@@ -39,6 +40,7 @@ def run(
     out: Path | None,
     continue_: bool,
     overwrite: bool,
+    scheduler: str | None,
     workers: int | None,
     require_solution: bool,
     quiet: bool,
@@ -67,7 +69,7 @@ def run(
     else:
         if_exists = IfExists.REFUSE
 
-    options = RunOptions(workers, require_solution, quiet)
+    options = RunOptions(workers, require_solution, quiet, scheduler)
     if checkpoint is not None:
         resume_options = resuming.ResumeOptions(given.apply, overwrite=overwrite, out=out)
         _run_one(partial(resuming.resume, checkpoint, resume_options), options)
@@ -92,6 +94,7 @@ def run(
     is_flag=True,
     help="Replace what the run has written since the checkpoint, or the run that --out holds.",
 )
+@with_scheduler
 @with_run_options
 def resume(
     given: GivenParameters,
@@ -99,6 +102,7 @@ def resume(
     out: Path | None,
     accept_edits: bool,
     overwrite: bool,
+    scheduler: str | None,
     workers: int | None,
     require_solution: bool,
     quiet: bool,
@@ -110,7 +114,7 @@ def resume(
     from gpsfs.runs.execution import resuming
 
     resume_options = resuming.ResumeOptions(given.apply, accept_edits, overwrite, out)
-    options = RunOptions(workers, require_solution, quiet)
+    options = RunOptions(workers, require_solution, quiet, scheduler)
     _run_one(partial(resuming.resume, path, resume_options), options)
 
 
@@ -136,15 +140,22 @@ def _run_one(search: Callable[["RunContext"], "Result"], options: RunOptions) ->
     from gpsfs.cli.display.opening import search_context
     from gpsfs.cli.display.summary import run_summary
     from gpsfs.runs.execution.batch import count_workers
+    from gpsfs.runs.execution.control import EvaluationInterrupted
     from gpsfs.runs.storage.result import StopReason
 
     with search_context(count_workers(options.workers), options.quiet) as context:
-        result = search(context)
+        try:
+            result = search(context._replace(scheduler=options.scheduler))
+        except EvaluationInterrupted as interruption:
+            _, message = status_and_message(interruption)
+            click.echo(message.removeprefix("error: "), err=True)
+            sys.exit(SIGNALLED + context.requests.stop_signal)
     if not options.quiet:
         click.echo(run_summary(result))
 
     if result.stop_reason == StopReason.INTERRUPTED:
-        click.echo(f"To go on: gpsfs resume {command_line(result.folder)}", err=True)
+        cluster = ["--scheduler", options.scheduler] if options.scheduler else []
+        click.echo(f"To go on: gpsfs resume {command_line(result.folder, *cluster)}", err=True)
         sys.exit(SIGNALLED + context.requests.stop_signal)
     if options.require_solution and not result.solved:
         sys.exit(UNSOLVED)
@@ -156,12 +167,12 @@ def _run_batch(jobs: list["RunJob"], options: RunOptions) -> NoReturn:
     from gpsfs.cli.display.opening import search_context
     from gpsfs.cli.display.summary import batch_summary
     from gpsfs.runs.execution.batch import count_workers
-    from gpsfs.runs.execution.pool import run_jobs
+    from gpsfs.runs.execution.pool import run_jobs, was_interrupted
     from gpsfs.runs.storage.result import Result, StopReason
 
     with search_context(count_workers(options.workers), options.quiet) as context:
         context.listener.planned(jobs[0].folder.parent, len(jobs))
-        outcomes = run_jobs(jobs, context)
+        outcomes = run_jobs(jobs, context._replace(scheduler=options.scheduler))
 
     results = [outcome for outcome in outcomes.values() if isinstance(outcome, Result)]
     finished = [result for result in results if result.stop_reason != StopReason.INTERRUPTED]
@@ -170,7 +181,7 @@ def _run_batch(jobs: list["RunJob"], options: RunOptions) -> NoReturn:
 
     failure_status = None
     for folder, outcome in outcomes.items():
-        if isinstance(outcome, Exception):
+        if isinstance(outcome, Exception) and not was_interrupted(outcome):
             failure_status, message = status_and_message(outcome)
             click.echo(f"{folder} failed:\n{message}", err=True)
 
@@ -179,7 +190,7 @@ def _run_batch(jobs: list["RunJob"], options: RunOptions) -> NoReturn:
     if stop_signal and not is_complete:
         _print_how_to_continue()
         sys.exit(SIGNALLED + stop_signal)
-    if len(finished) < len(results):  # a signal reached a worker, but not this process
+    if any(map(was_interrupted, outcomes.values())):  # the signal reached only a worker
         _print_how_to_continue()
         sys.exit(FAILED)
     if failure_status is not None:

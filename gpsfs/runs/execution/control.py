@@ -7,11 +7,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from gpsfs.config.errors import InputError, UserCodeError
 from gpsfs.runs.storage.result import Result
 
 # Windows has neither.
 _CHECKPOINT_SIGNAL = getattr(signal, "SIGUSR1", None)
 _HANG_UP_SIGNAL = getattr(signal, "SIGHUP", None)
+
+
+class NoClusterError(InputError):
+    """The cluster that `--scheduler` names can't be reached."""
+
+
+class ClusterError(UserCodeError):
+    """A run's cluster has failed it. As after an error in a problem, the run can be resumed."""
+
+
+class EvaluationInterrupted(ClusterError):
+    """A signal has stopped a run in mid-generation, since a cluster might never finish that."""
 
 
 class SignalRequests:
@@ -98,3 +111,4 @@ class RunContext(NamedTuple):
     workers: int  # the cores that it may use
     requests: SignalRequests
     listener: ProgressListener
+    scheduler: str | None = None  # of the Dask cluster that is to do its evaluations

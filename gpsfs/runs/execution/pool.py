@@ -18,6 +18,8 @@ import cloudpickle
 from gpsfs.config.errors import InputError
 from gpsfs.processes import POLL_SECONDS, ChildProcess, ParentProcess, ignore_signals
 from gpsfs.runs.execution.control import (
+    EvaluationInterrupted,
+    NoClusterError,
     Progress,
     ProgressListener,
     RunContext,
@@ -44,8 +46,9 @@ def run_jobs(
 ) -> dict[Path, JobOutcome]:
     """Do the jobs on `context.workers` cores, and return their outcomes by folder, in their order.
 
-    A failure does not stop the others. After a signal, the jobs not yet begun are left out. With
-    `apart`, no job runs in this process, which then outlives even one that crashes Python.
+    A failure does not stop the others. After a signal, or if the context's cluster can't be
+    reached, the jobs not yet begun are left out. With `apart`, no job runs in this process, which
+    then outlives even one that crashes Python.
     """
     process_count = max(min(context.workers, len(jobs)), 1)
     context = context._replace(workers=context.workers // process_count)
@@ -57,8 +60,12 @@ def run_jobs(
             job = next(waiting, None)
             if job is None:
                 return
-            outcomes[job.folder] = execute(job)
-            context.listener.finished(job.folder, outcomes[job.folder])
+            outcome = execute(job)
+            outcomes[job.folder] = outcome
+            if not isinstance(outcome, EvaluationInterrupted):  # which is no end, and no failure
+                context.listener.finished(job.folder, outcome)
+            if isinstance(outcome, NoClusterError):
+                return  # every further job would wait as long, and fail as well
 
     worker_count = process_count if apart else process_count - 1
     workers = [WorkerProcess(context) for _ in range(worker_count)]
@@ -96,6 +103,13 @@ def attempt_job(job: RunJob | bytes, context: RunContext) -> JobOutcome:
         return error
 
 
+def was_interrupted(outcome: JobOutcome) -> bool:
+    """Whether a signal has stopped the job before its end."""
+    if isinstance(outcome, Result):
+        return outcome.stop_reason == StopReason.INTERRUPTED
+    return isinstance(outcome, EvaluationInterrupted)
+
+
 class _SignalNote(NamedTuple):
     """What signals have asked of the parent so far, as in its `SignalRequests`."""
 
@@ -126,7 +140,7 @@ class WorkerProcess:
                 f"the run can't be sent to a worker process ({error}); use one worker"
             )
 
-        if isinstance(outcome, Result) and outcome.stop_reason == StopReason.INTERRUPTED:
+        if was_interrupted(outcome):
             self.close()  # if the signal was for that process alone, it must not stop later jobs
         return outcome
 
@@ -137,7 +151,7 @@ class WorkerProcess:
             self._child = None
 
     def _ask_child(self, job: RunJob) -> JobOutcome:
-        child = self._child or ChildProcess(_serve, self._context.workers)
+        child = self._child or ChildProcess(_serve, self._context.workers, self._context.scheduler)
         self._child = child
         self._last_note = _SignalNote()
         outcome: JobOutcome = child.ask(
@@ -164,12 +178,12 @@ class WorkerProcess:
 # The rest runs in the worker process.
 
 
-def _serve(parent: ParentProcess, workers: int) -> None:
-    """Do each job that the parent sends, with so many threads."""
+def _serve(parent: ParentProcess, workers: int, scheduler: str | None) -> None:
+    """Do each job that the parent sends, with so many threads, or with this Dask cluster."""
     with handling_signals() as requests:
         ignore_signals("SIGINT")  # the parent gets Ctrl-C too, and passes it on
         threading.Thread(target=_follow_notes, args=(parent, requests), daemon=True).start()
-        context = RunContext(workers, requests, _ReportingListener(parent))
+        context = RunContext(workers, requests, _ReportingListener(parent), scheduler)
         parent.answer_requests(partial(attempt_job, context=context))
 
 

@@ -1,7 +1,6 @@
 """The study's end of a Dask cluster: connecting to it, and handing it the runs."""
 
 import queue
-import time
 import uuid
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -11,25 +10,16 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from gpsfs.config.errors import Fault, InputError, raise_faults
+# `connection` says so if Dask is missing, and must be imported before the others that need it.
+from gpsfs.runs.execution.cluster.connection import distributed, open_client, wait_for_workers
+from gpsfs.runs.execution.cluster.requirements import WorkerRequirements, marker_file
 from gpsfs.runs.execution.control import RunContext
 from gpsfs.runs.execution.pool import JobOutcome, RunJob
-from gpsfs.study.cluster.address import scheduler_address
-from gpsfs.study.cluster.requirements import WorkerRequirements, marker_file
-from gpsfs.version import __version__
-
-try:
-    import distributed
-except ImportError:
-    raise InputError('--scheduler needs Dask; in the clone, run pip install ".[dask]"') from None
-
-# These import Dask too, so they come after the check that it is there.
 from gpsfs.study.cluster.cancellation import task_key
 from gpsfs.study.cluster.worker import run_on_worker
+from gpsfs.version import __version__
 
 _MOST_SUBMITTED = 1000  # enough of a backlog for an adaptive cluster to grow
-_CONNECT_SECONDS = 15
-_WORKER_POLL_SECONDS = 0.5
 _SIGNAL_POLL_SECONDS = 0.1
 
 
@@ -38,6 +28,7 @@ class DaskCluster(NamedTuple):
 
     client: Any  # a distributed.Client
     requirements: WorkerRequirements
+    notice_topic: str  # under which Dask passes on what the runs have to tell the user
 
     def run_jobs(self, jobs: Sequence[RunJob], context: RunContext) -> None:
         """Do the run jobs on the workers, and tell the context's listener of each one's outcome.
@@ -76,6 +67,7 @@ class DaskCluster(NamedTuple):
             job.folder,
             pickled_job,
             self.requirements,
+            self.notice_topic,
             key=task_key(task_id),
         )
 
@@ -104,32 +96,14 @@ def connect(
     `scheduler` is an address or a scheduler file. It is an InputError if a worker lacks this
     version of gpsfs, the study's folder `root`, or one of the `input_files`.
     """
-    address = scheduler_address(scheduler, context)
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, KeyError) as error:
-        raise InputError(Fault(f"can't reach {address}: {error}", "scheduler")) from None
-
-    with client, marker_file(root) as marker:
-        _wait_for_first_worker(client, address, context)
+    with open_client(scheduler, context) as client, marker_file(root) as marker:
         requirements = WorkerRequirements(__version__, marker, input_files)
-        _check_workers(client, requirements)
-        yield DaskCluster(client, requirements)
+        wait_for_workers(client, requirements, context)
 
+        def pass_on_notice(event: tuple[float, str]) -> None:
+            _, text = event
+            context.listener.notice(text)
 
-def _wait_for_first_worker(client: Any, address: str, context: RunContext) -> None:
-    # `nthreads` has an entry for each worker.
-    if not client.nthreads():
-        context.listener.notice(f"waiting for the first worker at {address}")
-    while not client.nthreads() and not context.requests.stop_signal:
-        time.sleep(_WORKER_POLL_SECONDS)
-
-
-def _check_workers(client: Any, requirements: WorkerRequirements) -> None:
-    try:
-        unmet_by_worker = client.run(requirements.first_unmet)
-    except Exception as error:
-        raise InputError(f"each worker needs gpsfs {__version__} installed: {error}") from None
-    raise_faults(
-        Fault(unmet, f"worker {worker}") for worker, unmet in unmet_by_worker.items() if unmet
-    )
+        topic = f"gpsfs-notices-{uuid.uuid4().hex}"
+        client.subscribe_topic(topic, pass_on_notice)
+        yield DaskCluster(client, requirements, topic)

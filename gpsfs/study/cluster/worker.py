@@ -4,7 +4,6 @@ Each run goes to a child process, as in a local study. If a run crashed the work
 would blame every task that was assigned there, and fail them all.
 """
 
-import multiprocessing.util
 import queue
 import signal
 from collections.abc import Callable
@@ -15,15 +14,25 @@ from uuid import UUID
 
 import distributed
 
+from gpsfs.runs.execution.cluster.children import allow_children, call_at_exit_at_the_latest
+from gpsfs.runs.execution.cluster.requirements import WorkerRequirements
 from gpsfs.runs.execution.control import Progress, ProgressListener, RunContext, SignalRequests
-from gpsfs.runs.execution.pool import JobOutcome, RunJob, WorkerProcess, attempt_job
-from gpsfs.runs.storage.result import Result, StopReason
+from gpsfs.runs.execution.pool import (
+    JobOutcome,
+    RunJob,
+    WorkerProcess,
+    attempt_job,
+    was_interrupted,
+)
 from gpsfs.study.cluster.cancellation import CancellationCheck
-from gpsfs.study.cluster.requirements import WorkerRequirements
 
 
 def run_on_worker(
-    task_id: UUID, folder: Path, pickled_job: bytes, requirements: WorkerRequirements
+    task_id: UUID,
+    folder: Path,
+    pickled_job: bytes,
+    requirements: WorkerRequirements,
+    notice_topic: str,
 ) -> JobOutcome:
     """The Dask task of one run. It gives the run's result, or the exception that ended it."""
     # This worker may have joined after the client checked them all.
@@ -33,13 +42,15 @@ def run_on_worker(
     # Only the child unpickles the job, since that loads the user's code.
     unpickle_and_run: Any = partial(attempt_job, pickled_job)
     process = _take_process()
-    outcome = process.execute(RunJob(folder, unpickle_and_run), CancellationCheck(task_id))
+    send_notice = partial(distributed.get_worker().log_event, notice_topic)
+    job = RunJob(folder, unpickle_and_run)
+    outcome = process.execute(job, CancellationCheck(task_id), send_notice)
     if process.was_cancelled:
         process.close()
         return outcome
 
     _IDLE_PROCESSES.put(process)
-    if isinstance(outcome, Result) and outcome.stop_reason == StopReason.INTERRUPTED:
+    if was_interrupted(outcome):
         # A signal came from outside, as when a node's time is up. Another worker is to go on.
         raise distributed.Reschedule
     return outcome
@@ -53,24 +64,26 @@ class _RunProcess(ProgressListener):
     """
 
     def __init__(self) -> None:
-        # Dask's workers are daemons, which may not have children, lest they leave orphans. Ours
-        # end with their parent.
-        multiprocessing.current_process().daemon = False
+        allow_children()
         self._requests = SignalRequests()
         self._child = WorkerProcess(RunContext(workers=1, requests=self._requests, listener=self))
-        self.close = _call_at_exit_at_the_latest(self._child.close)
+        self.close = call_at_exit_at_the_latest(self._child.close)
 
     @property
     def was_cancelled(self) -> bool:
         """Whether it was told to stop. It would then stop any further run too."""
         return bool(self._requests.stop_signal)
 
-    def execute(self, job: RunJob, cancellation: CancellationCheck) -> JobOutcome:
+    def execute(
+        self, job: RunJob, cancellation: CancellationCheck, send_notice: Callable[[str], None]
+    ) -> JobOutcome:
         """Do a job in the child, and wait until it has ended or has stopped on cancellation."""
         self._cancellation = cancellation
+        self._send_notice = send_notice
         return self._child.execute(job)
 
     def notice(self, text: str) -> None:
+        self._send_notice(text)
         self._stop_if_cancelled()
 
     def progress(self, progress: Progress) -> None:
@@ -89,13 +102,3 @@ def _take_process() -> _RunProcess:
         return _IDLE_PROCESSES.get_nowait()
     except queue.Empty:
         return _RunProcess()
-
-
-def _call_at_exit_at_the_latest(close: Callable[[], None]) -> Callable[[], object]:
-    """A function that calls `close` once. If nobody calls it, Python does when it exits.
-
-    A process waits for its children before it exits, but an idle child waits for its next job.
-    `atexit` can't break that deadlock, since it is skipped in a worker that Dask's nanny has
-    started. Python does not document `Finalize`, but has no other hook that runs before the wait.
-    """
-    return multiprocessing.util.Finalize(None, close, exitpriority=0)

@@ -1,9 +1,7 @@
-"""A real scheduler and real workers, in processes of their own on 127.0.0.1."""
+"""Studies on a real Dask cluster."""
 
-import json
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 import uuid
@@ -12,63 +10,23 @@ from pathlib import Path
 import distributed
 import pytest
 
+from gpsfs.runs.execution.cluster.requirements import WorkerRequirements
 from gpsfs.runs.execution.control import ProgressListener, RunContext, SignalRequests
 from gpsfs.study.cluster.cancellation import CancellationCheck
 from gpsfs.study.cluster.client import connect
-from gpsfs.study.cluster.requirements import WorkerRequirements
 from gpsfs.version import __version__
+from tests.dask_cluster import NANNY, WORKER, ProcessCluster
 from tests.study.helpers import FRAGILE, FRAGILE_STUDY, LONGER, results, statuses, study, study_file
 from tests.support import launch, lines_in, wait_until, write
 
-SCHEDULER = """
-import asyncio, distributed
-async def serve():
-    async with distributed.Scheduler(host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0", scheduler_file="scheduler.json") as scheduler:
-        await scheduler.finished()
-asyncio.run(serve())
-"""
-WORKER = """
-import asyncio, distributed, sys
-async def serve():
-    async with distributed.Worker(sys.argv[1], host="127.0.0.1", nthreads=int(sys.argv[2]), dashboard=False, dashboard_address="127.0.0.1:0", local_directory=".") as worker:
-        await worker.finished()
-asyncio.run(serve())
-"""
-
-
-# As `dask worker` starts one: in a daemon process, under a nanny.
-NANNY = WORKER.replace("distributed.Worker", "distributed.Nanny")
-
-
 ENDLESS = ("max_generations: 6", "max_generations: 1e8")
-
-
-class ProcessCluster:
-    """A scheduler, which is the first of `processes`, and workers in another working folder."""
-
-    def __init__(self):
-        self.processes = []
-        scheduler = self._start(SCHEDULER)
-        wait_until(lambda: lines_in("scheduler.json") > 3, scheduler)
-        self.address = json.loads(Path("scheduler.json").read_text())["address"]
-
-    def _start(self, *words):
-        Path("elsewhere").mkdir(exist_ok=True)
-        folder = "elsewhere" if self.processes else "."
-        self.processes.append(subprocess.Popen([sys.executable, "-c", *words], cwd=folder))
-        return self.processes[-1]
-
-    def add_worker(self, threads=1, script=WORKER):
-        return self._start(script, self.address, str(threads))
 
 
 @pytest.fixture
 def cluster():
     cluster = ProcessCluster()
     yield cluster
-    for process in cluster.processes:
-        process.kill()
-        process.wait()
+    cluster.close()
 
 
 def test_the_results_are_those_of_a_local_study_even_if_a_worker_is_killed(cluster):
@@ -196,7 +154,7 @@ def test_a_scheduler_file_is_waited_for_until_it_is_whole(cluster):
     ],
 )
 def test_a_scheduler_file_that_never_comes_is_named(monkeypatch, name, cause):
-    monkeypatch.setattr("gpsfs.study.cluster.address._FILE_WAIT_SECONDS", 0)
+    monkeypatch.setattr("gpsfs.runs.execution.cluster.address._FILE_WAIT_SECONDS", 0)
     assert cause in study(study_file(), "--scheduler", name, status=2)
 
 

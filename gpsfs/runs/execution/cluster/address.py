@@ -6,11 +6,11 @@ import re
 import time
 from pathlib import Path
 
-from gpsfs.config.errors import Fault, InputError
-from gpsfs.runs.execution.control import RunContext
+from gpsfs.config.errors import Fault
+from gpsfs.runs.execution.control import NoClusterError, RunContext
 
 _PROTOCOL_OR_PORT = re.compile(r"://|:[0-9]+$")
-_FILE_WAIT_SECONDS = 60  # a scheduler may start beside the study, and NFS shows new files late
+_FILE_WAIT_SECONDS = 60  # a scheduler may start beside the command, and NFS shows new files late
 _POLL_SECONDS = 0.5
 
 
@@ -35,7 +35,7 @@ def _is_file(name: str | Path) -> bool:
 
 
 def _wait_for_address(file: Path, context: RunContext) -> str:
-    """Read a scheduler file as soon as it is whole, or raise an InputError when time is up.
+    """Read a scheduler file as soon as it is whole, or raise NoClusterError when time is up.
 
     Dask's own client would wait for ever for the file, but only 0.1 s for its content.
     """
@@ -46,10 +46,11 @@ def _wait_for_address(file: Path, context: RunContext) -> str:
         except FileNotFoundError:
             cause = f"there is no scheduler file {file}; an address is such as tcp://HOST:8786"
         except OSError as error:
-            raise InputError(Fault(f"can't read {file}: {error.strerror}", "scheduler")) from None
+            cause = f"can't read {file}: {error.strerror}"
+            raise NoClusterError(Fault(cause, "scheduler")) from None
         except (ValueError, KeyError, TypeError):
             cause = f"{file} holds no address; `dask scheduler --scheduler-file` writes one"
 
         if time.monotonic() >= deadline or context.requests.stop_signal:
-            raise InputError(Fault(cause, "scheduler"))
+            raise NoClusterError(Fault(cause, "scheduler"))
         time.sleep(_POLL_SECONDS)

@@ -1,7 +1,7 @@
-"""What a Dask worker must have to do a study's runs.
+"""What a Dask worker must have to do a run's evaluations, or a study's runs.
 
-An equal path does not show that two machines share a folder. So the client writes a marker file
-with a random name into the study's folder, and each worker looks for it.
+A study's workers write to its folder, and an equal path does not show that two machines share one.
+So the client writes a marker file with a random name there, and each worker looks for it.
 """
 
 import os
@@ -18,7 +18,7 @@ class WorkerRequirements(NamedTuple):
     """The client's version and files. The client makes this, and sends it to the workers."""
 
     version: str  # of gpsfs
-    marker: Path  # the `marker_file` in the study's folder
+    marker: Path | None  # the `marker_file` in a folder that has to be shared, if any has
     input_files: list[str]  # the problems' code and data
 
     def first_unmet(self) -> str | None:
@@ -26,16 +26,19 @@ class WorkerRequirements(NamedTuple):
         if self.version != __version__:
             return f"it has gpsfs {__version__}, not {self.version}"
 
-        folder = self.marker.parent
-        with suppress(OSError):
-            os.listdir(folder)  # noqa: PTH208 (refreshes what NFS has cached of the folder)
-        if not self.marker.exists() or not os.access(folder, os.W_OK):
-            return f"it does not share {folder}, or can't write there"
+        if self.marker and not _shares_folder_of(self.marker):
+            return f"it does not share {self.marker.parent}, or can't write there"
 
         for file in self.input_files:
             if not os.access(file, os.R_OK):
                 return f"it can't read {file}"
         return None
+
+
+def _shares_folder_of(marker: Path) -> bool:
+    with suppress(OSError):
+        os.listdir(marker.parent)  # noqa: PTH208 (refreshes what NFS has cached of the folder)
+    return marker.exists() and os.access(marker.parent, os.W_OK)
 
 
 @contextmanager
