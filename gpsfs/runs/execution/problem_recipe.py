@@ -32,7 +32,9 @@ class ProblemRecipe:
             for key, each in config.inputs.items()
             if key.startswith(("app.", PROBLEM_KEY))
         }
-        self._config = replace(config, settings=settings, inputs=inputs, parameters=Parameters())
+        self._config = replace(
+            config, settings=settings, inputs=inputs, parameters=Parameters(), plugins=()
+        )
         # A problem's file checks its own modules. One from Python has its modules sent by name.
         self._module_hashes = _hashes_of_users_modules() if config.has_problem_object else {}
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import re
 import signal
+import threading
 from collections import Counter
 from pathlib import Path
 
@@ -121,6 +122,19 @@ def test_several_objectives(shared):
     there = gpsfs.run_in_memory(*sources, scheduler=shared.address)
     assert there.files == local.files
     assert there.scores == local.scores
+
+
+def test_plug_ins_stay_in_the_local_process(shared):
+    lock = threading.Lock()  # which can't be pickled
+
+    @gpsfs.hook
+    def locked(group):
+        return {"locked": int(lock.locked())}
+
+    keys = simulated(hook=locked)
+    local = gpsfs.run_in_memory(keys, workers=1)
+    assert gpsfs.run_in_memory(keys, scheduler=shared.address).files == local.files
+    assert "locked" in local.statistics()
 
 
 def test_the_example_of_the_docs_passed_from_python(shared):
