@@ -7,8 +7,9 @@ Python can still call compiled programs.
 """
 
 import warnings
-from contextlib import suppress
+from collections.abc import Callable
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,18 +17,23 @@ import numba
 import numpy as np
 import xxhash
 
-from gpsfs.compiler.diagnosis import compile_obstacle
 from gpsfs.compiler.interpreter.building import ModuleBuilder
 from gpsfs.compiler.interpreter.machine import MachineWorkspace
 from gpsfs.compiler.interpreter.value_types import ValueType
+from gpsfs.compiler.obstacles.complaints import complaint
+from gpsfs.compiler.obstacles.listing import listing
+from gpsfs.compiler.obstacles.obstacle import Obstacle
+from gpsfs.compiler.obstacles.search import OBJECT_CODE, find_obstacles
+from gpsfs.compiler.obstacles.storage import ObstacleFile
 from gpsfs.compiler.user_code.dependencies import Dependencies
+from gpsfs.compiler.user_code.origin import package_of
 from gpsfs.compiler.user_code.writes import find_writes
 from gpsfs.gp.population import SPAN, Genes, Population
 from gpsfs.gp.problem import Scores
 from gpsfs.jit.extensions.dispatchers import compile_for, source_file
 from gpsfs.jit.policy import cache_folder
 
-_OBJECT_CODE = "O"  # NumPy's code for a type that is no number
+_SHARING = "its programs share a state, a global or random numbers with its fitness"
 
 
 class Mode(Enum):
@@ -39,16 +45,19 @@ class Mode(Enum):
 
 
 class ModeChoice(NamedTuple):
-    """A mode, and what keeps the task from running compiled, if anything does."""
+    """A mode, and what keeps the task from running compiled, if anything does.
+
+    The obstacles in the code are looked for only when the notice is wanted, so never in a worker.
+    """
 
     mode: Mode
-    obstacle: str = ""
+    reason: str = ""  # one that lies in no line of the code
+    find_obstacles: Callable[[], list[Obstacle]] = list
 
     def notice(self) -> str:
-        """The sentence that tells the user."""
-        if self.obstacle:
-            return f"{self.mode.value} ({self.obstacle})"
-        return self.mode.value
+        """The text that tells the user: a sentence, and then a line for each obstacle."""
+        sentence = f"{self.mode.value} ({self.reason})" if self.reason else self.mode.value
+        return "\n".join([sentence, *listing(self.find_obstacles())])
 
 
 def choose_mode(builder: ModuleBuilder, *, must_compile: bool) -> ModeChoice:
@@ -58,33 +67,37 @@ def choose_mode(builder: ModuleBuilder, *, must_compile: bool) -> ModeChoice:
     """
     if not builder.layout.task.compile:
         return ModeChoice(Mode.PYTHON, "as the task asks")
-    for value_type in builder.layout.types:
-        if _OBJECT_CODE in value_type.parts:
-            obstacle = f"values of the type {value_type.name} can't be compiled"
-            return ModeChoice(Mode.PYTHON, obstacle)
+
+    complaints: list[Obstacle] = []  # numba's own, which are added below
+    search = partial(find_obstacles, builder, complaints)
+    if any(OBJECT_CODE in value_type.parts for value_type in builder.layout.types):
+        return ModeChoice(Mode.PYTHON, find_obstacles=search)
 
     try:
         module = builder.compiled
         workspace = builder.workspace(1, is_compiled=True)
     except Exception as error:
-        return ModeChoice(Mode.PYTHON, compile_obstacle(error))
+        complaints.append(complaint(error))
+        return ModeChoice(Mode.PYTHON, find_obstacles=search)
 
+    reason = ""
     if builder.draws_in_numba and builder.draws_in_python():
         # As Python, such draws come from two generators, and compiled they would come from one.
-        obstacle = "it draws random numbers both inside and outside its own numba functions"
+        reason = "it draws random numbers both inside and outside its own numba functions"
     else:
         arguments = _example_for_evaluate(builder, workspace)
-        obstacle = _try_to_compile("evaluate", module, arguments, must_compile)
-    if not obstacle:
-        return ModeChoice(Mode.COMPILED)
+        complaints += _try_to_compile(builder, module["evaluate"], arguments, must_compile)
+        if not complaints:
+            return ModeChoice(Mode.COMPILED)
 
     if not programs_are_independent(builder):
-        return ModeChoice(Mode.PYTHON, obstacle)
+        return ModeChoice(Mode.PYTHON, reason or _SHARING, search)
     arguments = _example_for_call(builder, workspace)
-    call_obstacle = _try_to_compile("call", module, arguments, must_compile)
-    if call_obstacle:
-        return ModeChoice(Mode.PYTHON, obstacle)  # the user is told of the first obstacle
-    return ModeChoice(Mode.MIXED, obstacle)
+    in_programs = _try_to_compile(builder, module["call"], arguments, must_compile)
+    if not in_programs:
+        return ModeChoice(Mode.MIXED, reason, search)
+    complaints.insert(0, in_programs[0]._replace(is_in_programs=True))
+    return ModeChoice(Mode.PYTHON, reason, search)
 
 
 def programs_are_independent(builder: ModuleBuilder) -> bool:
@@ -127,37 +140,35 @@ def _zero_of(value_type: ValueType) -> Any:
 
 
 def _try_to_compile(
-    name: str, module: dict[str, Any], arguments: tuple[Any, ...], must_compile: bool
-) -> str:
-    """Compile an entry point for these arguments' types. Returns the obstacle, or "" on success.
+    builder: ModuleBuilder, entry_point: Any, arguments: tuple[Any, ...], must_compile: bool
+) -> list[Obstacle]:
+    """Compile an entry point for these arguments' types. Returns numba's complaint, if it has one.
 
-    A failure takes about as long as a success, so it is cached too, as a text file.
+    A failure takes about as long as a success, so it is cached too.
     """
-    entry_point = module[name]
-    failure_file = None
+    failure_file = ObstacleFile(None, builder.dependencies)
     try:
         signature = tuple(numba.typeof(argument) for argument in arguments)
-        failure_file = _failure_file(name, entry_point, signature)
-        if failure_file and failure_file.exists():
-            # It is empty while another process is writing it.
-            return failure_file.read_text(encoding="utf-8") or "it can't be compiled"
+        failure_file = ObstacleFile(_failure_path(entry_point, signature), builder.dependencies)
+        if complaints := failure_file.read():
+            return complaints
         with warnings.catch_warnings(action="ignore"):
             compile_for(entry_point, signature)
     except Exception as error:
         if must_compile:
             raise
-        obstacle = compile_obstacle(error)
-        if failure_file and isinstance(error, numba.NumbaError):
-            with suppress(OSError):
-                failure_file.write_text(obstacle, encoding="utf-8")
-        return obstacle
-    return ""
+        complaints = [complaint(error)]
+        # Not all of numba's errors are NumbaErrors: that for unsupported syntax is none.
+        if package_of(error) == "numba":
+            failure_file.write(complaints)
+        return complaints
+    return []
 
 
-def _failure_file(name: str, entry_point: Any, signature: tuple[Any, ...]) -> Path | None:
+def _failure_path(entry_point: Any, signature: tuple[Any, ...]) -> Path | None:
     """Where an entry point's failure to compile is kept, or None if there is no cache."""
     folder = cache_folder(source_file(entry_point))
     if folder is None:
         return None
     signature_digest = xxhash.xxh3_64_hexdigest(str(signature).encode())
-    return folder / f"{name}-{signature_digest}.txt"
+    return folder / f"{entry_point.__name__}-{signature_digest}.json"

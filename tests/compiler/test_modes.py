@@ -220,7 +220,8 @@ def test_residuals_get_the_same_program():
 )
 def test_what_would_always_differ_runs_as_python(fitness, expected):
     problem = defined("compiled", fitness, **ONE_INPUT)({}, 1)
-    assert "Cannot match Python" in problem.notices()[0]
+    assert "These keep the fitness from compiling:" in problem.notices()[0]
+    assert "test_modes.py:" in problem.notices()[0]
     assert score(problem, "x") == expected
 
 
