@@ -29,6 +29,8 @@ RUNS = {
     "params/lawnmower.yaml": ["max_generations=150"],
     "params/multiplexer.yaml": ["popsize=500", "breed[1].operator.select=lexicase"],
     "examples/parity.yaml": ["max_generations=100"],
+    "examples/detector.yaml": ["max_generations=300", "objectives=caught,false_alarms,age"],
+    "examples/plugins/together.yaml": ["max_generations=100"],
 }
 KEYS_OF_ALL_RUNS = ["stop_on_solution=off", "checkpoint.seconds=0"]
 STUDY = {
@@ -44,6 +46,7 @@ REPEATABLE_FILES = [
     "stats.csv",
     "design.json",
     "front.csv",
+    "lineage.csv",
     "formula.json",
     "*.stt",
     "*.bst",

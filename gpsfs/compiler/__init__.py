@@ -15,7 +15,8 @@ The way from a user's function to a running kernel, and the order in which to re
    Python, as when an integer overflows, a copy raises an error, and the individual is scored again
    as Python.
 7. `modes.py` tries to compile the kernel. If numba can't, the fitness runs as Python, and so do
-   the programs if they have to. `process_evaluator.py` then spreads the work over processes.
+   the programs if they have to. `process_evaluator.py` then spreads the work over processes, and
+   `obstacles/` finds every line that is in the way.
 
 Beside that way, `seeding.py` seeds the random numbers that the user's code draws, `fitting.py`
 offers a task's residuals for tuning, `objectives.py` and `further_scores.py` check its objectives

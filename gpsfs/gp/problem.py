@@ -280,16 +280,29 @@ def score_one(problem: Problem, individual: Population) -> tuple[float, int]:
     return float(scores.standardized[0]), int(scores.hits[0])
 
 
-def named_scores(problem: Problem, individual: Population) -> dict[str, float]:
-    """An individual's objectives after the first, in their own terms, and its further scores."""
-    named = {}
+def other_objectives_of(
+    problem: Problem, individual: Population, scores: Scores | None = None
+) -> dict[str, float]:
+    """An individual's objectives after the first, by name and in their own terms.
+
+    They are taken from the first row of `scores`. Without those, it is evaluated.
+    """
     others = problem.objectives[1:]
-    if others:
-        values = _scores_of_one(problem, individual).other_objectives[0].tolist()
-        for objective, value in zip(others, values, strict=True):
-            named[objective.name] = objective.in_own_terms(value)
-    further = zip(problem.score_names, problem.further_scores(individual), strict=True)
-    return named | dict(further)
+    if not others:
+        return {}
+    scores = scores or _scores_of_one(problem, individual)
+    values = zip(others, scores.other_objectives[0].tolist(), strict=True)
+    return {objective.name: objective.in_own_terms(value) for objective, value in values}
+
+
+def further_scores_of(
+    problem: Problem, individual: Population, standardized: float
+) -> dict[str, float]:
+    """An individual's further scores by name. An invalid one, which may never halt, has NaN."""
+    if not math.isfinite(standardized):
+        return dict.fromkeys(problem.score_names, math.nan)
+    values = map(float, problem.further_scores(individual))
+    return dict(zip(problem.score_names, values, strict=True))
 
 
 def _scores_of_one(problem: Problem, individual: Population) -> Scores:

@@ -66,9 +66,19 @@ def test_the_page_on_watching_finds_how_often_each_operator_improves():
     assert 0 < scope["is_better"].mean() < 0.5
 
 
-def test_the_problem_from_deap_is_solved():
+def test_the_problem_from_deap_gives_a_program_with_the_error_that_it_reports():
     (code,) = blocks("from-deap", "python")
     scope = {"__name__": "__main__"}
     exec(compile(code, write("script.py", code), "exec"), scope)
     program = gpsfs.load_program(scope["result"], {"problem": scope["cubic"]})
-    assert program(0.5) == pytest.approx(0.625, abs=0.01)
+    misses = [program(step / 10) - ((step / 10) ** 3 + step / 10) for step in range(-10, 11)]
+    assert sum(miss**2 for miss in misses) == pytest.approx(scope["result"].fitness)
+    assert scope["result"].fitness < 0.1
+
+
+def test_deaps_way_to_lower_the_size_too_is_not_taken_for_hits():
+    (code,) = blocks("from-deap", "python")
+    problem = code[: code.index("keys = ")].replace("** 2)\n", "** 2), len(program)\n")
+    keys = {"problem": write("cubic.py", problem), "pop_size": 50, "max_generations": 1}
+    with pytest.raises(gpsfs.UserCodeError, match=r"cubic.py:18: .*objectives: \[fitness, size\]"):
+        gpsfs.run_in_memory(keys)

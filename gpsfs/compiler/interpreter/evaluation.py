@@ -32,6 +32,8 @@ from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
 
+_TELLING_SIZES = 4  # if the hits are the size for so many different sizes, that is no chance
+
 
 class FitnessRunner:
     """Runs one task's fitness, residuals and further scores, in a run with this `seed`.
@@ -46,6 +48,7 @@ class FitnessRunner:
         self._task = builder.layout.task
         self._raised = tuple(objective.maximize for objective in builder.layout.objectives)
         self._seed = seed
+        self._hits_may_be_sizes = True
         self._python_caller = PythonCaller(builder, seed)
 
     def score_compiled(
@@ -60,6 +63,7 @@ class FitnessRunner:
                 break
             self._score_again(population, remaining[scored : scored + 1], scores, workspace)
             remaining = remaining[scored + 1 :]
+        self._refuse_size_as_hits(population, individuals, scores)
 
     def score_from_python(
         self, population: Population, individuals: Array, scores: Scores, *workspace_fields: Any
@@ -69,6 +73,7 @@ class FitnessRunner:
         with _refusing_own_generators(self._task.fitness, self._builder.dependencies):
             for individual in individuals.tolist():
                 self._score_one_from_python(population, individual, scores, workspace)
+        self._refuse_size_as_hits(population, individuals, scores)
 
     def residuals(
         self,
@@ -110,6 +115,23 @@ class FitnessRunner:
         ):
             value = self._python_caller.result_of(call)
         return math.nan if value is None else float(value)
+
+    def _refuse_size_as_hits(
+        self, population: Population, individuals: Array, scores: Scores
+    ) -> None:
+        """DEAP's `return error, len(individual)` has the types of an error with its hits."""
+        if not self._hits_may_be_sizes:
+            return
+        valid = individuals[np.isfinite(scores.standardized[individuals])]
+        sizes = population.sizes()[valid]
+        if (scores.hits[valid] != sizes).any():
+            self._hits_may_be_sizes = False
+        elif len(np.unique(sizes)) >= _TELLING_SIZES:
+            raise UserCodeError(
+                f"{location_prefix(self._task.fitness)}the fitness returns the program's size as "
+                "its second value, which would count as hits. To lower both, return the first "
+                "alone, and set the key objectives: [fitness, size]"
+            )
 
     def _workspace_for(self, population: Population) -> MachineWorkspace:
         return self._builder.workspace(population.largest_size(), is_compiled=True)

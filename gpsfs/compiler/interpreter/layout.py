@@ -202,12 +202,13 @@ class _Declarations:
 
 def _function_operation(function: Any, name: str, state: type | None) -> Operation:
     """The operation that calls a user's function, from the function's annotations."""
-    hints = {}
-    parameters = []
-    if hasattr(function, "__code__"):
-        hints = typing.get_type_hints(function)
-        parameters = list(inspect.signature(function).parameters)
+    if not hasattr(function, "__code__"):
+        cause = "has no types, since it is no plain Python function"
+        example = "def add(a: float, b: float) -> float: return operator.add(a, b)"
+        raise InputError(f"the primitive {name} {cause}; wrap it, as in {example}")
 
+    hints = typing.get_type_hints(function)
+    parameters = list(inspect.signature(function).parameters)
     missing = [each for each in (*parameters, "return") if each not in hints]
     if missing:
         raise InputError(

@@ -121,7 +121,7 @@ class RunConfig:
 def configure(given: Parameters) -> RunConfig:
     """Check all that can be checked without running. An `InputError` has all faults at once."""
     config = resolve(given)
-    problem_data = _hash_problem_data(config)
+    problem_data = hash_problem_data(config)
     try:
         problem = config.make_problem()
         # Only now is it known which trees there are, and so which of lil-gp's keys are spare.
@@ -153,7 +153,7 @@ def _with_objectives_named(settings: RunSettings, problem: Problem) -> RunSettin
     return settings.model_copy(update={"objectives": names})
 
 
-def _hash_problem_data(config: RunConfig) -> HashedInput | None:
+def hash_problem_data(config: RunConfig) -> HashedInput | None:
     """A user's problem may read files that no key names, so its data counts as an input."""
     if is_built_in(config.settings.problem):
         return None

@@ -8,7 +8,14 @@ import numpy as np
 from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Archive, Champion
 from gpsfs.engine.pareto.entries import RunFront
-from gpsfs.gp.problem import FRONT_FILE, Problem, Table, adjusted, named_scores
+from gpsfs.gp.problem import (
+    FRONT_FILE,
+    Problem,
+    Table,
+    adjusted,
+    further_scores_of,
+    other_objectives_of,
+)
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.runs.execution.session import Ending, Session
 from gpsfs.runs.storage.front_csv import front_csv
@@ -68,7 +75,7 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
         tables_show_answer=of_answer.shows_answer,
         measure=problem.measure,
         objectives=front.objectives,
-        scores=named_scores(problem, answer.individual),
+        scores=_named_scores(problem, answer, generation.archive),
         hypervolume=_hypervolume(front, generation.archive),
         reference_point=front.reference_point,
     )
@@ -76,6 +83,15 @@ def conclude(session: Session, ending: Ending, parameter_files: dict[str, str]) 
     if front_text := front_csv(problem, front, generation.archive):
         files[FRONT_FILE] = front_text
     return Conclusion(outcome, answer, list(of_answer.tables), files)
+
+
+def _named_scores(problem: Problem, answer: Champion, archive: Archive) -> dict[str, float]:
+    further_scores = further_scores_of(problem, answer.individual, answer.standardized)
+    if not math.isfinite(answer.standardized):
+        return further_scores
+    # A Pareto front starts with the answer, which then needs no further evaluation.
+    known = None if archive.pareto_front is None else archive.pareto_front.scores
+    return other_objectives_of(problem, answer.individual, known) | further_scores
 
 
 def _hypervolume(front: RunFront, archive: Archive) -> float | None:

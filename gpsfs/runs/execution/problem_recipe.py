@@ -9,7 +9,7 @@ from gpsfs.config.errors import InputError
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import file_hash
 from gpsfs.gp.problem import Problem
-from gpsfs.runs.configuration.config import RunConfig, _hash_problem_data
+from gpsfs.runs.configuration.config import RunConfig, hash_problem_data
 from gpsfs.runs.configuration.inputs import PROBLEM_DATA_KEY, PROBLEM_KEY
 from gpsfs.runs.configuration.settings import RunSettings
 
@@ -62,7 +62,7 @@ class ProblemRecipe:
 
     def _check_data(self) -> None:
         expected = self._config.inputs.get(PROBLEM_DATA_KEY)
-        found = _hash_problem_data(self._config) if expected else None
+        found = hash_problem_data(self._config) if expected else None
         if found and found != expected:
             raise InputError(f"{found.name} differs from what the run has read")
 

@@ -91,7 +91,9 @@ class Recorder(GenerationObserver):
         """After an error that the user can mend, save the last generation and say how to go on."""
         if isinstance(error, UserCodeError | InputError) and generation.number == self._last_logged:
             self._save_checkpoint(generation, seconds, sync=True)
-            error.add_note(f"To go on: gpsfs resume {command_line(self._folder.path)}")
+            scheduler = self._session.context.scheduler
+            options = ["--scheduler", scheduler] if scheduler else []
+            error.add_note(f"To go on: gpsfs resume {command_line(self._folder.path, *options)}")
 
     def finish(self, ending: Ending) -> Result:
         """Write the last checkpoint and the closing files, and return the run's result."""

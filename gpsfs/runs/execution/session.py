@@ -18,7 +18,7 @@ from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.views.group import Group
 from gpsfs.jit.policy import CompileTimer, cache_root
 from gpsfs.runs.configuration.config import RunConfig
-from gpsfs.runs.execution.control import RunContext
+from gpsfs.runs.execution.control import EvaluationInterrupted, RunContext
 from gpsfs.runs.execution.evaluators import open_evaluators
 from gpsfs.runs.execution.observers import GenerationObserver, ProgressSender
 from gpsfs.runs.execution.stopping import stop_reason
@@ -83,6 +83,8 @@ class Session:
             try:
                 following = self.evolution.after(generation)
                 hook_stops = self._show(following, observers)
+            except EvaluationInterrupted:
+                return Ending(generation, seconds, StopReason.INTERRUPTED)
             except Exception as error:
                 for observer in observers:
                     observer.search_failed(generation, seconds, error)

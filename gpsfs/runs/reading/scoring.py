@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from gpsfs.config.errors import InputError
-from gpsfs.gp.problem import Assessment, Problem, adjusted, named_scores, score_one
+from gpsfs.gp.problem import (
+    Assessment,
+    Problem,
+    adjusted,
+    further_scores_of,
+    other_objectives_of,
+    score_one,
+)
 from gpsfs.gp.sexpr import read_individual
 from gpsfs.runs.configuration.config import RunConfig
 
@@ -19,7 +26,11 @@ def score_trees(config: RunConfig, trees: Sequence[str]) -> dict[str, Any]:
     problem = config.make_problem()
     individual = read_individual(problem.language, trees)
     standardized, hits = score_one(problem, individual)
-    details = {**named_scores(problem, individual), **problem.describe(individual).details}
+    details = {
+        **other_objectives_of(problem, individual),
+        **further_scores_of(problem, individual, standardized),
+        **problem.describe(individual).details,
+    }
     return _report(problem, Assessment(standardized, hits, details))
 
 

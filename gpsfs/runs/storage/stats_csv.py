@@ -21,7 +21,7 @@ from gpsfs.engine.generation import Generation
 from gpsfs.engine.methods import HookOutcome
 from gpsfs.engine.pareto.entries import RunFront
 from gpsfs.engine.statistics import SUMMARY
-from gpsfs.gp.problem import Problem
+from gpsfs.gp.problem import Problem, further_scores_of
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.sfs.true_structures import count_true_structures
@@ -148,8 +148,8 @@ class StatsText:
 
     def _further_scores_of(self, best: Champion) -> dict[str, float]:
         if best.identity() != self._scored_identity:
-            values = map(float, self._problem.further_scores(best.individual))
-            self._further_scores = dict(zip(self._problem.score_names, values, strict=True))
+            scores = further_scores_of(self._problem, best.individual, best.standardized)
+            self._further_scores = scores
             self._scored_identity = best.identity()
         return self._further_scores
 
