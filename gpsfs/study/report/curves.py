@@ -15,6 +15,8 @@ from gpsfs.study.statistics.quartiles import Quartiles
 from gpsfs.study.statistics.samples import column_of
 from gpsfs.study.statistics.scores import FITNESS, fitness_score, score_named
 
+_HEADROOM = 1.04  # keeps a flat curve off the top edge
+
 
 class Quantity(NamedTuple):
     """What a plot has on its y axis."""
@@ -77,7 +79,8 @@ def _draw(panel: Panel, quantity: Quantity, time_unit: str, axes: Any) -> None:
 
     if quantity.is_count:
         axes.autoscale(axis="y")  # anew, since the plot beside this one may have fixed the limits
-        axes.set_ylim(bottom=0)
+        _, top = axes.get_ylim()
+        axes.set_ylim(0, top * _HEADROOM)
     else:
         scale_score_axis(axes, "y", drawn_values, quantity.maximize)
     axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True, steps=[1, 2, 5, 10]))

@@ -19,7 +19,7 @@ from gpsfs.study.report.front import front_plots
 from gpsfs.study.report.grid import FigureFiles, Layout, Plot, draw_figure, in_rows
 from gpsfs.study.statistics.analysis import Analysis
 from gpsfs.study.statistics.panels import Panel
-from gpsfs.study.statistics.scores import FITNESS
+from gpsfs.study.statistics.scores import FITNESS, HYPERVOLUME
 
 MOST_PANELS = 24
 _MOST_PLOTS = 48  # in a figure
@@ -176,6 +176,9 @@ def draw_charts(analysis: Analysis) -> list[DrawnChart]:
         sets = [plots for plots in chart.plots(analysis) if plots]
         if sets:
             drawn.append(_draw_chart(chart, sets))
+    if list(analysis.by_score)[:1] == [HYPERVOLUME]:
+        # The best fitness is then only one end of the front, and says less than these.
+        drawn.sort(key=lambda each: each.chart.name not in ("boxes", "fronts", "scores"))
     return drawn
 
 

@@ -148,8 +148,8 @@ def _of_one_level(comparison: Comparison) -> str:
 
     if sample.runs == 1:
         outcome = ", and it is solved" if is_fitness and sample.solved else ""
-        return f"The {label} in the one run{of_level} is {median}{outcome}."
-    text = f"The median {label} in the {sample.runs:,} runs{of_level} is {median}"
+        return f"In the one run{of_level}, {label} is {median}{outcome}."
+    text = f"In the {sample.runs:,} runs{of_level}, the median of {label} is {median}"
     text += f", with quartiles of {first} and {third}"
     if is_fitness and sample.solved:
         text += f"; {sample.solved:,} of them {'is' if sample.solved == 1 else 'are'} solved"

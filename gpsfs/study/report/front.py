@@ -15,9 +15,11 @@ from gpsfs.presentation.plots import plot_svg
 from gpsfs.runs.storage.front_csv import read_front_rows
 from gpsfs.runs.storage.result import Result
 from gpsfs.study.report.grid import Plot, colour, shortened
-from gpsfs.study.report.score_axis import plottable, scale_score_axis
+from gpsfs.study.report.score_axis import plottable, scale_linearly, scale_score_axis
 from gpsfs.study.statistics.panels import Panel
 from gpsfs.study.statistics.scores import size_name
+
+_CROWDED_BELOW = 0.1  # the median as a share of the largest value
 
 # A run's front: for each objective, its values in the problem's own terms.
 _Front = dict[Objective, Array]
@@ -108,6 +110,12 @@ def _readable_fronts(results: list[Result]) -> list[_Front]:
     return fronts
 
 
+def _is_crowded_near_zero(values: Array) -> bool:
+    """A logarithmic axis distorts a front's shape, so it is used only where it is needed."""
+    shown = values[~np.isnan(values)]
+    return len(shown) > 0 and bool(np.median(shown) < _CROWDED_BELOW * shown.max())
+
+
 def _draw_fronts(level: _LevelFronts, pair: _Pair, all_fronts: list[_Front], axes: Any) -> None:
     """`all_fronts` are those of every plot that shares its scales with this one."""
     # With two objectives, the steps are the edge of what a front dominates. With more they aren't.
@@ -122,7 +130,10 @@ def _draw_fronts(level: _LevelFronts, pair: _Pair, all_fronts: list[_Front], axe
 
     for axis_name, objective in zip("xy", pair, strict=True):
         values = np.concatenate([front[objective] for front in all_fronts])
-        scale_score_axis(axes, axis_name, values, objective.maximize)
+        if _is_crowded_near_zero(values):
+            scale_score_axis(axes, axis_name, values, objective.maximize)
+        else:
+            scale_linearly(axes, axis_name, values)
         label = f"size ({level.size_label})" if objective == SIZE else shortened(objective.name)
         if objective.maximize:
             label += " (higher is better)"

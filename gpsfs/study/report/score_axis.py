@@ -39,11 +39,10 @@ def scale_score_axis(axes: Any, name: str, values: Array, maximize: bool | None)
     largest = shown.max(initial=0.0)
     told_from_zero = shown[shown > min(largest, 1.0) * _NEGLIGIBLE]
     smallest = told_from_zero.min(initial=largest)
-    are_whole = bool((shown == shown.round()).all())
-    linear_up_to = _COUNTS_LINEAR_UP_TO if are_whole else _LINEAR_UP_TO
+    linear_up_to = _COUNTS_LINEAR_UP_TO if _are_whole(shown) else _LINEAR_UP_TO
 
     if maximize or (shown < 0).any() or largest <= linear_up_to * smallest:
-        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=are_whole))
+        scale_linearly(axes, name, shown)
     elif len(told_from_zero) == len(shown):
         set_scale("log")
         axis.set_minor_locator(NullLocator())
@@ -62,6 +61,17 @@ def scale_score_axis(axes: Any, name: str, values: Array, maximize: bool | None)
         axis.set_major_locator(FixedLocator([0.0, *powers]))
         axis.set_minor_locator(NullLocator())
         axes.autoscale(axis=name)
+
+
+def scale_linearly(axes: Any, name: str, values: Array) -> None:
+    """Give the axis "x" or "y" round ticks, which are whole numbers if its values are."""
+    are_whole = _are_whole(values[~np.isnan(values)])
+    locator = MaxNLocator(_room_for_ticks(axes, name), steps=[1, 2, 5, 10], integer=are_whole)
+    getattr(axes, f"{name}axis").set_major_locator(locator)
+
+
+def _are_whole(values: Array) -> bool:
+    return bool((values == values.round()).all())
 
 
 def _room_for_ticks(axes: Any, name: str) -> int:

@@ -111,7 +111,7 @@ def test_a_studys_own_scores_are_kept_and_a_misspelt_one_costs_no_report():
         outcome = cli(*words)
         assert outcome.exit_code == 0
         assert "no run has recorded 'dpeth'" in outcome.output
-        assert "The tree depth in the one run is" in outcome.output
+        assert "In the one run, tree depth is" in outcome.output
 
 
 # Enough of booktabs to compile and measure a table, for a TeX that lacks the package.
