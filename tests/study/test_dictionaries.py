@@ -10,6 +10,8 @@ import gpsfs
 from tests.study.helpers import result_times, results, study_file
 from tests.support import EIG10, ROOT, cli
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 
 def test_a_dictionary_is_the_study_that_its_file_is():
     text = f"""

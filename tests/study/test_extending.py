@@ -15,6 +15,8 @@ from gpsfs.runs.storage.result import finished_result
 from tests.study.helpers import results, statuses, study, study_file
 from tests.support import EIG10, ROOT, launch, lines_in, wait_until
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 # Some of its runs are solved within the first budget, some within the second, and some never.
 QUARTIC = f"""
 base: {ROOT}/params/regression.yaml

@@ -17,6 +17,8 @@ from tests.study.helpers import (
 )
 from tests.support import EIG10, ROOT, cli, launch, lines_in, wait_until, write
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 
 def test_each_run_is_the_one_that_gpsfs_run_makes():
     assert "12 runs: 12 finished" in study(study_file())

@@ -13,6 +13,8 @@ from gpsfs.study.statistics.significance import holm_corrected
 from tests.study.helpers import read_csv, study_file
 from tests.support import EIG10, ROOT
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 
 def p_by_scipy(first, second):
     """Over every split, and within the error of resampling."""
