@@ -58,7 +58,6 @@ def go_on(
     scores_may_differ = accept_edits or checkpoint.has_older_format
     if scores_may_differ:
         generation = session.evolution.rescored(generation)
-    writer.write(parameters_file(session.config))
 
     earlier = saved_result(folder.path)
     if earlier:
@@ -68,6 +67,7 @@ def go_on(
         # Until the run ends again, its folder must not pass for a finished one.
         unfinished = replace(earlier, stop_reason=StopReason.INTERRUPTED)
         writer.write({RESULT_FILE: unfinished.to_json().encode()})
+    writer.write(parameters_file(session.config))  # only now, as it may have a larger budget
     return _search_and_record(session, folder, generation, checkpoint, least_generation)
 
 
