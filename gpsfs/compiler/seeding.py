@@ -36,7 +36,7 @@ def reseed(seed: int) -> None:
 
 
 @kernel
-def _reseed_numba(seed: int) -> None:
+def reseed_numba(seed: int) -> None:
     """Seed numba's generators for this thread."""
     reseed(seed)
 
@@ -70,7 +70,7 @@ def reseed_from_python(seed: int, is_random: bool, draws_in_numba: bool) -> None
     numba_seed = seed if draws_in_numba else other_seed
     python_seed = other_seed if draws_in_numba else seed
 
-    _reseed_numba(numba_seed)
+    reseed_numba(numba_seed)
     np.random.seed(python_seed)
     if is_random:
         _copy_numpy_state_to_random()

@@ -41,11 +41,13 @@ class Method(Settings):
         return option in cls.option_names()
 
     def __str__(self) -> str:
-        """Return the method string, with every option that has a value."""
+        """Return the method string, with every option but those that are none by default."""
         fields = [self.name]
-        options = self.model_dump(mode="json", by_alias=True, exclude_none=True)
-        for option, value in options.items():
-            fields.append(f"{option}={_format_option(value)}")
+        declared = type(self).model_fields
+        defaults = {field.alias or name: field.default for name, field in declared.items()}
+        for option, value in self.model_dump(mode="json", by_alias=True).items():
+            if value is not None or defaults[option] is not None:
+                fields.append(f"{option}={_format_option(value)}")
         return ", ".join(fields)
 
 
@@ -54,6 +56,8 @@ OwnMethods: TypeAlias = dict[str, dict[str, type[Method]]]
 
 
 def _format_option(value: object) -> str:
+    if value is None:
+        return "none"
     if isinstance(value, bool):
         return "on" if value else "off"
     text = str(value)

@@ -15,6 +15,7 @@ from gpsfs.jit.policy import Array
 from gpsfs.sfs.table import STRUCTURE, Census
 
 _MILESTONE_RATIO = 0.95
+EMPTY_MEMORY = "{}"
 
 
 class Milestone(NamedTuple):
@@ -57,9 +58,10 @@ class Generation(NamedTuple):
     statistics: Statistics
     archive: Archive
     milestone: Milestone
-    # All that were made for it, whether they survived or not. Only observers read this, and
-    # checkpoints leave it out.
-    newborn: tuple[Cohort, ...] = ()
+    # Whole populations that hold all who were made for it, whether they survived or not. The next
+    # generation does not depend on these, and checkpoints leave them out.
+    candidates: tuple[Cohort, ...] = ()
+    plugin_memory: str = EMPTY_MEMORY  # as JSON; the loop leaves this to its caller
 
     @classmethod
     def before_first(cls, subpops: int) -> "Generation":

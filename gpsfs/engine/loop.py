@@ -16,25 +16,24 @@ def next_generation(stages: Stages, last: Generation) -> Generation:
     children = stages.score(stages.breed(ranking, number))
     children, history = stages.improve(children, ranking.history, number)
     survivors = stages.survive(ranking, children, number)
-    newborn = (*parents.newborn, children)
-    return _with_records(stages, last, survivors, history)._replace(newborn=newborn)
+    return _with_records(stages, last, (*parents.candidates, children), survivors, history)
 
 
 def random_generation(stages: Stages, last: Generation) -> Generation:
     """Generation 0, or a restart: it inherits nothing from `last` but the run's records."""
     number = last.number + 1
-    created = stages.create(number)
-    improved, history = stages.improve(created, History.empty(), number)
-    return _with_records(stages, last, improved, history)._replace(newborn=(improved,))
+    improved, history = stages.improve(stages.create(number), History.empty(), number)
+    return _with_records(stages, last, (improved,), improved, history)
 
 
-def _with_records(stages: Stages, last: Generation, cohort: Cohort, history: History) -> Generation:
-    """The generation that `cohort` makes up, with the run's records brought up to date."""
+def _with_records(
+    stages: Stages, last: Generation, made: tuple[Cohort, ...], cohort: Cohort, history: History
+) -> Generation:
+    """The generation that `cohort` makes up. The archive takes in all that were `made` for it."""
     number = last.number + 1
     census = take_census(history.table, cohort.labels, cohort.scores.standardized, number)
     statistics = stages.summarise(last.statistics, cohort, census)
-    archive = stages.archive(last.archive, cohort, number, statistics.total_evaluations)
+    archive = stages.archive(last.archive, made, number, statistics.total_evaluations)
     milestone = last.milestone.updated(statistics.least_error, number)
-    return Generation(
-        number, cohort, census, history.improver_state, statistics, archive, milestone
-    )
+    state = history.improver_state
+    return Generation(number, cohort, census, state, statistics, archive, milestone, made)

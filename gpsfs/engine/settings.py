@@ -124,6 +124,8 @@ class SearchSettings(
                 continue
             if not problem.fitness_cases:
                 yield Fault(f"{method.name} needs a problem with fitness cases", name)
+            elif isinstance(method, Lexicase) and self.sharing:
+                yield Fault(f"{method.name} ignores the costs that `sharing` changes", name)
             elif isinstance(method, Lexicase) and self.sfs.enabled and self.sfs.sharing:
                 cause = f"{method.name} ignores the fitness that SFS shares; set sfs.sharing to off"
                 yield Fault(cause, name)

@@ -6,5 +6,6 @@
 4. That class is based on one in `rules.py` or `operator.py`, which calls the function through
    `calling.py` and checks what it returns.
 
-What the functions are given is in `gp/views/`. docs/plugins.md shows them in use.
+`memory.py` has what they can keep between calls, and `repeatability.py` refuses any other way to.
+What the functions are given is in `gp/views/`, and docs/plugins.md shows them in use.
 """

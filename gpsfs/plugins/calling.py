@@ -8,12 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gpsfs.compiler.diagnosis import location_prefix, users_traceback
-from gpsfs.compiler.seeding import seeded
+from gpsfs.compiler.seeding import reseed_numba, seeded
+from gpsfs.compiler.user_code.imported_modules import ImportHook
 from gpsfs.config.errors import UserCodeError, quoted
 from gpsfs.config.methods import Method
 from gpsfs.gp.randomness import Stream
 from gpsfs.jit.policy import Array
 from gpsfs.plugins.declaration import Plugin
+from gpsfs.plugins.memory import current_memory
 
 
 class PluginMethod(Method):
@@ -22,6 +24,7 @@ class PluginMethod(Method):
     plugin: ClassVar[Plugin]
     parameters: ClassVar[list[str]]  # the names of all of its function's
     option_fields: ClassVar[dict[str, str]]  # by the name of each option's parameter
+    import_hook: ClassVar[ImportHook]  # for what it imports while it runs
     # Gives this class in another process, where it is made anew. It can be pickled.
     find_class: ClassVar[Callable[[], type["PluginMethod"]]]
 
@@ -30,18 +33,20 @@ class PluginMethod(Method):
 
     @contextmanager
     def calling(self, stream: Stream, **supplied: Any) -> Iterator[Callable[..., Any]]:
-        """Yield the function with its options, its `rng` and whatever else of `supplied` it takes.
+        """Yield the function with its options, and what it takes of `rng`, `memory` and `supplied`.
 
         Within the block, `random` and `numpy.random` draw from the stream too, and any exception
         becomes a `UserCodeError`.
         """
         rng = np.random.default_rng(list(stream))
         keywords = {name: getattr(self, field) for name, field in self.option_fields.items()}
-        for name, value in {"rng": rng, **supplied}.items():
+        for name, value in {"rng": rng, "memory": current_memory(), **supplied}.items():
             if name in self.parameters:
                 keywords[name] = value
 
-        with seeded(int(rng.integers(2**32))):
+        python_seed, numba_seed = rng.integers(2**32, size=2).tolist()
+        reseed_numba(numba_seed)
+        with seeded(python_seed), self.import_hook.in_use():
             try:
                 yield partial(self.plugin.function, **keywords)
             except UserCodeError:

@@ -10,10 +10,11 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
-from pydantic import BeforeValidator, StringConstraints, create_model
+from pydantic import BeforeValidator, StringConstraints, TypeAdapter, ValidationError, create_model
 
 from gpsfs.compiler.diagnosis import location_prefix
 from gpsfs.compiler.keys import FIELD_PREFIX, annotations_of, field_of
+from gpsfs.compiler.user_code.imported_modules import ImportHook
 from gpsfs.config.methods import OneOf
 from gpsfs.config.values import Flag, OrNone, Real, TypeName, WholeNumber
 from gpsfs.engine.methods import HOOKS, MIGRATION_RULES, SHARING_RULES, SURVIVAL_RULES
@@ -23,6 +24,7 @@ from gpsfs.gp.selection.table import SELECTIONS
 from gpsfs.plugins.calling import PluginMethod
 from gpsfs.plugins.declaration import Plugin, PluginKind
 from gpsfs.plugins.operator import OperatorPlugin
+from gpsfs.plugins.repeatability import check_repeatable
 from gpsfs.plugins.rules import (
     HookPlugin,
     MigrationPlugin,
@@ -43,7 +45,7 @@ class _Form(NamedTuple):
     table: OneOf  # of the built-in methods of that kind
     arguments: tuple[int, ...]  # how many it may take before its options, besides those `supplied`
     example: str
-    supplied: tuple[str, ...] = ("rng",)  # what it gets by name, if it has such a parameter
+    supplied: tuple[str, ...] = ("rng", "memory")  # what it gets if it has such a parameter
 
 
 FORMS = {
@@ -54,27 +56,34 @@ FORMS = {
     PluginKind.SHARING: _Form(SharingPlugin, SHARING_RULES, (1,), "(group, rng)"),
     PluginKind.SURVIVAL: _Form(SurvivalPlugin, SURVIVAL_RULES, (2,), "(group, count, rng)"),
     PluginKind.MIGRATION: _Form(MigrationPlugin, MIGRATION_RULES, (1,), "(group, rng)"),
-    PluginKind.HOOK: _Form(HookPlugin, HOOKS, (1,), "(group, stop)", supplied=("rng", "stop")),
+    PluginKind.HOOK: _Form(
+        HookPlugin, HOOKS, (1,), "(group, stop)", supplied=("rng", "memory", "stop")
+    ),
 }
 
 
 def method_class(
-    plugin: Plugin, find_class: Callable[[], type[PluginMethod]]
+    plugin: Plugin, find_class: Callable[[], type[PluginMethod]], import_hook: ImportHook
 ) -> type[PluginMethod]:
     """The class of a plug-in. Raises ValueError, with its file and line, if it can't be one."""
     try:
-        return _method_class(plugin, find_class)
+        cls = _method_class(plugin)
     except (ValueError, NameError) as error:  # the latter is from an annotation that is text
         raise ValueError(f"{location_prefix(plugin.function)}{plugin.__name__}: {error}") from None
+    cls.find_class = find_class
+    cls.import_hook = import_hook
+    return cls
 
 
-def _method_class(
-    plugin: Plugin, find_class: Callable[[], type[PluginMethod]]
-) -> type[PluginMethod]:
+def _method_class(plugin: Plugin) -> type[PluginMethod]:
     form = FORMS[plugin.kind]
     _check_name(plugin, form)
     parameters = inspect.signature(plugin.function).parameters
     arguments, options = _split_parameters(list(parameters.values()), form)
+
+    # A hook that has no say in the run may well keep a list of what it has seen.
+    if plugin.kind is not PluginKind.HOOK or "stop" in parameters or "memory" in parameters:
+        check_repeatable(plugin.function)
 
     annotations = annotations_of(plugin.function)
     fields: dict[str, Any] = {}
@@ -83,6 +92,7 @@ def _method_class(
             raise ValueError(f"gpsfs has an option {option.name} of its own; rename yours")
         annotation = annotations[option.name]
         option_type = _option_type(annotation, option.name)
+        _check_default(option, option_type)
         fields[FIELD_PREFIX + option.name] = (option_type, field_of(option, annotation))
 
     cls: Any = create_model(plugin.__name__, __base__=form.base, **fields)
@@ -92,7 +102,6 @@ def _method_class(
     cls.plugin = plugin
     cls.parameters = list(parameters)
     cls.option_fields = {option.name: FIELD_PREFIX + option.name for option in options}
-    cls.find_class = find_class
     if plugin.kind is PluginKind.OPERATOR:
         cls.parents = arguments
         cls.children = arguments if plugin.children is None else plugin.children
@@ -136,6 +145,16 @@ def _split_parameters(
             cause = f"{option.name} would be an option, which needs a type or a default"
             raise ValueError(f"such a plug-in takes {form.example}; {cause}")
     return arguments, options
+
+
+def _check_default(option: inspect.Parameter, option_type: Any) -> None:
+    if option.default is option.empty:
+        return
+    try:
+        TypeAdapter(option_type).validate_python(option.default)
+    except ValidationError:
+        cause = f"a parameter file could not give {option.name} its default, {option.default!r}"
+        raise ValueError(f"{cause}; for no value, annotate it with `| None`") from None
 
 
 def _option_type(annotation: Any, name: str) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from types import FunctionType
 from typing import Any
 
 
@@ -38,7 +39,10 @@ class Plugin:
 def _marking(kind: PluginKind, function: Callable[..., Any] | None, **details: Any) -> Any:
     """The plug-in of a bare decorator, or the decorator proper of one that has arguments."""
     if function is None:
-        return lambda later: Plugin(kind, later, **details)
+        return lambda later: _marking(kind, later, **details)
+    if not isinstance(function, FunctionType):
+        cause = f"@gpsfs.{kind.value} marks a function that is written with def, not {function!r}"
+        raise TypeError(f"{cause}; its options are that function's parameters")
     return Plugin(kind, function, **details)
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gpsfs.compiler.diagnosis import location_prefix
-from gpsfs.compiler.user_code.dependencies import Dependencies
-from gpsfs.compiler.user_code.fingerprint import fingerprint
+from gpsfs.compiler.user_code.fingerprint import fingerprint, numbers_fingerprint
+from gpsfs.compiler.user_code.imported_modules import ImportHook
 from gpsfs.compiler.user_code.user_file import UserFile
-from gpsfs.compiler.user_code.writes import find_writes
 from gpsfs.config.entries import OBJECT_PREFIX
 from gpsfs.config.methods import OwnMethods
 from gpsfs.config.values import existing_file
@@ -31,9 +30,13 @@ class PluginFile(UserFile):
         if not found:
             raise ValueError(f"{path} has no function that is marked with one of {_DECORATORS}")
         self.classes = [
-            method_class(plugin, partial(_class_at, self, position))
+            method_class(plugin, partial(_class_at, self, position), self.import_hook)
             for position, plugin in enumerate(dict.fromkeys(found))
         ]
+
+    def data_digest(self) -> str:
+        """The SHA-256 of the numbers that its plug-ins use, which it may have read from a file."""
+        return numbers_fingerprint(cls.plugin.function for cls in self.classes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Have another process load the file, since what a module holds can't always be pickled."""
@@ -46,7 +49,7 @@ class PluginObject:
     def __init__(self, plugin: Plugin) -> None:
         self.plugin = plugin
         self.name = OBJECT_PREFIX + plugin.__name__
-        self.classes = [method_class(plugin, partial(_class_at, self, 0))]
+        self.classes = [method_class(plugin, partial(_class_at, self, 0), ImportHook())]
 
     def digest(self) -> str:
         """The SHA-256 of all the code and values that it reaches."""
@@ -97,27 +100,7 @@ def own_methods(origins: Iterable[PluginFile | PluginObject]) -> OwnMethods:
             other: Any = of_kind.setdefault(cls.name, cls)
             place = location_prefix(cls.plugin.function)
             other_place = location_prefix(other.plugin.function)
-            if other_place != place:  # one that two files import is no other
+            is_imported_twice = other_place == place and other not in origin.classes
+            if other is not cls and not is_imported_twice:
                 raise ValueError(f"{place}{cls.name} is also defined at {other_place.rstrip(': ')}")
     return methods
-
-
-def check_repeatable(origins: Iterable[PluginFile | PluginObject]) -> list[str]:
-    """Warn of each plug-in that may remember something, since no checkpoint would hold that.
-
-    One that is sure to, since it has a generator of its own, raises ValueError.
-    """
-    warnings = []
-    for plugin in (cls.plugin for origin in origins for cls in origin.classes):
-        if plugin.kind is PluginKind.HOOK:
-            continue  # it can't change the search, and may well keep a list of what it has seen
-        subject = location_prefix(plugin.function) + plugin.__name__
-        dependencies = Dependencies([plugin.function])
-        if dependencies.names_own_generator:
-            cause = "uses a random generator that outlives a call, so runs would not repeat"
-            raise ValueError(f"{subject} {cause}; draw from its argument rng")
-        writes = find_writes(dependencies.objects)
-        if writes.assigned or writes.mutated:
-            risk = "if its choices depend on that, a resumed run or a batch will not repeat"
-            warnings.append(f"{subject} changes something that outlives a call; {risk}")
-    return warnings

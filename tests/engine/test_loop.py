@@ -13,7 +13,7 @@ ISLAND_KEYS = {"popsize": 60, "multiple.subpops": 3, "migration": {"topology": "
 def contents(generation):
     """A copy of all that a generation holds, without the unused stretches of its genes."""
     cohort = generation.cohort.take(np.arange(len(generation.cohort.labels)))
-    return copy.deepcopy(generation._replace(cohort=cohort, newborn=()))
+    return copy.deepcopy(generation._replace(cohort=cohort, candidates=()))
 
 
 @pytest.mark.parametrize("file", [ISLANDS, ROOT / "params" / "eig10-tuned.yaml"])

@@ -1,5 +1,6 @@
 """Plug-ins in files: mistakes in them, edits to them, and runs that repeat."""
 
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import gpsfs
+from gpsfs.runs.storage.checkpoint import encode_checkpoint, read_checkpoint
 from tests.support import EIG10, ROOT, SMALL, cli, launch, lines_in, refusal, wait_until, write
 
 ALL_KINDS = f"""
@@ -208,21 +210,99 @@ def test_a_bad_declaration_is_refused(kind, parameters, keys, message):
 
 
 def test_options_of_every_type_arrive_and_are_saved():
-    parameters = "group, Flag: bool = False, x=0.5, word='a', way: typing.Literal['Up', 'Down'] = 'Up', n: int | None = None"
+    parameters = "group, Flag: bool = False, x=0.5, word='a', way: typing.Literal['Up', 'Down'] = 'Up', n: int | None = 3"
     keys = plugin(
         "hook", parameters, "assert (Flag, x, word, way, n) == (True, 2.0, 'b-1', 'Down', None)"
     )
     write("mine.py", "import typing; " + Path("mine.py").read_text())
-    keys["hook"] = {"name": "Mine", "flag": "on", "x": 2, "word": "B-1", "way": "down"}
+    keys["hook"] = {"name": "Mine", "flag": "on", "x": 2, "word": "B-1", "way": "down", "n": "none"}
     gpsfs.run(EIG10, SMALL, keys, out="run")
     assert gpsfs.resume("run", {"max_generations": 21}).generations == 21
 
 
-def test_what_would_not_repeat_is_pointed_out():
+@pytest.mark.parametrize(
+    ("kind", "parameters", "lines", "message"),
+    [
+        ("sharing", "group", "return OWN.random(9)\nOWN = np.random.default_rng()", "named rng"),
+        ("sharing", "group", "return np.random.default_rng().random(9)", "named rng"),
+        ("sharing", "group", "SEEN.append(1)\nSEEN = []", "named memory"),
+        ("hook", "group, stop", "SEEN.append(1)\nSEEN = []", "named memory"),
+        ("sharing", "group, cap=np.inf", "pass", "give cap its default, inf"),
+    ],
+)
+def test_what_would_not_repeat_is_refused(kind, parameters, lines, message):
+    error = refusal(EIG10, plugin(kind, parameters, lines))
+    assert "mine.py:3: mine: " in error
+    assert message in error
+
+
+def test_the_memory_is_each_runs_own_and_outlives_a_stop():
+    page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n(@gpsfs.hook.*?)```", page, re.DOTALL)
+    write("mine.py", f"import numpy as np\nimport gpsfs\n{code}")
+    keys = {"plugins": "mine.py", "hook": "adapt", "breed[2].operator": "jitter"}
+    gpsfs.run_seeds(EIG10, SMALL, keys, seeds="1-2", out="batch", workers=1)
+    gpsfs.run(EIG10, SMALL, keys, {"max_generations": 7}, seed=2, out="run")
+    sigmas = gpsfs.resume("run", {"max_generations": 20}).statistics()["sigma"]
+    assert Path("run/stats.csv").read_bytes() == Path("batch/seed-2/stats.csv").read_bytes()
+    assert set((sigmas[1:] / sigmas[:-1]).round(6)) == {0.9, 1.2}
+
+    keys = plugin("hook", "group, memory", "memory['tree'] = group.tree(0)")
+    with pytest.raises(gpsfs.UserCodeError, match=r"memory can hold numbers.*TreeView"):
+        gpsfs.run_in_memory(EIG10, SMALL, keys)
+
+
+def test_sets_of_trees_and_draws_within_numba_repeat_in_another_process():
     keys = plugin(
-        "sharing", "group", "return OWN.random(len(group))\nOWN = np.random.default_rng()"
+        "operator",
+        "tree",
+        "subtrees = list({tree.grow(tree[1].type, 2) for _ in range(4)})",
+        "return tree.replace(1, subtrees[draw(len(subtrees))])\nimport numba\ndraw = numba.njit(lambda n: np.random.randint(n))",
     )
-    assert "mine uses a random generator that outlives a call" in refusal(EIG10, keys)
-    keys = plugin("sharing", "group", "SEEN.append(1)\nSEEN = []")
-    with pytest.warns(UserWarning, match="mine changes something that outlives a call"):
-        gpsfs.load(EIG10, keys)
+    gpsfs.run(EIG10, SMALL, keys, out="here")
+    assert launch("run", "here/params.yaml", "--out", "there").wait() == 0
+    assert Path("here/stats.csv").read_bytes() == Path("there/stats.csv").read_bytes()
+
+
+def test_each_file_gets_its_own_modules_while_it_runs():
+    for name, kind in (("a", "sharing"), ("b", "hook")):
+        write(f"{name}/util.py", f"NAME = {name!r}")
+        result = "group.cost" if kind == "sharing" else "None"
+        body = f"import util; assert util.NAME == {name!r}; return {result}"
+        write(f"{name}/p.py", f"import gpsfs\n@gpsfs.{kind}\ndef {name}(group): {body}")
+    keys = {"plugins": ["a/p.py", "b/p.py"], "sharing": "a", "hook": "b"}
+    assert gpsfs.run_in_memory(EIG10, SMALL, keys).generations == 20
+
+
+def test_data_that_a_file_reads_counts_as_an_edit_and_options_can_then_change():
+    write("k.txt", "3")
+    keys = plugin(
+        "hook",
+        "group, n=0",
+        "return {'k': K + n}\nimport pathlib\nK = int(pathlib.Path('k.txt').read_text())",
+    )
+    gpsfs.run(EIG10, SMALL, keys, {"max_generations": 0}, out="run")
+    with pytest.raises(gpsfs.InputError, match="can't be changed in a resumed run"):
+        gpsfs.resume("run", {"max_generations": 1, "hook.n": 1})
+    write("k.txt", "50")
+    with pytest.raises(gpsfs.InputError, match=r"the data of .*mine.py has changed"):
+        gpsfs.resume("run", {"max_generations": 1})
+    result = gpsfs.resume("run", {"max_generations": 1, "hook.n": 1}, accept_edits=True)
+    assert result.statistics()["k"].tolist() == [3, 51]
+
+
+def test_no_checkpoint_makes_its_reader_run_code():
+    keys = plugin("hook", "group", "pass")
+    gpsfs.run(EIG10, SMALL, keys, {"checkpoint.interval": 5}, out="run")
+    write("mine.py", "open('executed', 'w').close()")
+    *_, older, newest = sorted(Path("run/checkpoints").iterdir())
+    newest.unlink()  # as after a kill
+    assert len(gpsfs.read_result("run").population()["tree"]) == 100
+
+    checkpoint = read_checkpoint(older)
+    settings = checkpoint.provenance.settings
+    settings["Plugins"] = settings.pop("plugins")
+    older.write_bytes(b"".join(encode_checkpoint(checkpoint._replace(terms=None))))
+    with pytest.raises(gpsfs.InputError, match="without running the run's own code"):
+        gpsfs.read_result("run").population()
+    assert not Path("executed").exists()

@@ -233,3 +233,14 @@ def test_the_saved_population_has_trees_that_score_as_it_says(problem):
     for row in frame[:5].itertuples():
         trees = split_trees(row.tree)
         assert gpsfs.evaluate(file, trees=trees)["standardized"] == pytest.approx(row.fitness)
+
+
+def test_the_best_of_the_run_need_not_have_survived():
+    @gpsfs.survival
+    def worst(group, count):
+        return np.argsort(-group.cost)[:count]
+
+    result = run({"survival": worst, "output.lineage": True, "max_generations": 3, "popsize": 20})
+    statistics = result.statistics()
+    assert result.fitness == statistics["best_of_run"][-1] == lineage(result)["fitness"].min()
+    assert result.fitness < statistics["best"].min()

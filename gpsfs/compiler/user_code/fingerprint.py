@@ -51,6 +51,11 @@ def data_fingerprint(problem: object) -> str | None:
     return _NumbersWalk(used).digest()
 
 
+def numbers_fingerprint(functions: Iterable[object]) -> str:
+    """The SHA-256 of the numbers that some functions reach."""
+    return _NumbersWalk(tuple(functions)).digest()
+
+
 class _FingerprintWalk(Dependencies):
     """Sees a problem as it was before it ran.
 

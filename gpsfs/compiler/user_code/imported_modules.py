@@ -12,8 +12,8 @@ import ast
 import functools
 import sys
 from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name
 from pathlib import Path
@@ -64,6 +64,18 @@ class ImportHook:
                 finder.uninstall()
         sys.modules.update(self._set_aside)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Install this hook for a block, if it has any modules, and then the one before it."""
+        earlier = [finder for finder in sys.meta_path if isinstance(finder, ImportHook)]
+        if self.sources:
+            self.install()
+        try:
+            yield
+        finally:
+            for hook in earlier:
+                hook.install()
 
     def uninstall(self) -> None:
         """Take the hook and its modules out of Python's tables, until it is installed again."""

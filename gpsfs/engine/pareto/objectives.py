@@ -41,6 +41,10 @@ class ObjectiveSettings(Settings):
         named = self._named(problem)
         return sorted(named, key=lambda objective: objective != problem.objectives[0])
 
+    def has_several_objectives(self, problem: Problem) -> bool:
+        """Whether the search goes by dominance."""
+        return len(self._named(problem)) > 1
+
     def front_objectives(self, problem: Problem) -> list[Objective]:
         """Those by which results are judged. Age only serves the search."""
         return [each for each in self.search_objectives(problem) if each != AGE]

@@ -1,6 +1,6 @@
 """The stages that the loop is made of, and the one place where the settings choose them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -60,8 +60,8 @@ class Stages(NamedTuple):
     is_stuck: Callable[[Generation], bool]
     # Random individuals, scored.
     create: Callable[[int], Cohort]
-    # The generation after its subpopulations have exchanged individuals. Its `newborn` are those
-    # that this has made.
+    # The generation after its subpopulations have exchanged individuals. If that has made new ones,
+    # its `candidates` are its cohort, and otherwise they are none.
     migrate: Callable[[Generation], Generation]
     # Who can be a parent, and on what fitness.
     rank: Callable[[Generation], Ranking]
@@ -76,7 +76,7 @@ class Stages(NamedTuple):
     # The statistics after a generation.
     summarise: Callable[[Statistics, Cohort, Census], Statistics]
     # The archive after a generation, at whose end the run has made so many evaluations.
-    archive: Callable[[Archive, Cohort, int, int], Archive]
+    archive: Callable[[Archive, Sequence[Cohort], int, int], Archive]
 
 
 def choose_stages(
@@ -137,7 +137,7 @@ def _ranker(settings: SearchSettings, problem: Problem) -> Ranker:
 
     purge_rule: PurgeRule = no_purge
     if settings.sfs.enabled:
-        has_several = len(settings.search_objectives(problem)) > 1
+        has_several = settings.has_several_objectives(problem)
         purge_rule = sfs.purge_by_rank if has_several else sfs.purge_by_error
     return Ranker(_fitness_rule(settings, problem), sharing_rule, purge_rule, terms)
 
@@ -161,10 +161,9 @@ def _fitness_rule(settings: SearchSettings, problem: Problem) -> FitnessRule:
 
 
 def _pareto_rule(settings: SearchSettings, problem: Problem, subpops: int) -> FitnessRule | None:
-    objectives = settings.search_objectives(problem)
-    if len(objectives) == 1:
+    if not settings.has_several_objectives(problem):
         return None
-    return partial(by_dominance, objectives, problem, subpops)
+    return partial(by_dominance, settings.search_objectives(problem), problem, subpops)
 
 
 def _breeding(
@@ -204,8 +203,8 @@ def _no_local_search(children: Cohort, history: History, generation: int) -> tup
 def _survival(
     settings: SearchSettings, problem: Problem
 ) -> Callable[[Ranking, Cohort, int], Cohort]:
-    has_several = len(settings.search_objectives(problem)) > 1
-    rule = settings.survival or (Elitist() if has_several else Generational())
+    default = Elitist() if settings.has_several_objectives(problem) else Generational()
+    rule = settings.survival or default
     if isinstance(rule, Generational):
         return generational  # which spares ranking the parents again
 

@@ -35,7 +35,7 @@ Exchange: TypeAlias = Callable[[Generation, Stream], Cohort]
 
 def no_migration(last: Generation) -> Generation:
     """The stage of a run whose subpopulations, if it has several, keep to themselves."""
-    return last._replace(newborn=())
+    return last._replace(candidates=())
 
 
 def migrate(exchange: Exchange, interval: int, seed: int, last: Generation) -> Generation:
@@ -44,9 +44,9 @@ def migrate(exchange: Exchange, interval: int, seed: int, last: Generation) -> G
         return no_migration(last)
     cohort = exchange(last, Stream(seed, last.number + 1).for_purpose(Purpose.EXCHANGE))
     census = take_census(last.census.table, cohort.labels, cohort.scores.standardized, last.number)
-    newcomers = np.flatnonzero(cohort.pedigree["born"] > last.number)
-    newcomers = newcomers[first_occurrences(cohort.pedigree["id"][newcomers])]
-    return last._replace(cohort=cohort, census=census, newborn=(cohort.take(newcomers),))
+    has_newcomers = (cohort.pedigree["born"] > last.number).any()
+    candidates = (cohort,) if has_newcomers else ()
+    return last._replace(cohort=cohort, census=census, candidates=candidates)
 
 
 class RuleExchange(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from operator import index
 
 import numpy as np
+import xxhash
 
 from gpsfs.config.errors import quoted
 from gpsfs.gp.language import Primitive
@@ -111,7 +112,8 @@ class TreeView:
         return isinstance(other, TreeView) and self._measured_nodes() == other._measured_nodes()
 
     def __hash__(self) -> int:
-        return hash(bytes(self._measured_nodes()))
+        # Python's hash of bytes differs between processes, and so would the order of a set.
+        return xxhash.xxh3_64_intdigest(self._measured_nodes())
 
     def __repr__(self) -> str:
         nodes = np.frombuffer(self.nodes, NODE).copy()

@@ -24,6 +24,7 @@ from gpsfs.runs.configuration.inputs import (
     Inputs,
     hash_input_files,
     indirect_inputs,
+    is_data,
     named_inputs,
 )
 from gpsfs.runs.configuration.lilgp_keys import without_absent_trees
@@ -58,6 +59,7 @@ class RunConfig:
     parameters: Parameters  # the keys as they were written, with their files and lines
     warnings: tuple[str, ...]
     plugins: tuple[Any, ...] = ()  # each file's path, or the object that was passed from Python
+    plugin_names: frozenset[str] = frozenset()  # of the methods that those have
 
     def make_problem(self) -> Problem:
         """Return a new instance of the problem, or raise an `InputError` if its files changed.
@@ -84,7 +86,7 @@ class RunConfig:
 
     def input_files(self) -> list[str]:
         """Return the paths of those inputs that are files."""
-        names = [each.name for key, each in self.inputs.items() if key != PROBLEM_DATA_KEY]
+        names = [each.name for key, each in self.inputs.items() if not is_data(key)]
         return [name for name in names if not name.startswith(OBJECT_PREFIX)]
 
     def as_values(self) -> dict[str, Any]:
@@ -203,7 +205,6 @@ def resolve(given: Parameters) -> RunConfig:
         for warning in warnings[:_MOST_WARNINGS_IN_ERROR]:
             refusal.add_note(f"warning: {warning}")
         raise refusal
-    warnings += plugins.warnings
     warnings += map(str, parameters.warnings)
     warnings += no_effect_warnings(parameters, settings)
 
@@ -215,7 +216,14 @@ def resolve(given: Parameters) -> RunConfig:
     inputs |= plugins.inputs
     inputs = named_inputs(inputs) | indirect_inputs(inputs)
     return RunConfig(
-        problem.kind, settings, app, inputs, parameters, tuple(warnings), tuple(plugins.values)
+        problem.kind,
+        settings,
+        app,
+        inputs,
+        parameters,
+        warnings=tuple(warnings),
+        plugins=tuple(plugins.values),
+        plugin_names=frozenset(name for of_kind in plugins.methods.values() for name in of_kind),
     )
 
 

@@ -7,6 +7,7 @@ Each input has a key, and they come in this order:
     plugins[1], ...    each file of plug-ins, or plug-in that was passed from Python
     problem/1, ...     each of the user's modules that the problem's file imports
     plugins[1]/1, ...  the same for a file of plug-ins
+    plugins[1]/data    the data that this file has read by itself
     problem/data       the data that the user's problem has read by itself
 
 The first three kinds are *named* inputs: their keys are parameters, with which the user can say
@@ -24,7 +25,8 @@ from gpsfs.config.sources import file_hash
 PROBLEM_KEY = "problem"
 PLUGINS_KEY = "plugins"
 _INDIRECT = "/"  # no parameter has a slash in its name
-PROBLEM_DATA_KEY = f"{PROBLEM_KEY}{_INDIRECT}data"
+_DATA_SUFFIX = f"{_INDIRECT}data"
+PROBLEM_DATA_KEY = PROBLEM_KEY + _DATA_SUFFIX
 
 
 class HashedInput(NamedTuple):
@@ -55,6 +57,16 @@ def parameter_of(key: str) -> str:
 def plugin_key(number: int, module: int = 0) -> str:
     """Return the key of an entry under `plugins`, counted from 1, or of one of its modules."""
     return _source_key(f"{PLUGINS_KEY}[{number}]", module)
+
+
+def data_key(parameter: str) -> str:
+    """Return the key of the data that the file which a parameter names has read by itself."""
+    return parameter + _DATA_SUFFIX
+
+
+def is_data(key: str) -> bool:
+    """Tell whether an input is such data, and so no file."""
+    return key.endswith(_DATA_SUFFIX)
 
 
 def _source_key(parameter: str, module: int) -> str:

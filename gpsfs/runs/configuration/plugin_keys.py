@@ -10,7 +10,8 @@ from gpsfs.config.entries import LocatedText
 from gpsfs.config.methods import OwnMethods
 from gpsfs.config.parameters import Parameters
 from gpsfs.config.sources import add_values
-from gpsfs.runs.configuration.inputs import PLUGINS_KEY, HashedInput, Inputs, plugin_key
+from gpsfs.problems import is_built_in
+from gpsfs.runs.configuration.inputs import PLUGINS_KEY, HashedInput, Inputs, data_key, plugin_key
 
 # All under which a plug-in can be named, and those that need them.
 _KEYS_WITH_METHODS = [
@@ -34,7 +35,6 @@ class RunPlugins(NamedTuple):
     values: list[Any]  # the same, but with the objects that were passed from Python
     methods: OwnMethods
     inputs: Inputs
-    warnings: list[str]
 
 
 def load_plugins(given: Parameters) -> RunPlugins:
@@ -49,9 +49,9 @@ def load_plugins(given: Parameters) -> RunPlugins:
     if not isinstance(listed, list) or not all(isinstance(entry, str) for entry in listed):
         raise ValueError("expected a .py file, or a list of them")
     if not listed and not objects:
-        return RunPlugins(names=[], values=[], methods={}, inputs={}, warnings=[])
+        return RunPlugins(names=[], values=[], methods={}, inputs={})
 
-    from gpsfs.plugins.finding import PluginObject, check_repeatable, find_plugins, own_methods
+    from gpsfs.plugins.finding import PluginObject, find_plugins, own_methods
 
     origins = find_plugins(listed, objects)
     values: list[Any] = []
@@ -64,8 +64,9 @@ def load_plugins(given: Parameters) -> RunPlugins:
         values.append(origin.name)
         for module, (path, digest) in enumerate(zip(origin.sources, origin.digests, strict=True)):
             inputs[plugin_key(number, module)] = HashedInput(str(path), digest)
-    names = [origin.name for origin in origins]
-    return RunPlugins(names, values, own_methods(origins), inputs, check_repeatable(origins))
+        data = HashedInput(f"the data of {origin.name}", origin.data_digest())
+        inputs[data_key(plugin_key(number))] = data
+    return RunPlugins([origin.name for origin in origins], values, own_methods(origins), inputs)
 
 
 def _python_objects(value: object) -> Iterator[object]:
@@ -74,6 +75,11 @@ def _python_objects(value: object) -> Iterator[object]:
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _python_objects(inner)
+
+
+def names_users_code(parameters: Parameters) -> bool:
+    """Whether to set up a run with these parameters would run any code but gpsfs's own."""
+    return parameters.get(PLUGINS_KEY) is not None or not is_built_in(parameters.get("problem"))
 
 
 def drop_plugins(parameters: Parameters) -> None:

@@ -80,7 +80,7 @@ class Progress(NamedTuple):
     generation: int
     max_generations: int
     evaluations: int  # so far
-    best: float  # the standardized fitness of the run's best individual
+    best: float  # the fitness of the run's best individual, in the problem's own terms
     hits: int  # of that individual
     mean_nodes: float  # in this generation
     structures: int  # the distinct labels in this generation

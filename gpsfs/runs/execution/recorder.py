@@ -12,6 +12,7 @@ from gpsfs.engine.methods import HookOutcome
 from gpsfs.gp.sexpr import listing_of, show_individual
 from gpsfs.presentation.shell import command_line
 from gpsfs.problems import is_built_in
+from gpsfs.runs.configuration.plugin_keys import names_users_code
 from gpsfs.runs.execution.conclusion import Conclusion, conclude
 from gpsfs.runs.execution.observers import GenerationObserver
 from gpsfs.runs.execution.session import Ending, Session
@@ -40,6 +41,7 @@ class Recorder(GenerationObserver):
         settings = config.settings
         self._session = session
         self._folder = folder
+        self._has_users_code = names_users_code(config.parameters)
         self._basename = settings.output.basename
         self._writer = SafeWriter(folder.path, session.context.listener.notice)
         self._lilgp = LilgpText(settings, session.problem) if settings.output.lilgp_files else None
@@ -94,6 +96,8 @@ class Recorder(GenerationObserver):
             scheduler = self._session.context.scheduler
             options = ["--scheduler", scheduler] if scheduler else []
             error.add_note(f"To go on: gpsfs resume {command_line(self._folder.path, *options)}")
+            if isinstance(error, UserCodeError):
+                error.add_note("If you edit your code first, add --accept-edits.")
 
     def finish(self, ending: Ending) -> Result:
         """Write the last checkpoint and the closing files, and return the run's result."""
@@ -155,7 +159,9 @@ class Recorder(GenerationObserver):
             log.flush()
         positions = {name: log.position for name, log in self._logs.items()}
         texts = self._tree_texts(generation)
-        terms = SavedTerms.of(self._session.terms, generation.cohort.population) if sync else None
+        terms = None
+        if sync or self._has_users_code:  # a reader can find the others from the settings
+            terms = SavedTerms.of(self._session.terms, generation.cohort.population)
         checkpoint = Checkpoint(generation, seconds, positions, self._provenance, texts, terms)
         self._checkpoints.save(checkpoint, sync)
 

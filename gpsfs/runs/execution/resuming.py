@@ -179,6 +179,8 @@ def _resume_in_place(
 
     may_skip = _may_skip(config, folder, checkpoint, options)
     result = finished_result(folder.path) if may_skip else None
+    if result and result.stop_reason == StopReason.HOOK:
+        result = None  # the hook is asked again, since it may go by the clock or by a file
     if result and is_final(result, config.settings) and result.generations == reached:
         remedy = "set stop_on_solution=off" if has_stopped_at_solution(result) else "raise a budget"
         context.listener.notice(f"{folder.path} is finished; to extend it, {remedy} with -p")

@@ -17,6 +17,7 @@ from gpsfs.gp.problem import Problem
 from gpsfs.gp.randomness import Purpose, Stream
 from gpsfs.gp.views.group import Group
 from gpsfs.jit.policy import CompileTimer, cache_root
+from gpsfs.plugins.memory import PluginMemory
 from gpsfs.runs.configuration.config import RunConfig
 from gpsfs.runs.execution.control import EvaluationInterrupted, RunContext
 from gpsfs.runs.execution.evaluators import open_evaluators
@@ -69,6 +70,18 @@ class Session:
         A resumed run has used `earlier_seconds` already. Only a signal can stop it before
         `least_generation`, which it had reached before.
         """
+        memory = PluginMemory(generation.plugin_memory)
+        with memory.in_use():
+            return self._search(generation, observers, memory, earlier_seconds, least_generation)
+
+    def _search(
+        self,
+        generation: Generation,
+        observers: Sequence[GenerationObserver],
+        memory: PluginMemory,
+        earlier_seconds: float,
+        least_generation: int,
+    ) -> Ending:
         hook_stops = self._show(generation, observers)
         while True:
             seconds = earlier_seconds + self._clock()
@@ -82,6 +95,8 @@ class Session:
                 observer.search_continues(generation, seconds)
             try:
                 following = self.evolution.after(generation)
+                # This is before the hook's turn, which a resume gives it again.
+                following = following._replace(plugin_memory=memory.saved())
                 hook_stops = self._show(following, observers)
             except EvaluationInterrupted:
                 return Ending(generation, seconds, StopReason.INTERRUPTED)

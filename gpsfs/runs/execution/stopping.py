@@ -38,6 +38,8 @@ def is_final(result: Result, settings: RunSettings) -> bool:
     """Tell whether these settings leave a finished run nothing to add to its result."""
     if has_stopped_at_solution(result) and settings.stop_on_solution:
         return True
+    if result.stop_reason == StopReason.HOOK:
+        return True
     spent = spent_budget(settings, result.generations, result.evaluations, result.seconds)
     return spent is not None
 

@@ -13,6 +13,7 @@ The header's keys are:
     marks        the `LogPosition` of each log, by its name or suffix
     provenance   a `Provenance`, as an object
     texts        a `TreeTexts` or null
+    memory       the text of the plug-ins' memory
     terms        a `SavedTerms` or null
     champions    [standardized, hits, generation, subpop] of each champion, and then of each entry
                  of the front
@@ -48,7 +49,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from gpsfs.config.errors import InputError
 from gpsfs.engine.archive import Archive, Champion, Moment
-from gpsfs.engine.generation import Generation, Milestone
+from gpsfs.engine.generation import EMPTY_MEMORY, Generation, Milestone
 from gpsfs.engine.statistics import Statistics
 from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.pedigree import Source, fresh_ids, without_parents
@@ -62,7 +63,7 @@ from gpsfs.sfs.table import Census
 
 SIGNATURE = b"gpsfs checkpoint\n"
 # Format 1 has no texts, and its scores follow other rules, so a resume scores its population again.
-# Format 2 has no terms, pedigrees or other objectives.
+# Format 2 has no terms, pedigrees, other objectives or memory.
 FORMAT = 3
 _FIRST_FORMAT_OF_PRESENT_SCORES = 2
 _PARETO_PREFIX = "pareto."
@@ -103,7 +104,7 @@ class Checkpoint(NamedTuple):
     log_positions: dict[str, LogPosition]  # by each log's name or suffix
     provenance: Provenance
     texts: TreeTexts | None  # only of users' problems
-    terms: SavedTerms | None = None  # only where a run has stopped, since they can be slow to find
+    terms: SavedTerms | None = None  # left out, for speed, where a reader can find them again
     format: int = FORMAT
 
     @property
@@ -186,6 +187,7 @@ def _header_of(
         "marks": checkpoint.log_positions,
         "provenance": checkpoint.provenance._asdict(),
         "texts": checkpoint.texts,
+        "memory": generation.plugin_memory,
         "terms": checkpoint.terms,
         "champions": [
             (each.standardized, each.hits, each.generation, each.subpop) for each in champions
@@ -268,6 +270,7 @@ def _decode_generation(header: dict[str, Any], arrays: dict[str, Array]) -> Gene
         statistics=statistics,
         archive=archive,
         milestone=Milestone(*header["tuning"]),
+        plugin_memory=header.get("memory", EMPTY_MEMORY),
     )
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from gpsfs.engine.generation import Generation
-from gpsfs.gp.cohort import Cohort
+from gpsfs.gp.cohort import Cohort, first_occurrences
 from gpsfs.gp.operators.lineage import Change
 from gpsfs.gp.pedigree import NOBODY
 from gpsfs.gp.views.group import Group, RunTerms
@@ -15,8 +17,10 @@ _CHANGE_NAMES = [change.name.lower() for change in Change]
 def lineage_lines(terms: RunTerms, generation: Generation, with_header: bool) -> str:
     """Return the lines that a generation adds to the file."""
     lines = [_HEADER] if with_header else []
-    for cohort in generation.newborn:
-        lines += _lines_of(terms, cohort, generation.number)
+    for cohort in generation.candidates:
+        new = np.flatnonzero(cohort.pedigree["born"] == generation.number)
+        distinct = new[first_occurrences(cohort.pedigree["id"][new])]  # one may have been sent on
+        lines += _lines_of(terms, cohort.sharing_genes(distinct), generation.number)
     return "".join(lines)
 
 

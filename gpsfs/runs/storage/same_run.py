@@ -1,5 +1,6 @@
 """Whether some settings and input files are those of the run that a folder holds."""
 
+import re
 from pathlib import Path
 
 from gpsfs.config.errors import Fault, InputError
@@ -89,13 +90,18 @@ def check_same_run(
     faults = [
         Fault(f"can't be changed in a resumed run, where it is {old_value}; start a new one", key)
         for key, old_value in _changed_settings(old, config).items()
-        if key not in ADJUSTABLE_KEYS
+        if key not in ADJUSTABLE_KEYS and not (accept_edits and _names_plugin(config, old_value))
     ]
     if edits and not accept_edits:
         faults += edits
         faults.append(Fault(_HOW_TO_ACCEPT_EDITS))
     if faults:
         raise config.parameters.located_error(faults)
+
+
+def _names_plugin(config: RunConfig, method_string: str) -> bool:
+    """Tell whether a key's value has a plug-in, whose options an edit may need to change."""
+    return not config.plugin_names.isdisjoint(re.findall(r"\w+", method_string))
 
 
 def has_other_settings(config: RunConfig, folder: RunFolder) -> bool:

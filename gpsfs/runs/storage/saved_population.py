@@ -10,8 +10,8 @@ from gpsfs.engine.generation import Generation
 from gpsfs.gp.cohort import Cohort
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.views.group import Group, RunTerms
-from gpsfs.problems import is_built_in
 from gpsfs.runs.configuration.config import configure
+from gpsfs.runs.configuration.plugin_keys import names_users_code
 from gpsfs.runs.storage.checkpoint import Checkpoint, primitive_signatures
 from gpsfs.runs.storage.folder import RunFolder
 from gpsfs.runs.storage.input_changes import follow_moved_inputs
@@ -53,16 +53,16 @@ def read_population(path: Path) -> dict[str, Any]:
 
 
 def _terms_from_problem(checkpoint: Checkpoint, folder: RunFolder) -> SavedTerms:
-    """For a checkpoint of an earlier format, or of a run that is under way or was killed."""
+    """For a checkpoint of an earlier format, or one from the midst of a run with no user's code."""
     provenance = checkpoint.provenance
-    if not is_built_in(provenance.settings["problem"]) or "plugins" in provenance.settings:
+    parameters = Parameters()
+    add_values(parameters, provenance.settings, "the checkpoint")
+    follow_moved_inputs(parameters, provenance, folder)
+    if names_users_code(parameters):
         raise InputError(
             f"the population in {folder.path} can't be shown without running the run's own code; "
             "if you trust that, `gpsfs resume --overwrite` ends the run with one that can"
         )
-    parameters = Parameters()
-    add_values(parameters, provenance.settings, "the checkpoint")
-    follow_moved_inputs(parameters, provenance, folder)
     config = configure(parameters)
     terms = config.settings.terms(config.make_problem())
     return SavedTerms.of(terms, checkpoint.generation.cohort.population)

@@ -115,12 +115,15 @@ class StatsText:
         """The cells of the columns that every version has."""
         subpop, now, run = row
         objective = self._problem.objectives[0]
+        best_of_run = run.best
+        if subpop == 0:  # the archive also knows those that did not survive
+            best_of_run = min(best_of_run, generation.archive.champions[0].standardized)
         return [
             generation.number,
             subpop,
             int(generation.statistics.evaluations[subpop]),
             objective.in_own_terms(now.best),
-            objective.in_own_terms(run.best),
+            objective.in_own_terms(best_of_run),
             now.total_adjusted / now.count,
             now.best_hits,
             now.total_nodes / now.count,

@@ -47,15 +47,14 @@ def table(result, name):
     return pd.read_csv(io.StringIO(result.files[name]), converters=exact)
 
 
-def test_the_front_is_all_that_nothing_in_the_run_dominates():
-    seen = []
-
-    @gpsfs.hook
-    def collect(group):
-        seen.append(np.column_stack([group.objectives["first"], -group.objectives["gain"]]))
-
-    result = gpsfs.run_in_memory(zdt1(hook=collect, reference_point="1.1, -11"))
-    everything = np.unique(np.concatenate(seen), axis=0)
+def test_the_front_is_all_that_nothing_in_the_run_dominates(capsys):
+    keys = zdt1(pop_size=10, reference_point="1.1, -11")  # too few to hold the front
+    logging = (
+        "\n                print(x[0], scores.other_objectives[each, 0])\n        return evaluate"
+    )
+    write("zdt1.py", ZDT1.replace("\n        return evaluate", logging))
+    result = gpsfs.run_in_memory(keys, workers=1)
+    everything = np.unique(np.loadtxt(io.StringIO(capsys.readouterr().out)), axis=0)
     expected = everything[NonDominatedSorting().do(everything, only_non_dominated_front=True)]
     front = table(result, "front.csv")
     assert np.column_stack([front["first"], -front["gain"]]).tolist() == sorted(expected.tolist())
