@@ -1,11 +1,12 @@
 """An individual of a task as a function, for use outside any search."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from gpsfs.compiler.interpreter.building import ModuleBuilder
 from gpsfs.compiler.interpreter.nesting import (
@@ -17,6 +18,7 @@ from gpsfs.compiler.interpreter.nesting import (
 )
 from gpsfs.compiler.interpreter.python_calls import new_program
 from gpsfs.gp.population import Population
+from gpsfs.jit.policy import Array
 
 
 class LoadedProgram:
@@ -52,17 +54,25 @@ class LoadedProgram:
             nesting_limit=MAX_NESTING,
         )
 
-    def __call__(self, *inputs: Any) -> Any:
+    def __call__(self, /, *inputs: Any, **named: Any) -> Any:
         """The program's result for these inputs, which follow the state if the task has one."""
-        if len(inputs) != len(self._parameters):
+        given = len(inputs) + len(named)
+        names = self._parameters[len(inputs) :]
+        if given != len(self._parameters) or set(named) != set(names):
             wanted = ", ".join(self._parameters)
-            raise TypeError(f"expected program({wanted}), not {len(inputs)} argument(s)")
-        return self._run(partial(self._program, *inputs))
+            among = f" with {', '.join(named)}" if named else ""
+            raise TypeError(f"expected program({wanted}), not {given} argument(s){among}")
+        return self._run(partial(self._program, *inputs, *(named[name] for name in names)))
 
     def map(self, table: Any) -> Any:
-        """An array of the program's results, for a table with a row of inputs for each case."""
+        """An array of the program's results, for a table with a row of inputs for each case.
+
+        The columns of a data frame, or of a dictionary, are taken by the names of the inputs.
+        """
         if self._has_state:
             raise TypeError("a program with a state can't be mapped; call it for each state")
+        if isinstance(table, Mapping) or hasattr(table, "columns"):
+            table = self._inputs_among(table)
         return self._run(partial(self._program.map, table))
 
     def __len__(self) -> int:
@@ -80,6 +90,13 @@ class LoadedProgram:
     def __reduce__(self) -> tuple[Any, ...]:
         """Python's own pickle can't find a function that `@problem` has replaced."""
         return _unpickled, (cloudpickle.dumps(self._make_problem), self._individual)
+
+    def _inputs_among(self, columns: Any) -> Array:
+        missing = [name for name in self._parameters if name not in columns]
+        if missing:
+            advice = "to take the columns in their order, pass an array"
+            raise ValueError(f"the table has no column {' or '.join(missing)}; {advice}")
+        return np.column_stack([columns[name] for name in self._parameters])
 
     def _run(self, call: Callable[[], Any]) -> Any:
         with self._lock:

@@ -10,6 +10,7 @@ from gpsfs.config.reference import ANY_ITEM
 
 MAX_TYPOS = 2  # a key within so many edits of a known one is taken for a misspelling of it
 
+_DEAPS_NAMES = {"ngen": "max_generations", "cxpb": "breed[N].rate", "mutpb": "breed[N].rate"}
 _ITEM_NUMBER = re.compile(r"\[\d+\]")
 
 
@@ -28,6 +29,8 @@ def suggestion(key: str, known: list[str]) -> str:
         return "selection goes inside an operator, as in 'crossover, select=(tournament, size=7)'"
     if "restart" in key and "search.patience" in known:
         return "restarts are set by search.patience"
+    if key in _DEAPS_NAMES and _DEAPS_NAMES[key] in known:
+        return f"that is {_DEAPS_NAMES[key]} here"
     if f"search.{key}" in known:  # `tune.{key}` may be nearer, but works only with tuning
         return f"the nearest is search.{key}"
 

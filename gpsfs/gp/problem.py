@@ -231,8 +231,12 @@ class Problem(ABC):
         if not front:
             return Description()
         shown = front[-_SHOWN_FRONT_ENTRIES:]
-        rows = [[str(entry.size), f"{entry.standardized:.3g}"] for entry in shown]
-        return Description(tables=[Table("End of the front", [self.size_name, "error"], rows)])
+        objective = self.objectives[0]
+        rows = []
+        for entry in shown:
+            rows.append([str(entry.size), f"{objective.in_own_terms(entry.standardized):.3g}"])
+        columns = [self.size_name, objective.name]
+        return Description(tables=[Table("End of the front", columns, rows)])
 
     # Using an answer
 

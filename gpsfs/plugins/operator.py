@@ -114,7 +114,7 @@ class _PluginKernel(PlanningKernel):
     def _call_for_each(
         self, function: Callable[..., Any], parents: Iterator[TreeView]
     ) -> list[bytes | memoryview]:
-        """The nodes of the children, job by job."""
+        """The nodes of the children, job by job. One that is its parent itself has none."""
         has_mate = self._operator.parents == 2
         child_count = self._operator.children
         children = []
@@ -126,7 +126,7 @@ class _PluginKernel(PlanningKernel):
                 raise self._operator.mistake(_wrong_count(child_count, returned))
             for tree, parent in zip(trees, own_parents):  # noqa: B905 (there may be fewer children)
                 self._check_child(tree, parent)
-                children.append(tree.nodes)
+                children.append(b"" if tree is parent else tree.nodes)
         return children
 
     def _check_child(self, child: object, parent: TreeView) -> None:

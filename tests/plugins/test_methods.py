@@ -93,6 +93,7 @@ def test_an_operator_like_crossover_makes_the_same_children(problem):
     assert trees == expected_trees
     # The built-in one does not notice where a swap changes less than it might have.
     order = {"none": 0, "parameters": 1, "structure": 2}
+    assert (changes == "none").equals(expected_changes == "none")
     assert (changes.map(order) <= expected_changes.map(order)).all()
     assert (changes == expected_changes).mean() > 0.7
 
@@ -100,7 +101,7 @@ def test_an_operator_like_crossover_makes_the_same_children(problem):
 def test_new_constants_keep_the_label_and_an_unchanged_tree_costs_no_evaluation():
     @gpsfs.operator
     def jitter(tree, rng, sigma: float = 0.1):
-        return tree.with_constants(rng.normal(tree.constants, sigma))
+        return tree.with_constants(rng.normal(tree.constants, sigma)) if sigma else tree
 
     result = run(only(jitter))
     assert set(result.population()["label"]) <= set(range(100))

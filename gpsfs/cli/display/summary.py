@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gpsfs.gp.objectives import ERROR
+from gpsfs.runs.execution.failures import failure_text
 from gpsfs.runs.storage.result import Result, StopReason
 
 _MAX_TREE_CHARACTERS = 600
 _MAX_TABLE_LINES = 60
+_MAX_CAUSE_CHARACTERS = 120  # the whole error is shown once all runs have ended
 
 
 def run_summary(result: Result) -> str:
@@ -45,7 +47,8 @@ def run_summary(result: Result) -> str:
 def outcome_line(folder: Path, outcome: Result | Exception) -> str:
     """Return the line that says how one run of a batch or a study ended."""
     if isinstance(outcome, Exception):
-        return f"{folder}: failed"
+        last_line = failure_text(outcome).strip().rpartition("\n")[2]
+        return f"{folder}: failed: {textwrap.shorten(last_line, _MAX_CAUSE_CHARACTERS)}"
     return (
         f"{folder}: best {outcome.fitness:.6g}, {_verdict(outcome)} "
         f"after generation {outcome.generations}, {outcome.seconds:.1f} s"

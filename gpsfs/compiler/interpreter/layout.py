@@ -10,7 +10,7 @@ A *member* is an item in a list of primitives as the user wrote it: a function, 
 
 import inspect
 import typing
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -57,6 +57,8 @@ class TaskLayout:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.objectives = objectives_of(task)
+        if not isinstance(task.inputs, Mapping):
+            raise InputError('the Task\'s inputs is a dictionary of types, such as {"x": float}')
         self.inputs = tuple(value_type(annotation) for annotation in task.inputs.values())
         self.returns = value_type(task.returns)
 
@@ -211,10 +213,11 @@ def _function_operation(function: Any, name: str, state: type | None) -> Operati
     parameters = list(inspect.signature(function).parameters)
     missing = [each for each in (*parameters, "return") if each not in hints]
     if missing:
-        raise InputError(
-            f"{location_prefix(function)}the primitive {name} needs a type for "
-            f"{' and '.join(missing)}, as in def add(a: float, b: float) -> float"
-        )
+        example = "as in def add(a: float, b: float) -> float"
+        if not parameters:
+            example += "; for a random constant, use gpsfs.Uniform or gpsfs.Choice"
+        cause = f"the primitive {name} needs a type for {' and '.join(missing)}"
+        raise InputError(f"{location_prefix(function)}{cause}, {example}")
 
     arguments = []
     state_position = None

@@ -111,11 +111,8 @@ def write_children(
 def _write_child(
     context: BreedingContext, buffers: BreedingBuffers, slot: int, root: Point, nodes: Array
 ) -> bool:
-    """Write a child with `nodes` at a parent's root. False if that is no change, or too large."""
+    """Write a child with `nodes` at a parent's root. False if there are none, or too many."""
     if len(nodes) == 0 or len(nodes) > context.limits.nodes:
-        return False
-    change = _change_of(context, buffers, root, nodes)
-    if change == Change.NONE:
         return False
 
     room = buffers.growth.genes
@@ -124,7 +121,7 @@ def _write_child(
     tree = Subtree(genes, height=signed(nodes[0].height), is_parameter=False)
     if not replace_subtree(context, buffers, slot, root, tree):
         return False
-    context.lineage.changes[slot] = change
+    context.lineage.changes[slot] = _change_of(context, buffers, root, nodes)
     return True
 
 
@@ -135,11 +132,11 @@ def _change_of(
     """How a new tree differs from the parent's. The two are walked through side by side.
 
     It has the same structure if, wherever they differ, the parent's is within a variable and the
-    new tree has a subtree of parameter primitives alone.
+    new tree has a subtree of parameter primitives alone. One that happens to equal the parent's
+    still counts as changed, as with the built-in operators, so that both pay for the same children.
     """
     opcode_table = context.grammar.opcodes
     genes, facts = parent_tree(context, buffers, root.individual, root.tree)
-    change = Change.NONE.value
     old = 0
     new = 0
     while old < len(genes.opcodes):
@@ -158,7 +155,6 @@ def _change_of(
         for position in range(new, new_end):
             if not opcode_table[nodes[position].opcode].parameter:
                 return Change.STRUCTURE.value
-        change = Change.PARAMETERS.value
         old = signed(facts.ends[old])
         new = new_end
-    return change
+    return Change.PARAMETERS.value

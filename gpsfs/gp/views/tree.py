@@ -104,6 +104,9 @@ class TreeView:
         start, end, primitive = self._locate(node)
         return TreeView(self.vocabulary, self.nodes[start:end], primitive)
 
+    def __setitem__(self, node: object, subtree: object) -> None:
+        raise TypeError("a tree never changes; tree.replace(node, subtree) returns a new one")
+
     def __iter__(self) -> Iterator["TreeView"]:
         for node in range(len(self)):
             yield self[node]

@@ -200,6 +200,13 @@ def _caption(comparisons: list[Comparison], rows: list[_Row]) -> str:
     caption = f"Median and quartiles of the {label} {moment}."
     if any(comparison.is_decided_by_time for comparison in comparisons):
         caption += f" The {first.moment.units} are the median needed for a solution."
+    missing = []
+    for comparison in comparisons:
+        missing += [
+            each for each in comparison.panel.runs_by_level if each not in comparison.samples
+        ]
+    if missing:
+        caption += f" Left out where no run has a result: {', '.join(dict.fromkeys(missing))}."
 
     references = {row.test.first for row in rows if row.test}
     if not references:

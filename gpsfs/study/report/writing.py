@@ -43,7 +43,7 @@ def write_report(
         # First, so that the results are there even if the rest takes long, or fails.
         writer.write({RESULTS_FILE: results_table(collection).csv().encode()}, sync=False)
 
-        analysis = analyse(collection, scores.names)
+        analysis = analyse(collection, scores)
         contents = Contents(
             finding=state_finding(analysis),
             charts=draw_charts(analysis),

@@ -7,7 +7,7 @@ from gpsfs.study.groups import RunCollection
 from gpsfs.study.statistics.comparison import Comparison, compare_levels
 from gpsfs.study.statistics.panels import Panel, split_into_panels
 from gpsfs.study.statistics.samples import Moment, column_of, common_moment
-from gpsfs.study.statistics.scores import FITNESS
+from gpsfs.study.statistics.scores import FITNESS, ChosenScores
 
 TIME_UNITS = ("generation", "evaluations")
 # Two tests with the same verdict say the same if their A12 differ by no more than this.
@@ -44,18 +44,18 @@ class Analysis(NamedTuple):
         return True
 
 
-def analyse(collection: RunCollection, score_names: list[str]) -> Analysis:
+def analyse(collection: RunCollection, scores: ChosenScores) -> Analysis:
     """Read the runs' histories, and compare the levels by the fitness and by these scores."""
-    panels = split_into_panels(collection, columns=score_names)
+    panels = split_into_panels(collection, columns=scores.names)
     main_unit = _main_unit(collection)
     fitness_by_unit = {unit: _compare(collection, panels, FITNESS, unit) for unit in TIME_UNITS}
 
     by_score = {}
-    for name in score_names:
+    for name in scores.names:
         if name == FITNESS:
             comparisons = fitness_by_unit[main_unit]
         else:
-            comparisons = _compare(collection, panels, name, main_unit)
+            comparisons = _compare(collection, panels, name, main_unit, scores.directions.get(name))
         if comparisons:
             by_score[name] = comparisons
     return Analysis(collection, panels, main_unit, fitness_by_unit, by_score)
@@ -72,12 +72,16 @@ def _main_unit(collection: RunCollection) -> str:
 
 
 def _compare(
-    collection: RunCollection, panels: list[Panel], score_name: str, unit: str
+    collection: RunCollection,
+    panels: list[Panel],
+    score_name: str,
+    unit: str,
+    maximize: bool | None = None,
 ) -> list[Comparison]:
     comparisons = []
     for panel in panels:
         moment = _moment(collection, panel, score_name, unit)
-        comparison = compare_levels(panel, score_name, moment, with_tests=bool(collection.compare))
+        comparison = compare_levels(panel, score_name, moment, bool(collection.compare), maximize)
         if comparison:
             comparisons.append(comparison)
     return comparisons

@@ -129,11 +129,17 @@ class Comparison:
 
 
 def compare_levels(
-    panel: Panel, score_name: str, moment: Moment, with_tests: bool = True
+    panel: Panel,
+    score_name: str,
+    moment: Moment,
+    with_tests: bool = True,
+    maximize: bool | None = None,
 ) -> Comparison | None:
     """Compare a panel's levels, or give None if no finished run has recorded the score."""
     results = [history.record.result for history in panel.histories if history.record.result]
     score = score_named(score_name, results)
+    if score.maximize is None:  # the user may know which way is better
+        score = score._replace(maximize=maximize)
 
     samples = {}
     for level, runs in panel.runs_by_level.items():

@@ -121,6 +121,7 @@ class ChosenScores(NamedTuple):
     """The scores that a report compares. Its finding is about the first."""
 
     names: list[str]
+    directions: dict[str, bool]  # whether higher is better, for those where the user has said so
     faults: list[Fault]  # for those that were asked for, but that no finished run has
 
 
@@ -128,13 +129,16 @@ def choose_scores(collection: RunCollection) -> ChosenScores:
     """The scores that the collection asks for, or else those that are compared by default."""
     results = collection.results
     if not collection.scores or not results:
-        return ChosenScores(_default_names(results), faults=[])
+        return ChosenScores(_default_names(results), directions={}, faults=[])
 
     in_results = list(dict.fromkeys(name for each in results for name in final_values(each)))
     in_statistics = _statistics_columns(collection)
-    names = []
+    names: list[str] = []
+    directions: dict[str, bool] = {}
     faults = []
-    for name in collection.scores:
+    for asked in collection.scores:
+        name, _, direction = asked.partition(":")
+        count_before = len(names)
         # The names of the columns of results.csv are understood too.
         short_name = FITNESS if name == "best" else name.removeprefix("best_")
         if name == _SIZE:
@@ -150,7 +154,14 @@ def choose_scores(collection: RunCollection) -> ChosenScores:
         else:
             known = ", ".join(dict.fromkeys([_SIZE, *in_results, *in_statistics]))
             faults.append(Fault(f"no run has recorded {quoted(name)}; there are {known}", "scores"))
-    return ChosenScores(list(dict.fromkeys(names)) or _default_names(results), faults)
+
+        if direction.lower() in ("min", "max"):
+            directions |= dict.fromkeys(names[count_before:], direction.lower() == "max")
+        elif direction:
+            faults.append(
+                Fault(f"expected {name}:min or {name}:max, not {quoted(asked)}", "scores")
+            )
+    return ChosenScores(list(dict.fromkeys(names)) or _default_names(results), directions, faults)
 
 
 def _default_names(results: list[Result]) -> list[str]:

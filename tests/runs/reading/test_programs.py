@@ -42,6 +42,8 @@ def test_the_pages_example(monkeypatch):
     inputs, wanted = gpsfs.load(*keys, {"random_seed": result.seed}).make_problem().task.data
     assert np.mean((program.map(inputs) - wanted) ** 2) == best.standardized
     assert [scope["evolved"].program(x) for (x,) in inputs] == program.map(inputs).tolist()
+    assert program.map({"y": wanted, "x": inputs[:, 0]}).tolist() == program.map(inputs).tolist()
+    assert program(x=0.5) == program(0.5)
 
 
 def test_an_export_runs_nothing_and_a_loaded_program_is_the_one_that_was_scored():

@@ -86,6 +86,15 @@ def test_everything_is_in_the_problems_own_terms(rows):
     assert "success_rate" in read_csv("out/report-files/summary.csv")[0]
 
 
+def test_the_user_can_say_which_way_a_score_is_better(rows):
+    errors = [row["best_test_error"] for row in rows]
+    output = cli("report", "out", "--score", "test_error:max").output
+    (test,) = read_csv("out/report-files/comparison-scores.csv")
+    assert float(test["a12"]) == pytest.approx(share_of_higher(errors[:6], errors[6:]))
+    assert "significantly better" in output
+    assert "expected nodes:min or nodes:max" in cli("report", "out", "--score", "nodes:up").output
+
+
 def test_any_recorded_number_can_be_compared(rows):
     outcome = cli(
         "report", "out", "--score", "mean_nodes", "--score", "best_depth", "--generation=2"
