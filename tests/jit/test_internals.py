@@ -26,6 +26,7 @@ PUBLIC = {
     "numba.__version__",
     "numba.extending.overload",
     "numba.extending.register_jitable",
+    "numba.from_dtype",
     "numba.njit",
     "numba.typeof",
     "numba.types",

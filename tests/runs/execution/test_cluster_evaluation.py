@@ -173,7 +173,7 @@ def test_a_batch_ends_at_once_without_a_scheduler(monkeypatch):
     words = ("--seeds", "1-9", "--workers", 1, "--scheduler", "gone.json")
     outcome = cli("run", *assignments(simulated()), *words)
     assert outcome.exit_code == 2
-    assert outcome.output.count("there is no scheduler file") == 1
+    assert outcome.output.count("error: scheduler: there is no scheduler file") == 1
 
 
 def test_a_run_outlives_a_worker_a_signal_its_client_and_the_scheduler(cluster):

@@ -87,11 +87,11 @@ def test_everything_is_in_the_problems_own_terms(rows):
 
 
 def test_the_user_can_say_which_way_a_score_is_better(rows):
-    errors = [row["best_test_error"] for row in rows]
-    output = cli("report", "out", "--score", "test_error:max").output
-    (test,) = read_csv("out/report-files/comparison-scores.csv")
-    assert float(test["a12"]) == pytest.approx(share_of_higher(errors[:6], errors[6:]))
-    assert "significantly better" in output
+    for direction, a12, winner in (("max", 0, "many_"), ("min", 1, "few & $small$")):
+        output = cli("report", "out", "--score", f"evaluations:{direction}").output
+        (test,) = read_csv("out/report-files/comparison-scores.csv")
+        assert float(test["a12"]) == a12
+        assert output.startswith(f"{winner} is significantly better")
     assert "expected nodes:min or nodes:max" in cli("report", "out", "--score", "nodes:up").output
 
 
