@@ -1,4 +1,4 @@
-# SFS with a CMA-ES for each structure, against four rivals at equal evaluations on five problems.
+# SFS with a CMA-ES for each structure, against six rivals at equal evaluations on five problems.
 # docs/paper.md has the results, and says how the rivals' settings were chosen.
 #
 #   gpsfs study experiments/cma.yaml
@@ -53,4 +53,15 @@ factors:
       <<: *plain
       multiple.subpops: 4
       migration: {topology: ring, interval: 20, count: 37}
+    age-fitness Pareto:
+      <<: *plain
+      objectives: [fitness, age]
+      elitism: 0
+      search.patience: 0
+    fair competition:
+      <<: *plain
+      plugins: ../examples/plugins/fair_competition.py
+      multiple.subpops: 3
+      migration: {rule: "fair_competition, renewal=0.25", interval: 20}
+      elitism: 1
 compare: algorithm

@@ -25,6 +25,7 @@ PUBLIC = {
     "numba.NumbaError",
     "numba.__version__",
     "numba.extending.overload",
+    "numba.extending.overload_attribute",
     "numba.extending.register_jitable",
     "numba.from_dtype",
     "numba.njit",
