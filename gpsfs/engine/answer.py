@@ -2,7 +2,8 @@
 
 from gpsfs.engine.archive import Champion
 from gpsfs.engine.generation import Generation
-from gpsfs.gp.problem import FrontEntry, Problem, score_one
+from gpsfs.gp.problem import FrontEntry, Problem
+from gpsfs.gp.single_scores import score_one
 
 
 def front_of(generation: Generation) -> list[FrontEntry]:

@@ -8,15 +8,9 @@ import numpy as np
 from gpsfs.engine.answer import answer_of, front_of
 from gpsfs.engine.archive import Archive, Champion
 from gpsfs.engine.pareto.entries import RunFront
-from gpsfs.gp.problem import (
-    FRONT_FILE,
-    Problem,
-    Table,
-    adjusted,
-    further_scores_of,
-    other_objectives_of,
-)
+from gpsfs.gp.problem import FRONT_FILE, Problem, Table, adjusted
 from gpsfs.gp.sexpr import show_individual
+from gpsfs.gp.single_scores import further_scores_of, other_objectives_of
 from gpsfs.runs.execution.session import Ending, Session
 from gpsfs.runs.storage.front_csv import front_csv
 from gpsfs.runs.storage.result import BestIndividual, Outcome, StopReason

@@ -9,15 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from gpsfs.config.errors import InputError
-from gpsfs.gp.problem import (
-    Assessment,
-    Problem,
-    adjusted,
-    further_scores_of,
-    other_objectives_of,
-    score_one,
-)
+from gpsfs.gp.problem import Assessment, Problem, adjusted
 from gpsfs.gp.sexpr import read_individual
+from gpsfs.gp.single_scores import further_scores_of, other_objectives_of, score_one
 from gpsfs.runs.configuration.config import RunConfig
 
 

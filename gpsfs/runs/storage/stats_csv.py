@@ -21,7 +21,8 @@ from gpsfs.engine.generation import Generation
 from gpsfs.engine.methods import HookOutcome
 from gpsfs.engine.pareto.entries import RunFront
 from gpsfs.engine.statistics import SUMMARY
-from gpsfs.gp.problem import Problem, further_scores_of
+from gpsfs.gp.problem import Problem
+from gpsfs.gp.single_scores import further_scores_of
 from gpsfs.jit.policy import Array
 from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.sfs.true_structures import count_true_structures

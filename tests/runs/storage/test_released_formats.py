@@ -1,7 +1,8 @@
 """Folders written by each format open, whole. A fixture is never written again.
 
 In each, `run` is a tuned circuit on two islands and `formula` a regression, both stopped at
-generation 4; the study has one finished run, one without its result, and two not yet begun.
+generation 4; the study has one finished run, one without its result, and two not yet begun. From
+format 3 on, `objectives` is a run of a user's problem that has two.
 """
 
 import json
@@ -51,6 +52,24 @@ def test_a_finished_run_stays_as_it_was_written(name):
     assert {path: path.read_bytes() for path in Path(name).glob("[!.]*.*")} == before
 
 
+@pytest.mark.parametrize("name", ["run", "formula"])
+def test_the_last_population_is_read(name):
+    result = gpsfs.read_result(name)
+    population = result.population()
+    assert len(population["tree"]) == result.individuals
+    assert set(population["age"]) == {result.generations}
+
+
+def test_a_pareto_front_is_kept_through_a_resume():
+    if not Path("objectives").exists():
+        pytest.skip("this format has no such runs")
+    before = gpsfs.read_result("objectives")
+    assert "def program(heat, noise)" in gpsfs.export("objectives", "python", entry=2)
+    lineage = Path("objectives/lineage.csv").read_bytes()
+    assert gpsfs.resume("objectives", {"max_generations": 6}).hypervolume >= before.hypervolume
+    assert Path("objectives/lineage.csv").read_bytes().startswith(lineage)
+
+
 def test_a_formula_predicts():
     assert gpsfs.predict("formula", {"x": [3]}) == pytest.approx([2 * 3 * 3 + 1])
 
@@ -80,7 +99,7 @@ def test_a_study_json_that_lacks_any_key_is_damaged():
     path = Path("study/study.json")
     whole = json.loads(path.read_bytes())
     cell = whole["cells"][0]
-    damaged = [_without(whole, key) for key in whole]
+    damaged = [_without(whole, key) for key in whole if key != "scores"]  # which is optional
     damaged += [whole | {"cells": [_without(cell, key)]} for key in cell]
     for manifest in damaged:
         path.write_text(json.dumps(manifest))

@@ -10,6 +10,7 @@ from pathlib import Path
 import distributed
 import pytest
 
+import gpsfs
 from gpsfs.runs.execution.cluster.requirements import WorkerRequirements
 from gpsfs.runs.execution.control import ProgressListener, RunContext, SignalRequests
 from gpsfs.study.cluster.cancellation import CancellationCheck
@@ -17,7 +18,7 @@ from gpsfs.study.cluster.client import connect
 from gpsfs.version import __version__
 from tests.dask_cluster import NANNY, WORKER, ProcessCluster
 from tests.study.helpers import FRAGILE, FRAGILE_STUDY, LONGER, results, statuses, study, study_file
-from tests.support import launch, lines_in, wait_until, write
+from tests.support import ROOT, launch, lines_in, wait_until, write
 
 ENDLESS = ("max_generations: 6", "max_generations: 1e8")
 
@@ -44,6 +45,25 @@ def test_the_results_are_those_of_a_local_study_even_if_a_worker_is_killed(clust
     output = process.communicate()[0]
     assert process.returncode == 0, output
     assert results("out") == results("local")
+
+
+def test_plug_ins_from_files_and_from_python_give_the_local_results(cluster):
+    @gpsfs.sharing
+    def by_size(group, rng):
+        return group.cost * group.nodes ** rng.random()
+
+    keys = {
+        "base": ROOT / "examples" / "plugins" / "together.yaml",
+        "set": {"popsize": 80, "max_generations": 12},
+        "seeds": "1",
+        "factors": {"sharing": {"file": {}, "object": {"sharing": by_size}}},
+    }
+    cluster.add_worker()
+    gpsfs.run_study(keys, out="local")
+    gpsfs.run_study(keys, out="out", scheduler=cluster.address)
+    for level in ("file", "object"):
+        path = Path(f"sharing={level}/seed-1/lineage.csv")
+        assert ("out" / path).read_bytes() == ("local" / path).read_bytes()
 
 
 def test_runs_stop_with_their_client_and_a_lost_scheduler_is_no_failure_of_theirs(cluster):
