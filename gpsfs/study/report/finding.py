@@ -98,7 +98,8 @@ def _in_sum(comparisons: list[Comparison]) -> str:
         if len(titles) == len(tested):
             where = f"each of the {len(tested):,} settings"
         else:
-            where = f"{len(titles):,} of {len(tested):,} settings ({_listed(titles, '; ')})"
+            between = "; " if any("," in title for title in titles) else ", "
+            where = f"{len(titles):,} of {len(tested):,} settings ({_listed(titles, between)})"
         claim = f"significantly {ahead} than {rivals}" if not clauses else "so"
         clauses.append(f"{name} is {claim} in {where}")
     undecided = len(tested) - sum(len(titles) for titles in titles_by_winner.values())
