@@ -99,8 +99,9 @@ def test_a_study_json_that_lacks_any_key_is_damaged():
     path = Path("study/study.json")
     whole = json.loads(path.read_bytes())
     cell = whole["cells"][0]
-    damaged = [_without(whole, key) for key in whole if key != "scores"]  # which is optional
-    damaged += [whole | {"cells": [_without(cell, key)]} for key in cell]
+    optional = ("scores", "smaller_budgets")  # which earlier versions did not write
+    damaged = [_without(whole, key) for key in whole if key not in optional]
+    damaged += [whole | {"cells": [_without(cell, key)]} for key in cell if key not in optional]
     for manifest in damaged:
         path.write_text(json.dumps(manifest))
         outcome = cli("report", "study")
