@@ -104,7 +104,7 @@ class ProcessEvaluator:
             self._ask(_Step.SET_UP, math.inf)
             self._is_set_up = True
         request = _ScoringRequest(population.extract(individuals), scores.errors.shape[1])
-        put_scores(scores, individuals, self._ask(request, time_limit))
+        scores.put(individuals, self._ask(request, time_limit))
 
     def _ask(self, request: _Step | _ScoringRequest, time_limit: float) -> Any:
         self._fail_if_closed()
@@ -133,12 +133,6 @@ class ProcessEvaluator:
             self._child.kill()
         self._child = None
         self._is_set_up = False
-
-
-def put_scores(scores: Scores, individuals: Array, new_scores: Scores) -> None:
-    """Fill the listed individuals' rows of `scores` with the rows of `new_scores`, in order."""
-    for column, new_values in zip(scores, new_scores, strict=True):
-        column[individuals] = new_values
 
 
 def _mark_invalid(scores: Scores, individuals: Array) -> None:

@@ -68,7 +68,7 @@ class HookOutcome(NamedTuple):
 
 
 class Hook(Method):
-    """Something that is shown each generation, and has no effect on the next."""
+    """Something that is shown each generation, and can end the run."""
 
     @abstractmethod
     def observe(self, everyone: Group, stream: Stream) -> HookOutcome:

@@ -113,6 +113,12 @@ class Population(NamedTuple):
         _pack_trees(self.genes, spans.ravel(), genes)
         return Population(genes, spans)
 
+    def with_replaced(self, slots: Array, replacements: "Population") -> "Population":
+        """A packed copy in which `slots` hold the `replacements`, in order. Both must be packed."""
+        rows = np.arange(len(self.spans))
+        rows[slots] = len(rows) + np.arange(len(slots))
+        return Population.joined([self, replacements]).extract(rows)
+
     def copy(self) -> "Population":
         """A packed copy of all the individuals."""
         return self.extract(np.arange(len(self.spans)))

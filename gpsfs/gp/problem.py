@@ -49,6 +49,11 @@ class Scores(NamedTuple):
         """A copy of some individuals' rows."""
         return Scores(*(column.take(individuals, axis=0) for column in self))
 
+    def put(self, individuals: Array, new: "Scores") -> None:
+        """Fill some individuals' rows with those of `new`, in order."""
+        for column, new_values in zip(self, new, strict=True):
+            column[individuals] = new_values
+
 
 # `evaluate(population, individuals, scores)` fills the rows of `scores` for the listed individuals.
 # A score must depend on the individual's own trees alone.

@@ -48,7 +48,7 @@ class FitnessRunner:
         self._task = builder.layout.task
         self._raised = tuple(objective.maximize for objective in builder.layout.objectives)
         self._seed = seed
-        self._hits_may_be_sizes = True
+        self._hits_may_be_sizes = True  # until one individual shows otherwise, which ends the check
         self._python_caller = PythonCaller(builder, seed)
 
     def score_compiled(

@@ -43,7 +43,6 @@ ASSIGNED_GLOBAL = Words(
 )
 FORMAT = Words("an f-string with a format", "leave the text out, or `print` the plain values")
 STARRED_TARGET = Words("`*{0}` takes the rest of a sequence", "use an index and a slice")
-STARRED_ITEM = Words("`*{0}` is spread into a list or a tuple", "write the items out, or use `+`")
 STARRED_ARGUMENT = Words(
     "`*{0}` spreads {1} over arguments, which only a tuple can be",
     "pass the items one by one, as in `f(row[0], row[1])`",

@@ -67,16 +67,14 @@ def breed_with_newcomers(
 ) -> Offspring:
     """Children of which each subpopulation's last is random, as age needs to be an objective."""
     offspring = breed_plainly(ranking, generation)
-    rows = np.arange(settings.individuals)
-    slots = rows[settings.pop_size - 1 :: settings.pop_size].copy()
+    slots = np.arange(settings.pop_size - 1, settings.individuals, settings.pop_size)
     newcomers = make_random(len(slots), Stream(settings.random_seed, generation))
 
     pedigree = offspring.pedigree
     pedigree[slots] = without_parents(pedigree["id"][slots], generation, Source.RANDOM)
     offspring.lineage.changes[slots] = Change.STRUCTURE  # so that it is labelled and scored anew
-    rows[slots] = len(rows) + np.arange(len(slots))
-    both = Population.joined([offspring.population.copy(), newcomers])
-    return offspring._replace(population=Population(both.genes, both.spans.take(rows, axis=0)))
+    children = offspring.population.copy()
+    return offspring._replace(population=children.with_replaced(slots, newcomers))
 
 
 def breed_reduced(
@@ -95,8 +93,5 @@ def breed_reduced(
     children = offspring.population.copy()
     reduced = problem.reduced(children).population
     is_reduced = (offspring.lineage.changes != Change.NONE.value) & limits.allow(reduced)
-
-    both = Population.joined([children, reduced])
-    slots = np.arange(len(is_reduced))
-    rows = np.where(is_reduced, len(slots) + slots, slots)
-    return offspring._replace(population=both.extract(rows))
+    slots = np.flatnonzero(is_reduced)
+    return offspring._replace(population=children.with_replaced(slots, reduced.extract(slots)))

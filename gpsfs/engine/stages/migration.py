@@ -163,8 +163,7 @@ def _overwrite(cohort: Cohort, slots: Array, arrivals: Cohort) -> None:
     cohort.population.spans[slots] = arrivals.population.spans
     cohort.labels[slots] = arrivals.labels
     cohort.pedigree[slots] = arrivals.pedigree
-    for column, arriving in zip(cohort.scores, arrivals.scores, strict=True):
-        column[slots] = arriving
+    cohort.scores.put(slots, arrivals.scores)
 
 
 def _distinct(slots: Array) -> Array:

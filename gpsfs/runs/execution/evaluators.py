@@ -76,8 +76,7 @@ def _without_repeats(evaluate: Evaluator, problem: Problem) -> Evaluator:
     def evaluate_distinct(population: Population, individuals: Array, scores: Scores) -> None:
         originals = _first_equals(population, individuals)
         evaluate(population, individuals[originals == individuals], scores)
-        for column in scores:
-            column[individuals] = column[originals]
+        scores.put(individuals, scores.take(originals))
 
     return with_score_cache(evaluate_distinct, other_objectives=len(problem.objectives) - 1)
 

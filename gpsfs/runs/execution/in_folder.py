@@ -64,11 +64,15 @@ def go_on(
         if scores_may_differ or earlier.generations > generation.number:
             # What follows need not improve on that result, so its files are to be kept.
             writer.disown(file_names(session.config))
-        # Until the run ends again, its folder must not pass for a finished one.
-        unfinished = replace(earlier, stop_reason=StopReason.INTERRUPTED)
-        writer.write({RESULT_FILE: unfinished.to_json().encode()})
+        mark_unfinished(earlier, writer)
     writer.write(parameters_file(session.config))  # only now, as it may have a larger budget
     return _search_and_record(session, folder, generation, checkpoint, least_generation)
+
+
+def mark_unfinished(result: Result, writer: SafeWriter) -> None:
+    """Until a run that goes on ends again, its folder must not pass for a finished one."""
+    unfinished = replace(result, stop_reason=StopReason.INTERRUPTED)
+    writer.write({RESULT_FILE: unfinished.to_json().encode()})
 
 
 def check_same_primitives(session: Session, checkpoint: Checkpoint) -> None:

@@ -6,7 +6,6 @@ given the settings, and requires that they are the run's. `extend_run` also lets
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -15,14 +14,13 @@ from gpsfs.config.parameters import Parameters
 from gpsfs.runs.configuration.config import RunConfig, configure
 from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.runs.execution.control import RunContext
-from gpsfs.runs.execution.in_folder import check_same_primitives, go_on, start
+from gpsfs.runs.execution.in_folder import check_same_primitives, go_on, mark_unfinished, start
 from gpsfs.runs.execution.session import open_session
 from gpsfs.runs.execution.stopping import has_stopped_at_solution, is_final, spent_budget
 from gpsfs.runs.storage.checkpoint import Checkpoint
 from gpsfs.runs.storage.folder import (
     CHECKPOINTS_FOLDER,
     PARAMS_FILE,
-    RESULT_FILE,
     RunFolder,
     default_folder,
     parameters_file,
@@ -146,8 +144,7 @@ def _raise_budget(config: RunConfig, folder: RunFolder, context: RunContext) -> 
             if checkpoint is None:
                 check_can_start_again(folder, config)
             # First, so that no kill leaves the old result as that of the new budget.
-            unfinished = replace(result, stop_reason=StopReason.INTERRUPTED)
-            writer.write({RESULT_FILE: unfinished.to_json().encode()})
+            mark_unfinished(result, writer)
     writer.write(parameters_file(config))
 
 

@@ -20,7 +20,6 @@ from typing import Any, NoReturn
 import cloudpickle
 import numpy as np
 
-from gpsfs.compiler.process_evaluator import put_scores
 from gpsfs.config.errors import InputError
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Scores
@@ -117,7 +116,7 @@ class ClusterEvaluator:
 
         seconds_each = []
         for index, scored in self._results(chunks):
-            put_scores(scores, parts[index], scored.scores)
+            scores.put(parts[index], scored.scores)
             self._stopped.count(scored.stopped)
             seconds_each.append(scored.seconds / len(parts[index]))
         # A median, since a process's first chunk includes its set-up.
