@@ -60,12 +60,12 @@ def test_an_example_compiles_and_is_solved(name):
     assert any(gpsfs.run_in_memory(file, seed=seed).solved for seed in range(1, 6))
 
 
-def test_the_minimax_example_compiles_and_comes_close():
-    """To solve it takes millions of evaluations."""
+def test_the_minimax_example_compiles_and_is_solved():
+    """Many short runs come to a solution sooner than a few long ones."""
     file = ROOT / "examples" / "minimax.yaml"
     assert gpsfs.load(file).make_problem().notices() == ["the problem runs compiled"]
-    runs = (gpsfs.run_in_memory(file, {"max_evaluations": 1e5}, seed=seed) for seed in range(1, 6))
-    assert any(run.best.standardized < 0.005 for run in runs)
+    runs = (gpsfs.run_in_memory(file, {"max_evaluations": 3e5}, seed=seed) for seed in range(1, 13))
+    assert any(run.solved for run in runs)
 
 
 def test_a_fitness_in_python_is_tuned_by_default_and_alike_in_worker_processes():
