@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.gp.pedigree import PEDIGREE
-from gpsfs.gp.population import Population
+from gpsfs.gp.population import Population, rows_after_replacing
 from gpsfs.gp.problem import Scores
 from gpsfs.jit.policy import Array
 
@@ -54,9 +54,7 @@ class Cohort(NamedTuple):
 
     def with_replaced(self, slots: Array, replacements: "Cohort") -> "Cohort":
         """A copy in which `slots` hold the `replacements`, in order. Those must be packed."""
-        size = len(self.labels)
-        rows = np.arange(size)
-        rows[slots] = size + np.arange(len(slots))
+        rows = rows_after_replacing(len(self.labels), slots)
         return Cohort.joined([self.packed(), replacements]).take(rows)
 
 

@@ -115,13 +115,19 @@ class Population(NamedTuple):
 
     def with_replaced(self, slots: Array, replacements: "Population") -> "Population":
         """A packed copy in which `slots` hold the `replacements`, in order. Both must be packed."""
-        rows = np.arange(len(self.spans))
-        rows[slots] = len(rows) + np.arange(len(slots))
+        rows = rows_after_replacing(len(self.spans), slots)
         return Population.joined([self, replacements]).extract(rows)
 
     def copy(self) -> "Population":
         """A packed copy of all the individuals."""
         return self.extract(np.arange(len(self.spans)))
+
+
+def rows_after_replacing(size: int, slots: Array) -> Array:
+    """Which rows to take from `size` individuals followed by the replacements for `slots`."""
+    rows = np.arange(size)
+    rows[slots] = size + np.arange(len(slots))
+    return rows
 
 
 def _sums_before(counts: Array) -> Array:
