@@ -53,6 +53,19 @@ class Trial(NamedTuple):
     jacobian: Array  # [individual, residual, the individual's constant]
 
 
+class Minimax(NamedTuple):
+    """A final stage that lowers the greatest residual, also below 0, and not the summed squares.
+
+    A residual of minus infinity stands for none.
+    """
+
+    constraints: int = 0  # the last so many residuals need only end below 0
+    # Further columns of the Jacobian, after the individual's constants. They are for unknowns that
+    # no tree holds, such as a free gain, which `evaluate` sets to their best values by itself.
+    levels: int = 0
+    hopeless: float = np.inf  # a fit that leaves a violation above this is not rounded with care
+
+
 class Fitting(ABC):
     """One thread's access to a problem's residuals, whose summed squares a fit lowers."""
 
@@ -63,6 +76,7 @@ class Fitting(ABC):
     stages = 1
     # The number of a further stage, on which each fit ends and is rounded, however far it has come.
     final_stage: int | None = None
+    minimax: Minimax | None = None  # if set, the final stage lowers the greatest residual
     longest_step = np.inf  # by which a constant may move in one round
     is_unscaled = False  # whether the constants differ in scale, so each is damped on its own
     patience = 12  # the rounds in which the summed squares have to fall by 3%, or the fit ends
