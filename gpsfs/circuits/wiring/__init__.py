@@ -1,0 +1,8 @@
+"""How trees grow netlists. A tree is a list of the added parts, each with its nodes and its value:
+
+    (circuit (L @in @out 0.3 (C @out @0 -0.1 end)))
+
+`rules.py` holds what may be added, and `language.py` the primitives. `part_list.py` reads and writes
+trees, `tidying.py` simplifies them, `checks.py` says which are allowed, and `edits.py` changes them.
+`growth.py` offers all that to a problem.
+"""
