@@ -19,6 +19,13 @@ class Role(StrEnum):
     ADDED = "added"
 
 
+class OpampModel(NamedTuple):
+    """What an op-amp is like, unless its card says otherwise."""
+
+    gain: float  # at DC
+    bandwidth: float  # the gain-bandwidth product, in Hz
+
+
 class Part(NamedTuple):
     """One part. Its name starts with its component's letter, and no other differs only in case."""
 
@@ -38,7 +45,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Netlist:
-    """A linear circuit with one source. An op-amp's gain is 1 / (1 / value + s / (2π bandwidth))."""
+    """A linear circuit with one source. An op-amp's gain is 1 / (1/value + s / (2π bandwidth))."""
 
     parts: tuple[Part, ...]
     domain: str = "electrical"  # a key of `COMPONENTS`
