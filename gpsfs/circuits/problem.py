@@ -14,12 +14,13 @@ from gpsfs.circuits.bondgraph.notation import read_design
 from gpsfs.circuits.exports.diagram import bond_graph_diagram
 from gpsfs.circuits.exports.outline import outline
 from gpsfs.circuits.exports.parts import parts_list
-from gpsfs.circuits.exports.spice import netlist
+from gpsfs.circuits.exports.spice import Sweep, spice_netlist
 from gpsfs.circuits.growth.development import Development
 from gpsfs.circuits.growth.measures import count_added_parts, structure_hashes
 from gpsfs.circuits.growth.settings import CircuitSettings
 from gpsfs.circuits.growth.tidying import tidy_graph
 from gpsfs.circuits.growth.tree_writing import tidied_trees
+from gpsfs.circuits.netlist.from_graph import GRAPH_OUTPUT, netlist_of
 from gpsfs.circuits.part_tolerance import estimate_yield, parse_part_tolerance
 from gpsfs.config.errors import InputError
 from gpsfs.gp.fitting import Unknowns
@@ -155,7 +156,9 @@ class CircuitProblem(Problem):
         domain = self.settings.domain
         writers: dict[str, Callable[[BondGraph], str]] = {
             "design": lambda graph: self.describe_design(graph).files[DESIGN_FILE],
-            "spice": lambda graph: netlist(graph, *self.frequency_range()),
+            "spice": lambda graph: spice_netlist(
+                netlist_of(graph), [GRAPH_OUTPUT], Sweep(*self.frequency_range())
+            ),
             "statespace": _state_space_json,
             "bom": lambda graph: parts_list(graph, embryo, domain),  # the bill of materials
             "dot": lambda graph: to_dot(bond_graph_diagram(graph)),

@@ -1,133 +1,86 @@
-"""A bond graph as a SPICE netlist. Effort is voltage, and flow is current.
+"""A netlist as a SPICE file, with the analyses that show its signals.
 
-Each branch of the graph lies between two nets. The branches of a 0-junction all get the junction's
-own two, and those of a 1-junction form a chain between them. A line of a netlist is called a card.
+`ngspice -b` runs it as it is. Where LTspice or Xyce need something else, a comment says so.
 """
 
-import re
-from collections.abc import Iterator
-from itertools import count
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from gpsfs.circuits.bondgraph.graph import BondGraph, Node
-from gpsfs.circuits.bondgraph.network import Kind, is_element
+from gpsfs.circuits.exports.spice_deck import Deck
+from gpsfs.circuits.exports.spice_parts import PartWriter
+from gpsfs.circuits.exports.spice_signals import SignalWriter
+from gpsfs.circuits.netlist.netlist import Netlist
+from gpsfs.circuits.netlist.signal import Signal
 
-_LETTERS = {Kind.R: "R", Kind.C: "C", Kind.I: "L"}
-_INPUT_NET = "in"
-_GROUND = "0"
 _WIDEST_LINEAR_SWEEP = 3  # the ratio of its highest frequency to its lowest
-
-_Card: TypeAlias = list[str]  # its words
-
-
-class _PlacedBranch(NamedTuple):
-    """A graph node with all that lies beyond it, and the two nets between which that goes."""
-
-    node: int
-    high: str
-    low: str
+_NEAR_DC = 1e-4  # where a sweep from 0 starts, as a share of its highest frequency
+_TIME_STEPS = 2000  # at least
+_RISE = 1e-6  # how long the step takes, as a share of the time simulated
 
 
-def netlist(graph: BondGraph, lowest_hertz: float, highest_hertz: float) -> str:
-    """A netlist with an AC sweep over these frequencies, which ngspice runs as it is.
+class Sweep(NamedTuple):
+    """What to simulate."""
 
-    The source is Vin or Iin, and the voltage at node `out` is the output's effort.
-    """
-    cards, output_net = _cards(graph)
-    lines = ["* A circuit designed by gpsfs"]
-    for card in cards:
-        lines.append(" ".join("out" if word == output_net else word for word in card))
-
-    # That is 50 points in each decade, or else 101 evenly spaced ones.
-    sweep = "dec 50" if highest_hertz > _WIDEST_LINEAR_SWEEP * lowest_hertz else "lin 101"
-    lines += [
-        "* No operating point: the circuit is linear, and some nodes may have no DC path.",
-        ".options noopac",
-        f".ac {sweep} {lowest_hertz:.12g} {highest_hertz:.12g}",
-        ".print ac vdb(out) vp(out)",
-        ".end",
-    ]
-    return "\n".join(lines) + "\n"
+    lowest_hertz: float
+    highest_hertz: float
+    step_seconds: float | None = None  # for how long to follow a unit step, if at all
 
 
-def _cards(graph: BondGraph) -> tuple[list[_Card], str]:
-    """The cards from the source toward the output, and the net at the output's upper end.
+def spice_netlist(netlist: Netlist, signals: Sequence[Signal], sweep: Sweep) -> str:
+    """A file that prints each signal in dB and radians, and its step response if that is wanted."""
+    deck = Deck()
+    deck.comment("A circuit designed by gpsfs")
 
-    The way to the output comes last in each chain, so that its lower end is always at ground.
-    """
-    children = graph.branches_toward_output()
-    names = _spice_names(graph)
-    new_nets = (f"n{number}" for number in count(1))
+    terms = [term for signal in signals for term in (*signal.numerator, *signal.denominator)]
+    parts = PartWriter(deck, netlist)
+    parts.write(_drive(sweep), measured={term.part.lower() for term in terms if term.part})
+    printed = SignalWriter(deck, netlist, parts).write(signals)
 
-    cards = [_source_card(graph.nodes[0])]
-    output_net = _INPUT_NET
-    waiting = [_PlacedBranch(children[0][0], _INPUT_NET, _GROUND)]
-    while waiting:
-        branch = waiting.pop()
-        node = graph.nodes[branch.node]
-        name = names[branch.node]
-        inner = children[branch.node]
-        if node.id == graph.output:
-            output_net = branch.high
-
-        if is_element(node.kind):
-            cards.append([name, branch.high, branch.low, repr(node.value)])
-        elif node.kind == Kind.J0:
-            waiting += [_PlacedBranch(child, branch.high, branch.low) for child in reversed(inner)]
-        elif node.kind == Kind.J1 and inner:
-            waiting += reversed(_chain(inner, branch, new_nets))
-        elif node.kind == Kind.J1:  # without branches it is a short, which is a source of 0 V
-            cards.append([f"V{name}", branch.high, branch.low, "0"])
-        else:  # a two-port
-            far_net = next(new_nets)
-            cards += _two_port_cards(node, name, branch, far_net, inner_net=next(new_nets))
-            waiting.append(_PlacedBranch(inner[0], far_net, _GROUND))
-    return cards, output_net
+    lines = [*deck.lines, *_options(deck), *_frequency_sweep(sweep, printed)]
+    if sweep.step_seconds is not None:
+        lines += _step_response(sweep.step_seconds, printed)
+    return "\n".join([*lines, ".end"]) + "\n"
 
 
-def _source_card(source: Node) -> _Card:
-    if source.kind == Kind.SE:
-        return ["Vin", _INPUT_NET, _GROUND, "DC 0 AC 1"]
-    return ["Iin", _GROUND, _INPUT_NET, "DC 0 AC 1"]
+def _drive(sweep: Sweep) -> str:
+    if sweep.step_seconds is None:
+        return "DC 0 AC 1"
+    return f"DC 0 AC 1 PWL(0 0 {sweep.step_seconds * _RISE:.12g} 1)"
 
 
-def _chain(nodes: list[int], whole: _PlacedBranch, new_nets: Iterator[str]) -> list[_PlacedBranch]:
-    """The nodes in series between the two nets of `whole`, with a new net at each joint."""
-    joints = [next(new_nets) for _ in nodes[1:]]
-    nets = [whole.high, *joints, whole.low]
-    return [_PlacedBranch(node, nets[place], nets[place + 1]) for place, node in enumerate(nodes)]
-
-
-def _two_port_cards(
-    node: Node, name: str, near: _PlacedBranch, far_net: str, inner_net: str
-) -> list[_Card]:
-    """A TF or a GY as controlled sources, with its far side against ground."""
-    assert node.value is not None
-    if node.kind == Kind.GY:
-        conductance = repr(1 / float(node.value))
-        return [
-            [f"Gnear_{name}", near.high, near.low, far_net, _GROUND, conductance],
-            [f"Gfar_{name}", _GROUND, far_net, near.high, near.low, conductance],
+def _options(deck: Deck) -> list[str]:
+    """Each is known to one simulator only, so it is written only where it is needed."""
+    lines = []
+    if deck.has("L"):
+        lines += [
+            "* For LTspice, which would otherwise add 1 milliohm to each inductor.",
+            ".options thev_induc=1",
         ]
+    if not deck.has_operating_point():
+        lines += [
+            "* For ngspice: skip the operating point, which this linear circuit may not have.",
+            ".options noopac",
+        ]
+    return lines
 
-    ratio = repr(node.value)
+
+def _frequency_sweep(sweep: Sweep, printed: list[str]) -> list[str]:
+    highest = sweep.highest_hertz
+    lowest = sweep.lowest_hertz or highest * _NEAR_DC
+    # That is 50 points in each decade, or else 101 evenly spaced ones.
+    points = "dec 50" if highest > _WIDEST_LINEAR_SWEEP * lowest else "lin 101"
     return [
-        [f"V{name}", near.high, inner_net, "0"],  # it measures the near side's current
-        [f"E{name}", inner_net, near.low, far_net, _GROUND, ratio],
-        [f"F{name}", _GROUND, far_net, f"V{name}", ratio],
+        f".ac {points} {lowest:.12g} {highest:.12g}",
+        *(f".print ac vdb({node}) vp({node})" for node in printed),
     ]
 
 
-def _spice_names(graph: BondGraph) -> list[str]:
-    """A distinct name for each node. SPICE tells a kind by the first letter, and ignores case."""
-    names = []
-    taken = {"in"}  # the source is Vin
-    for index, node in enumerate(graph.nodes):
-        name = re.sub(r"[^A-Za-z0-9_]", "_", node.id)
-        if is_element(node.kind) and not name.upper().startswith(_LETTERS[node.kind]):
-            name = f"{_LETTERS[node.kind]}_{name}"
-        while name.lower() in taken:
-            name = f"{name}_{index}"
-        taken.add(name.lower())
-        names.append(name)
-    return names
+def _step_response(seconds: float, printed: list[str]) -> list[str]:
+    interval = f"{seconds / _TIME_STEPS:.12g}"
+    return [
+        "* LTspice and Xyce run one analysis at a time: delete .ac or .tran with its .print lines.",
+        "* For Xyce delete .save too, without which ngspice does not run both.",
+        ".save " + " ".join(f"v({node})" for node in printed),
+        f".tran {interval} {seconds:.12g} 0 {interval} uic",  # uic starts it from rest
+        *(f".print tran v({node})" for node in printed),
+    ]

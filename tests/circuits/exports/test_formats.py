@@ -10,10 +10,15 @@ import pytest
 from gpsfs.circuits.bondgraph.network import Kind
 from gpsfs.circuits.exports.outline import outline
 from gpsfs.circuits.exports.schematic import schematic
-from gpsfs.circuits.exports.spice import netlist
+from gpsfs.circuits.exports.spice import Sweep, spice_netlist
+from gpsfs.circuits.netlist.from_graph import GRAPH_OUTPUT, netlist_of
 from tests.circuits.helpers import ODD_GRAPHS, RANDOM_GRAPHS, C, L, R, needs_ngspice, simulate
 from tests.oracles.circuits import response
 from tests.oracles.random_graphs import build
+
+
+def netlist(graph, *hertz):
+    return spice_netlist(netlist_of(graph), [GRAPH_OUTPUT], Sweep(*hertz))
 
 
 @needs_ngspice
