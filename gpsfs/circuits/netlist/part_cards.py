@@ -8,7 +8,7 @@ from gpsfs.circuits.netlist.cards import Card, CardError, check_name, node_named
 from gpsfs.circuits.netlist.commands import OPAMP_NAME, Definitions
 from gpsfs.circuits.netlist.components import COMPONENTS, Component, Law
 from gpsfs.circuits.netlist.netlist import GROUND, OpampModel, Part
-from gpsfs.circuits.netlist.quantities import looks_like_value, read_number, read_value
+from gpsfs.circuits.netlist.spice_values import looks_like_value, read_number, read_value
 from gpsfs.config.errors import quoted
 
 # What SPICE has and we have not, by the first letter.

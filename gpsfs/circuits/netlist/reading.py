@@ -11,7 +11,7 @@ from gpsfs.circuits.netlist.components import COMPONENTS, WIRE, Law
 from gpsfs.circuits.netlist.connections import misconnections
 from gpsfs.circuits.netlist.netlist import GROUND, MAX_NODES, MAX_PARTS, Netlist, OpampModel, Part
 from gpsfs.circuits.netlist.part_cards import PartCard, check_driving_source, read_part
-from gpsfs.circuits.netlist.quantities import looks_like_value
+from gpsfs.circuits.netlist.spice_values import looks_like_value
 from gpsfs.config.errors import Fault, InputError, Origin, quoted, raise_faults
 
 _NUMBERED_NAME = re.compile(r"[a-z]{1,2}[0-9]+", re.IGNORECASE)
