@@ -10,10 +10,10 @@ import numpy as np
 from gpsfs.config.errors import InputError
 from gpsfs.formulas.exports.formats import FORMULA_WRITERS
 from gpsfs.formulas.formula import Formula
-from gpsfs.formulas.tables.choice import ColumnRequest, positions_of
-from gpsfs.formulas.tables.columns import read_columns
 from gpsfs.gp.model import Model, Predictions
 from gpsfs.jit.policy import Array
+from gpsfs.tables.choice import ColumnRequest, positions_of
+from gpsfs.tables.columns import read_columns
 
 # NumPy would turn these into floats without an error: durations, dates and complex numbers.
 _REFUSED_DTYPE_KINDS = ("m", "M", "c")

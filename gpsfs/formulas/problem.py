@@ -12,6 +12,7 @@ from typing import ClassVar
 from gpsfs.formulas.answer.accuracy import accuracy_of, plot_predictions
 from gpsfs.formulas.answer.noise import ROUNDING_ERROR
 from gpsfs.formulas.answer.summary import front_table
+from gpsfs.formulas.dataset import Dataset
 from gpsfs.formulas.exports.formats import FORMULA_WRITERS
 from gpsfs.formulas.formula import Formula, FormulaInput
 from gpsfs.formulas.formula_file import FORMULA_FILE, RunFormulas, formulas_json, read_formulas
@@ -22,7 +23,6 @@ from gpsfs.formulas.scoring.fitting import ConstantFitting
 from gpsfs.formulas.scoring.interpreter import BlockInterpreter, tree_values
 from gpsfs.formulas.scoring.loss import Loss, best_line, spread_of
 from gpsfs.formulas.settings import FormulaSettings
-from gpsfs.formulas.tables.dataset import Dataset
 from gpsfs.formulas.vocabulary import is_input, make_vocabulary, symbols_for
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.language import Primitive

@@ -12,10 +12,10 @@ import numpy as np
 from gpsfs.config.errors import Fault, InputError, quoted
 from gpsfs.formulas.answer.description_length import DescriptionLength
 from gpsfs.formulas.answer.summary import describe_formula
+from gpsfs.formulas.dataset import Dataset, load_dataset
 from gpsfs.formulas.problem import FormulaProblem
 from gpsfs.formulas.scoring.loss import Loss, spread_of
 from gpsfs.formulas.settings import FormulaSettings
-from gpsfs.formulas.tables.dataset import Dataset, load_dataset
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Description, FrontEntry
 from gpsfs.gp.sexpr import read_individual

@@ -10,12 +10,12 @@ import numpy as np
 
 from gpsfs.config.settings import key
 from gpsfs.config.values import Positive, Real
+from gpsfs.formulas.dataset import Dataset
 from gpsfs.formulas.problem import FormulaProblem
 from gpsfs.formulas.regression import TableRegression
 from gpsfs.formulas.scoring.cases import Cases
 from gpsfs.formulas.scoring.loss import Loss
 from gpsfs.formulas.settings import FormulaSettings
-from gpsfs.formulas.tables.dataset import Dataset
 from gpsfs.gp.model import SavedModels
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Description

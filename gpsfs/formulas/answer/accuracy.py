@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gpsfs.formulas.dataset import Dataset
 from gpsfs.formulas.formula import Formula
 from gpsfs.formulas.scoring.cases import Cases
 from gpsfs.formulas.scoring.loss import spread_of
-from gpsfs.formulas.tables.dataset import Dataset
 
 _EXACT_FIT = 1e-24  # a mean squared relative error below it comes from rounding alone
 _MOST_POINTS = 600  # that the plot has of the training rows, and of the held-out ones

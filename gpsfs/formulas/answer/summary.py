@@ -4,9 +4,9 @@ import textwrap
 from typing import Any
 
 from gpsfs.formulas.answer.accuracy import Accuracy, accuracy_of
+from gpsfs.formulas.dataset import Dataset
 from gpsfs.formulas.exports.notation import to_text
 from gpsfs.formulas.formula import Formula
-from gpsfs.formulas.tables.dataset import Dataset
 from gpsfs.gp.problem import Description, Table
 
 _FORMULA_WIDTH = 96

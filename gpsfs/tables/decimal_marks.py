@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gpsfs.config.errors import quoted
-from gpsfs.formulas.tables.choice import ColumnRequest
-from gpsfs.formulas.tables.csv_file import CsvFile
+from gpsfs.tables.choice import ColumnRequest
+from gpsfs.tables.csv_file import CsvFile
 
 _MARKS = {"point": ".", "comma": ","}
 _OTHER_MARK = {".": ",", ",": "."}
@@ -71,10 +71,11 @@ class DecimalMarks:
             needs_proof = mark == "," or mark != usual_mark
             if needs_proof and not self._has_proof:
                 name = "comma" if mark == "," else "point"
+                key = self._request.decimal_key
+                remedy = f"set {key} to {name}" if key else "add a 0 at its end"
                 cause = (
                     f"{quoted(cell.text)} may have a decimal mark or a thousands separator; "
-                    f"if it is a decimal mark, set {self._request.decimal_key} to {name}; "
-                    "if not, remove it"
+                    f"if it is a decimal mark, {remedy}; if not, remove it"
                 )
                 raise self._file.error(cause, cell.row, cell.column)
 

@@ -1,18 +1,20 @@
 """Columns of numbers from a CSV file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from gpsfs.config.errors import InputError, quoted
-from gpsfs.formulas.tables.cells import has_thousands_separators, is_number, parse_numbers
-from gpsfs.formulas.tables.choice import ColumnRequest, choose_columns
-from gpsfs.formulas.tables.csv_file import CsvFile, is_blank
-from gpsfs.formulas.tables.decimal_marks import DecimalMarks
-from gpsfs.formulas.tables.header import TableHeader, check_rows_above, find_header
-from gpsfs.formulas.tables.rows import RowChunk, RowReader
 from gpsfs.jit.policy import Array
+from gpsfs.tables.cells import has_thousands_separators, is_number, parse_numbers
+from gpsfs.tables.choice import ColumnRequest, choose_columns
+from gpsfs.tables.csv_file import CsvFile, is_blank
+from gpsfs.tables.decimal_marks import DecimalMarks
+from gpsfs.tables.header import TableHeader, check_rows_above, find_header
+from gpsfs.tables.rows import RowChunk, RowReader
 
 
 class Columns(NamedTuple):
@@ -26,19 +28,29 @@ class Columns(NamedTuple):
 
 def read_columns(path: Path, request: ColumnRequest) -> Columns:
     """Read a file. Any fault raises an `InputError` that names its row and column."""
+    with open_table(path) as file:
+        header = find_header(file, request.names)
+        positions = choose_columns(file, header, request)
+        check_rows_above(file, header, positions)
+        return read_below(file, header, positions, request)
+
+
+@contextmanager
+def open_table(path: Path) -> Iterator[CsvFile]:
+    """Open a file. A failure to read it, then or later, raises an `InputError`."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
-            return _read(CsvFile(path, stream), request)
+            yield CsvFile(path, stream)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from None
 
 
-def _read(file: CsvFile, request: ColumnRequest) -> Columns:
-    header = find_header(file, request.names)
-    positions = choose_columns(file, header, request)
-    check_rows_above(file, header, positions)
+def read_below(
+    file: CsvFile, header: TableHeader, positions: list[int], request: ColumnRequest
+) -> Columns:
+    """Read the columns at these positions from the rows below the header."""
     names = [header.names[position] for position in positions]
 
     marks = DecimalMarks(file, header.separator, request)
@@ -52,6 +64,8 @@ def _read(file: CsvFile, request: ColumnRequest) -> Columns:
         marks.note(text, chunk.rows, names)
         value_chunks.append(numbers.reshape(len(chunk.rows), len(positions)).T)
         row_chunks.append(np.array(chunk.rows, np.int64))
+        if request.most_rows is not None and sum(map(len, row_chunks)) > request.most_rows:
+            raise file.error(f"there can be at most {request.most_rows:,} rows")
 
     if not row_chunks:
         raise file.error("there are no rows below the header")

@@ -10,5 +10,5 @@ counts them, and the position of a column is counted from 0.
     cells.py          from the text of cells to numbers
     decimal_marks.py  makes sure that no thousands separator was read as a decimal mark
     columns.py        reads a file
-    dataset.py        a run's columns, split into training rows and held-out rows
+    loose_columns.py  reads a file whose columns have names that we don't know, or none
 """

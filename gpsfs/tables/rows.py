@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gpsfs.formulas.tables.csv_file import CsvFile, RowCells, is_blank
-from gpsfs.formulas.tables.header import TableHeader
+from gpsfs.tables.csv_file import CsvFile, RowCells, is_blank
+from gpsfs.tables.header import TableHeader
 
 _MOST_NUMBERS = 250_000_000
 _CELLS_IN_CHUNK = 100_000  # cells take much more memory as text than as numbers

@@ -10,8 +10,8 @@ from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.sources import file_version
 from gpsfs.formulas.scoring.cases import Cases
 from gpsfs.formulas.settings import FormulaSettings
-from gpsfs.formulas.tables.choice import ColumnRequest
-from gpsfs.formulas.tables.columns import Columns, read_columns
+from gpsfs.tables.choice import ColumnRequest
+from gpsfs.tables.columns import Columns, read_columns
 
 
 class Dataset(NamedTuple):

@@ -11,10 +11,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from gpsfs.formulas.tables.cells import is_number
-from gpsfs.formulas.tables.csv_file import CsvFile, RowCells, is_blank
+from gpsfs.tables.cells import is_number
+from gpsfs.tables.csv_file import CsvFile, RowCells, is_blank
 
-_SEPARATORS = (",", ";", "\t", "|", " ")
+SEPARATORS = (",", ";", "\t", "|", " ")
 _ROWS_SEARCHED = 200
 
 
@@ -44,8 +44,8 @@ def find_header(file: CsvFile, wanted_names: Sequence[str]) -> TableHeader:
     loose_names = {loose_form(name) for name in wanted_names}
     header = None
     best_evidence = None
-    for separator in _SEPARATORS:
-        rows = _top_rows(file, separator)
+    for separator in SEPARATORS:
+        rows = top_rows(file, separator)
         for index, cells in enumerate(rows):
             evidence = _evidence_for(rows, index, separator, loose_names)
             if best_evidence is None or evidence > best_evidence:
@@ -79,7 +79,7 @@ def loose_form(name: str) -> str:
     return single_spaced(unicodedata.normalize("NFKC", name).casefold())
 
 
-def _top_rows(file: CsvFile, separator: str) -> list[RowCells]:
+def top_rows(file: CsvFile, separator: str) -> list[RowCells]:
     """The first rows of the file, as far as they can be read with this separator."""
     rows = []
     with suppress(csv.Error):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gpsfs.config.errors import quoted
-from gpsfs.formulas.tables.cells import is_number
-from gpsfs.formulas.tables.csv_file import CsvFile
-from gpsfs.formulas.tables.header import TableHeader, loose_form, single_spaced
+from gpsfs.tables.cells import is_number
+from gpsfs.tables.csv_file import CsvFile
+from gpsfs.tables.header import TableHeader, loose_form, single_spaced
 
 _MOST_COLUMNS = 5000
 _MOST_NAMES_IN_ERROR = 30
@@ -19,7 +19,8 @@ class ColumnRequest(NamedTuple):
     takes_rest: bool = False  # whether all other named columns follow those
     ignored: tuple[str, ...] = ()  # the columns that are no part of that rest
     decimal: str | None = None  # "point" or "comma", if the user has said which mark the file has
-    decimal_key: str = "app.decimal"  # how the user can say so
+    decimal_key: str | None = "app.decimal"  # how the user can say so, if at all
+    most_rows: int | None = None
 
 
 def choose_columns(file: CsvFile, header: TableHeader, request: ColumnRequest) -> list[int]:

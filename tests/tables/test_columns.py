@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gpsfs
-from gpsfs.formulas.tables.choice import ColumnRequest
-from gpsfs.formulas.tables.columns import read_columns
 from gpsfs.formulas.vocabulary import symbols_for
+from gpsfs.tables.choice import ColumnRequest
+from gpsfs.tables.columns import read_columns
 from tests.support import write
 
 CLEAN = "x,z,y\n1.5,-2,0.25\n1200,3e-4,7\n"
