@@ -2,7 +2,7 @@
 
 Each input has a key, and they come in this order:
 
-    app.data, ...      each file that one of the problem's keys names
+    app.data, ...      each file that one of the problem's keys names, also a nested one
     problem            the user's .py file, or the problem that was passed from Python
     plugins[1], ...    each file of plug-ins, or plug-in that was passed from Python
     problem/1, ...     each of the user's modules that the problem's file imports
@@ -15,7 +15,7 @@ where a file has moved. The others are *indirect*. Checkpoints hold these keys, 
 holds the hashes in this order, so neither may change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -75,11 +75,20 @@ def _source_key(parameter: str, module: int) -> str:
 
 def hash_input_files(app: Settings, problem_sources: Sequence[Path]) -> Inputs:
     """Hash the files that the `app.*` keys name, then the problem's own file and its modules."""
-    paths = {}
-    for name, value in app:
-        if isinstance(value, Path):
-            written_name = type(app).model_fields[name].alias or name
-            paths[f"app.{written_name}"] = value
+    paths = dict(_files_under("app", app))
     for number, path in enumerate(problem_sources):
         paths[_source_key(PROBLEM_KEY, number)] = path
     return {key: HashedInput(str(path), file_hash(path)) for key, path in paths.items()}
+
+
+def _files_under(key: str, value: object) -> Iterator[tuple[str, Path]]:
+    """Yield each file at or under a key, with its full key, such as `app.goals[2].curve`."""
+    if isinstance(value, Path):
+        yield key, value
+    elif isinstance(value, Settings):
+        for name, inner in value:
+            written_name = type(value).model_fields[name].alias or name
+            yield from _files_under(f"{key}.{written_name}", inner)
+    elif isinstance(value, dict) and all(isinstance(number, int) for number in value):
+        for number in sorted(value):  # params.yaml may list them in another order than the user
+            yield from _files_under(f"{key}[{number}]", value[number])
