@@ -78,3 +78,5 @@ class Goal:
     tolerance: float = 0.0  # a share: the band of SETTLING, or the miss allowed of POLES and ZEROS
     targets: tuple[complex, ...] = ()  # of POLES and ZEROS in rad/s, with conjugates
     allows_others: bool = True  # whether there may be further poles or zeros
+    subject: str = ""  # for a table, such as "gain of V(out), 100 kHz to 7.3 MHz"
+    wanted: str = ""  # such as "≥ -6.52 dB"

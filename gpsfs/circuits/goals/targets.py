@@ -23,14 +23,15 @@ _J_THEN_NUMBER = rf"[ij] ?\*? ?(?P<after>{_NUMBER})"  # j5
 _TARGET = re.compile(rf"{_REAL_PART}? ?(?:{_SIGN} ?(?:{_NUMBER_THEN_J}|{_J_THEN_NUMBER}))?")
 
 
-def parse_targets(value: object) -> tuple[complex, ...]:
+def parse_targets(value: object, are_zeros: bool = False) -> tuple[complex, ...]:
     """The targets in a text or a list.
 
-    Each complex one is followed by its conjugate, whether that was listed or not.
+    Each complex one is followed by its conjugate, whether that was listed or not. Unlike
+    eigenvalues, zeros may lie in the right half plane, and may all be 0.
     """
     targets: list[complex] = []
     implied: Counter[complex] = Counter()  # conjugates that were added, and may yet be listed
-    for target in _listed_values(value):
+    for target in _listed_values(value, are_zeros):
         if implied[target] > 0:
             implied[target] -= 1
         elif target.imag != 0:
@@ -42,22 +43,24 @@ def parse_targets(value: object) -> tuple[complex, ...]:
         if len(targets) > MAX_TARGETS:
             raise ValueError(f"there can be at most {MAX_TARGETS} targets")
 
-    if all(target == 0 for target in targets):
+    if are_zeros and not targets:
+        raise ValueError("needs at least one target")
+    if not are_zeros and all(target == 0 for target in targets):
         raise ValueError("needs at least one target that is not 0")
     return tuple(targets)
 
 
-def _listed_values(value: object) -> Iterator[complex]:
+def _listed_values(value: object, are_zeros: bool) -> Iterator[complex]:
     items = value if isinstance(value, list | tuple) else [value]
     for item in items:
         if isinstance(item, list | dict):
             raise ValueError(f"expected values such as -0.1±5j or -3, not {quoted(item)}")
         for text in re.split(r"[,;\n]", str(item)):
             if text.strip():
-                yield from _parse_target(text.strip())
+                yield from _parse_target(text.strip(), are_zeros)
 
 
-def _parse_target(text: str) -> list[complex]:
+def _parse_target(text: str, is_zero: bool) -> list[complex]:
     """One value, or the two that `±` stands for."""
     plain = _in_plain_spelling(text)
     match = _TARGET.fullmatch(plain)
@@ -71,12 +74,12 @@ def _parse_target(text: str) -> list[complex]:
     if match["sign"] is not None:  # there is an imaginary part, even if its sign is ""
         height = float(match["before"] or match["after"] or 1)  # a bare j is 1j
 
-    if real > 0:
+    if real > 0 and not is_zero:
         raise ValueError(
             f"{quoted(text)} is unstable: a passive circuit has no eigenvalue with a positive "
             "real part (decimals take a point, not a comma)"
         )
-    for size in (-real, height):
+    for size in (abs(real), height):
         if size != 0 and not _SMALLEST_PART <= size <= _LARGEST_PART:
             raise ValueError(f"{quoted(text)} is outside the magnitudes 1e-30 to 1e30")
 
@@ -118,6 +121,12 @@ def _write_targets(targets: tuple[complex, ...]) -> list[str]:
 Targets = Annotated[
     tuple[complex, ...],
     PlainValidator(parse_targets),
+    PlainSerializer(_write_targets),
+    TypeName("list"),
+]
+ZeroTargets = Annotated[
+    tuple[complex, ...],
+    PlainValidator(lambda value: parse_targets(value, are_zeros=True)),
     PlainSerializer(_write_targets),
     TypeName("list"),
 ]
