@@ -19,8 +19,11 @@ _LARGEST = 1e20  # of a number in the file
 
 # The words by which a header tells what a column holds. `_words` has parted them by spaces.
 _FREQUENCY = r"(?i)freq|\b[kmg]?hz\b|\brad/s|\bomega\b|^[fω]$"
+# A unit after a number, as in "gain re 1 kHz", is not that of a column.
+_FREQUENCY_UNIT = r"(?i)(?<!\d )\b(?:([kmg])?hz|rad/s)\b"
+_RADIANS = r"\brad(ians?)?\b(?!/)"
 _HINTS = {
-    Measure.PHASE: r"(?i)phase|angle|\bdeg|°|\brad(ians?)?\b(?!/)|\barg\b",
+    Measure.PHASE: rf"(?i)phase|angle|\bdeg|°|{_RADIANS}|\barg\b",
     Measure.DELAY: r"(?i)delay|\b[mµμunp]?s(ec(onds?)?)?\b",
     Measure.GAIN: r"(?i)gain|\bmag|ampl|level|loss|imped|\bdb|ohm|Ω|\babs\b|\|",
 }
@@ -47,7 +50,10 @@ def read_curve(path: Path, quantity: Quantity) -> Curve:
         _refuse_rows(np.abs(columns.values).max(axis=0) > _LARGEST, rows, "a number is too large")
 
         frequency_name, value_name = map(_words, columns.names)
-        omegas = frequencies * _omega_per_unit(_words(heading.title) or frequency_name)
+        if re.search(_FREQUENCY_UNIT, _words(heading.title)):  # as in "Frequency kHz Delay ms"
+            frequency_name = _words(heading.title)
+            value_name = frequency_name
+        omegas = frequencies * _omega_per_unit(frequency_name)
         order = np.argsort(omegas, kind="stable")
         values = _in_measure_unit(values[order], rows[order], value_name, quantity)
         return _without_repeats(Curve(omegas[order], values), rows[order])
@@ -93,9 +99,8 @@ def _measure_in(name: str) -> Measure | None:
 def _omega_per_unit(name: str) -> float:
     if re.search(r"(?i)\brad/s|\bomega\b|^ω$", name):
         return 1.0
-    # A unit after a number, as in "gain re 1 kHz", is not that of the column.
-    match = re.search(r"(?i)(?<!\d )\b([kmg])hz\b", name)
-    if match is None:
+    match = re.search(_FREQUENCY_UNIT, name)
+    if match is None or match[1] is None:
         return math.tau
     prefix = match[1] if match[0] == "mHz" else match[1].upper()
     return math.tau * parse_quantity(f"1{prefix}")
@@ -110,7 +115,8 @@ def _in_measure_unit(values: Array, rows: Array, name: str, quantity: Quantity) 
     if quantity.measure == Measure.DELAY:
         return values * _prefix_before("s|sec", "mµμunp", name)
     if quantity.measure == Measure.PHASE:
-        return _unwrapped(np.degrees(values) if re.search(r"(?i)\brad", name) else values)
+        is_in_radians = re.search(_RADIANS, name, re.IGNORECASE) is not None
+        return _unwrapped(np.degrees(values) if is_in_radians else values)
     if quantity.sign < 0:
         _refuse_rows(values < 0, rows, "a return loss is positive; for S11 in dB, measure its gain")
         return -values

@@ -70,6 +70,8 @@ def parse_transfer_function(text: str) -> TransferFunction:
         fraction = _evaluate(parse_expression(text, _NAME))
     zeros = _roots(fraction.above)
     poles = _roots(fraction.below)
+    if any(root != 0 and not 1e-30 <= abs(root) <= 1e30 for root in zeros + poles):
+        raise ValueError("it has a pole or a zero outside the magnitudes 1e-30 to 1e30")
     return TransferFunction(
         fraction.factor,
         zeros=np.array(list((zeros - poles).elements()), complex),

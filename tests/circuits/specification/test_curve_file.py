@@ -43,6 +43,7 @@ def test_a_file_as_people_save_it(text):
     [
         ("f,dB,phase\n1,0,-170\n2,0,170\n", "measure: phase, within: 1", [-169, -189]),
         ("f,delay (ms)\n1,1\n2,2\n", "measure: delay, within: 10%", [1.1e-3, 2.2e-3]),
+        ("Frequency Hz Delay ms\n1 1\n2 2\n", "measure: delay, within: 1ms", [2e-3, 3e-3]),
         ("f,|Z| (kΩ)\n1,1\n2,10\n", "measure: impedance, within_db: 1", [61, 81]),
         ("1,10\n2,20\n", "measure: return_loss, within: 1", [-9, -19]),
         ("1,0\n100,-20\n1e4,0\n", "from: 10, to: 1k, within_db: 1", [-9, -19, -9]),
