@@ -1,10 +1,10 @@
 """The list of parts, and values with their units."""
 
-import math
 from typing import NamedTuple
 
 from gpsfs.circuits.bondgraph.graph import SYMBOLS, BondGraph, Node
 from gpsfs.circuits.bondgraph.network import Kind
+from gpsfs.circuits.netlist.quantities import show_quantity
 from gpsfs.presentation.csv_text import to_csv
 
 
@@ -29,21 +29,13 @@ _PART_NAMES = {
         Kind.GY: _PartName("gyrator", "N·s/m"),
     },
 }
-# By the power of ten that each stands for.
-_PREFIXES = {-15: "f", -12: "p", -9: "n", -6: "µ", -3: "m", 3: "k", 6: "M", 9: "G"}
 
 
 def show_value(part: Node, domain: str) -> str:
     """A part's value to four digits, with its unit. An electrical unit gets a prefix: 4.7 nF."""
-    value = float(f"{part.value:.4g}")
+    assert part.value is not None
     unit = _PART_NAMES[domain][part.kind].unit
-    if not unit:
-        return f"{value:.4g}"
-
-    power = 3 * math.floor(math.log10(value) / 3)
-    if domain == "electrical" and power in _PREFIXES:
-        return f"{value / 10.0**power:.4g} {_PREFIXES[power]}{unit}"
-    return f"{value:.4g} {unit}"
+    return show_quantity(part.value, unit, with_prefix=domain == "electrical")
 
 
 def parts_list(graph: BondGraph, embryo: BondGraph, domain: str) -> str:
