@@ -5,6 +5,7 @@
     spice.py       a SPICE netlist
     diagram.py     the bond graph as a diagram
     schematic.py   the circuit diagram
+    drawing/       the schematic of any `Netlist`
     plots.py       the eigenvalues against their targets, and the response against its mask
 
 `CircuitProblem.exports` gives the formats their names.
