@@ -7,14 +7,14 @@ what stages and grids are.
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.marquardt import Fits, StepRules, advance
-from gpsfs.engine.tuning.least_squares.rounding import round_one_each, step_to_neighbours
+from gpsfs.engine.tuning.least_squares.methods import MarquardtMethod, StepMethod
+from gpsfs.engine.tuning.least_squares.rounding import round_one_each
 from gpsfs.engine.tuning.settings import MAX_UNKNOWNS
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns, difference_step
 from gpsfs.jit.lanes import WIDTH, aligned_zeros
 from gpsfs.jit.policy import Array
 
-_FINAL_STAGE_ROUNDS = 20
+_FINAL_STAGE_ROUNDS = 20  # of least squares; minimax has all that the earlier stages leave
 _ROUNDS_AFTER_ROUNDING = 5  # for the other constants to make up for one that was rounded
 _MOST_NEIGHBOUR_STEPS = 20
 
@@ -25,9 +25,6 @@ class Fitter:
     def __init__(self, fitting: Fitting, unknowns: Unknowns) -> None:
         self._fitting = fitting
         self._unknowns = unknowns
-        self._rules = StepRules(
-            fitting.stages, fitting.longest_step, fitting.is_unscaled, fitting.patience
-        )
         self._constant_counts = unknowns.population.constant_counts()
         self._unknown_counts = np.where(
             self._constant_counts > MAX_UNKNOWNS, 0, self._constant_counts
@@ -35,10 +32,12 @@ class Fitter:
         self._round_price = fitting.price(self._unknown_counts.astype(np.int64))
 
         individuals = len(self._unknown_counts)
-        most_unknowns = max(int(self._unknown_counts.max()), 1)
+        levels = 0 if fitting.minimax is None else fitting.minimax.levels
+        most_unknowns = max(int(self._unknown_counts.max()), 1) + levels
         width = (most_unknowns + WIDTH - 1) // WIDTH * WIDTH  # whole blocks of lanes
         self._evaluations = np.zeros(individuals, np.int64)
-        self._fits = Fits.empty(individuals, width)
+        self._marquardt = MarquardtMethod(fitting, unknowns, self._unknown_counts, width)
+        self._final_method = self._choose_final_method(width)
         self._trial = Trial(
             population=unknowns.population,
             active=np.arange(0),
@@ -47,74 +46,95 @@ class Fitter:
             jacobian=aligned_zeros(individuals, fitting.residuals, width),
         )
 
+    def _choose_final_method(self, width: int) -> StepMethod:
+        """The method of the final stage, and of rounding."""
+        fitting = self._fitting
+        if fitting.minimax is None:
+            return self._marquardt
+        assert fitting.final_stage is not None, "a minimax fit needs a final stage"
+        # Imported here, so that other runs do not pay for setting its kernels up.
+        from gpsfs.engine.tuning.least_squares.minimax.method import MinimaxMethod
+
+        return MinimaxMethod(fitting, fitting.minimax, self._unknowns, self._unknown_counts, width)
+
     def fit(self, budget: int) -> Array:
         """Fit with at most `budget` evaluations each, and round. Returns each one's evaluations."""
         final_stage = self._fitting.final_stage
         rounds = budget // self._round_price
-        final_rounds = np.zeros_like(rounds)
-        if final_stage is not None:
-            final_rounds = np.minimum(_FINAL_STAGE_ROUNDS, rounds // 2)
-
         active = np.flatnonzero((self._unknown_counts > 0) & (rounds > 0))
-        self._converge(active, (rounds - final_rounds)[active])
+        early_rounds = rounds - self._final_rounds(rounds, spent=rounds - rounds // 2)
+        self._converge(self._marquardt, active, early_rounds[active])
 
-        # From here on, every fit stays on one set of residuals.
-        self._rules = self._rules._replace(stages=1)
+        self._marquardt.stay_on_one_stage()
         self._trial.stages[:] = final_stage or 0
         if final_stage is not None:
-            self._fit_final_stage(final_rounds)
+            spent = self._evaluations // self._round_price
+            self._fit_final_stage(self._final_rounds(rounds, spent))
         if len(self._fitting.grids) > 0:
-            self._round_to_grids()
-            self._descend_on_grids()
+            fits = self._final_method.start_rounding()
+            self._round_to_grids(fits.copy())
+            self._descend_on_grids(fits)
         return self._evaluations
+
+    def _final_rounds(self, rounds: Array, spent: Array) -> Array:
+        """How many of each fit's rounds the final stage gets, if the others have spent so many."""
+        if self._fitting.final_stage is None:
+            return np.zeros_like(rounds)
+        if self._fitting.minimax is None:
+            return np.asarray(np.minimum(_FINAL_STAGE_ROUNDS, rounds // 2))
+        return np.asarray(rounds - spent)
 
     def _fit_final_stage(self, rounds: Array) -> None:
         """Fit on the last set of residuals. A fit whose residuals are NaN there is not rounded."""
-        states = self._fits.states
-        active = np.flatnonzero(states["is_feasible"] & (rounds > 0))
-        self._converge(active, rounds[active])
-        states["is_feasible"] &= np.isfinite(states["cost"])
+        is_feasible = self._marquardt.states["is_feasible"]
+        active = np.flatnonzero(is_feasible & (rounds > 0))
+        self._converge(self._final_method, active, rounds[active])
+        is_feasible &= np.isfinite(self._final_method.states["cost"])
 
-    def _round_to_grids(self) -> None:
+    def _round_to_grids(self, active: Array) -> None:
         """Fix one constant after another at an allowed value, and fit the rest again each time."""
+        method = self._final_method
         grids = self._fitting.grids
-        active = np.flatnonzero(self._fits.states["is_feasible"])
         while True:
-            count = round_one_each(self._fits, self._unknowns, self._unknown_counts, grids, active)
+            sensitivities = method.sensitivities()
+            count = round_one_each(
+                sensitivities, self._unknowns, self._unknown_counts, grids, active
+            )
             if count == 0:
                 return
             active = active[:count]
-            self._converge(active, _ROUNDS_AFTER_ROUNDING)
+            self._converge(method, active, _ROUNDS_AFTER_ROUNDING)
 
-    def _descend_on_grids(self) -> None:
+    def _descend_on_grids(self, active: Array) -> None:
         """Step to neighbouring allowed values for as long as that helps."""
-        grids = self._fitting.grids
+        method = self._final_method
         constants = self._unknowns.population.genes.constants
-        costs = self._fits.states["cost"]
+        costs = method.states["cost"]
         fit_of_constant = np.repeat(np.arange(len(costs)), self._constant_counts)
-        steps = np.empty(2 * MAX_UNKNOWNS)  # working memory for `step_to_neighbours`
+        failures = np.zeros(len(costs), np.int64)  # in a row
 
-        active = np.flatnonzero(self._fits.states["is_feasible"])
-        for _ in range(_MOST_NEIGHBOUR_STEPS):
+        for _ in range(_MOST_NEIGHBOUR_STEPS * method.neighbour_tries):
             constants_before = constants.copy()
             costs_before = costs.copy()
-            count = step_to_neighbours(
-                self._fits, self._unknowns, self._unknown_counts, grids, active, steps
-            )
-            active = active[:count]
-            self._converge(active, rounds=1)  # which only evaluates the new values
+            active = method.step_to_neighbours(active)
+            self._run_rounds(method, active)
 
             # A step that did not help is taken back.
             has_improved = costs < costs_before
             np.copyto(constants, constants_before, where=~has_improved[fit_of_constant])
-            active = active[has_improved[active]]
+            failures = np.where(has_improved, 0, failures + 1)
+            active = active[failures[active] < method.neighbour_tries]
             if len(active) == 0:
                 return
 
-    def _converge(self, fits: Array, rounds: Array | int) -> None:
+    def _converge(self, method: StepMethod, fits: Array, rounds: Array | int) -> None:
         """Start some fits anew from their constants, and give each at most so many rounds."""
-        self._fits.restart(fits, rounds)
-        rounds_left = self._fits.states["rounds_left"]
+        method.restart(fits, rounds)
+        self._run_rounds(method, fits)
+
+    def _run_rounds(self, method: StepMethod, fits: Array) -> None:
+        """Evaluate and step until all of these fits have ended."""
+        rounds_left = method.states["rounds_left"]
         rounds_at_start = rounds_left.copy()
 
         active = fits.copy()  # since `advance` writes over it
@@ -123,7 +143,7 @@ class Fitter:
             self._fitting.evaluate(trial)
             if not self._fitting.has_jacobian:
                 self._fill_jacobian_by_differences(trial)
-            count = advance(self._fits, trial, self._unknowns, self._rules)
+            count = method.advance(trial)
             active = active[:count]
         self._evaluations += (rounds_at_start - rounds_left) * self._round_price
 

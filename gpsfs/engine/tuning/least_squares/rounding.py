@@ -15,19 +15,20 @@ from gpsfs.engine.tuning.least_squares.marquardt import Fits
 from gpsfs.gp.fitting import CONTINUOUS, Unknowns, nearest
 from gpsfs.jit.policy import Array, inlined, kernel
 
+NO_MOVE = -1
 _NONE = -1
 
 
 @kernel
 def round_one_each(
-    fits: Fits, unknowns: Unknowns, counts: Array, grids: Array, active: Array
+    sensitivities: Array, unknowns: Unknowns, counts: Array, grids: Array, active: Array
 ) -> int:
     """Fix each active fit's most sensitive free constant at its nearest allowed value."""
     constants = unknowns.population.genes.constants
     moved = 0
     for fit in active:
         first = unknowns.population.spans[fit, 0].first_constant
-        index = _most_sensitive(unknowns, fits.normals[fit], first, counts[fit])
+        index = _most_sensitive(unknowns, sensitivities[fit], first, counts[fit])
         if index != _NONE:
             grid = grids[unknowns.grids[index]]
             _fix(unknowns, index, grid[nearest(grid, constants[index])])
@@ -37,7 +38,7 @@ def round_one_each(
 
 
 @inlined
-def _most_sensitive(unknowns: Unknowns, normal: Array, first: int, count: int) -> int:
+def _most_sensitive(unknowns: Unknowns, sensitivities: Array, first: int, count: int) -> int:
     """Of `count` constants from `first` on, the unrounded one that moves the residuals most."""
     chosen = _NONE
     greatest = -1.0
@@ -45,9 +46,9 @@ def _most_sensitive(unknowns: Unknowns, normal: Array, first: int, count: int) -
         index = first + unknown
         has_grid = unknowns.grids[index] != CONTINUOUS
         is_free = unknowns.lower[index] < unknowns.upper[index]
-        if has_grid and is_free and normal[unknown, unknown] > greatest:
+        if has_grid and is_free and sensitivities[unknown] > greatest:
             chosen = index
-            greatest = normal[unknown, unknown]
+            greatest = sensitivities[unknown]
     return chosen
 
 
@@ -59,31 +60,44 @@ def step_to_neighbours(
 
     `steps` is working memory, with two entries for each unknown.
     """
-    constants = unknowns.population.genes.constants
     moved = 0
     for fit in active:
-        first = unknowns.population.spans[fit, 0].first_constant
-        # Move 2 i takes unknown i down, and move 2 i + 1 takes it up.
-        for unknown in range(counts[fit]):
-            index = first + unknown
-            steps[2 * unknown] = _neighbour(unknowns, grids, index, -1) - constants[index]
-            steps[2 * unknown + 1] = _neighbour(unknowns, grids, index, 1) - constants[index]
-
-        best_moves = _best_moves(fits.gradients[fit], fits.normals[fit], steps[: 2 * counts[fit]])
-        if best_moves[0] == _NONE:
-            continue
-        for move in best_moves:
-            unknown = move // 2
-            _fix(unknowns, first + unknown, fits.points[fit, unknown] + steps[move])
-        active[moved] = fit
-        moved += 1
+        own_steps = steps[: 2 * counts[fit]]
+        list_moves(unknowns, grids, fit, own_steps)
+        moves = _best_moves(fits.gradients[fit], fits.normals[fit], own_steps)
+        if moves[0] != NO_MOVE:
+            make_moves(unknowns, fit, fits.points[fit], own_steps, moves)
+            active[moved] = fit
+            moved += 1
     return moved
 
 
 @inlined
+def list_moves(unknowns: Unknowns, grids: Array, fit: int, steps: Array) -> None:
+    """Fill in the step of each move. Move 2 i takes unknown i down, and move 2 i + 1 up."""
+    constants = unknowns.population.genes.constants
+    first = unknowns.population.spans[fit, 0].first_constant
+    for unknown in range(len(steps) // 2):
+        index = first + unknown
+        steps[2 * unknown] = _neighbour(unknowns, grids, index, -1) - constants[index]
+        steps[2 * unknown + 1] = _neighbour(unknowns, grids, index, 1) - constants[index]
+
+
+@inlined
+def make_moves(
+    unknowns: Unknowns, fit: int, point: Array, steps: Array, moves: tuple[int, int]
+) -> None:
+    """Fix the constants of two moves, which may be the same, at their steps from `point`."""
+    first = unknowns.population.spans[fit, 0].first_constant
+    for move in moves:
+        unknown = move // 2
+        _fix(unknowns, first + unknown, point[unknown] + steps[move])
+
+
+@inlined
 def _best_moves(gradient: Array, normal: Array, steps: Array) -> tuple[int, int]:
-    """The two moves that lower the cost most. One alone is given twice, and none as `_NONE`."""
-    best = (_NONE, _NONE)
+    """The two moves that lower the cost most. One alone is given twice, and none as `NO_MOVE`."""
+    best = (NO_MOVE, NO_MOVE)
     least_change = 0.0
     for first_move in range(len(steps)):
         i = first_move // 2
