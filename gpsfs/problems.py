@@ -13,6 +13,7 @@ from gpsfs.gp.problem import ProblemKind
 
 # Where each built-in `ProblemKind` is, as "module:name". It is imported only when it is used.
 BUILT_IN_PROBLEMS = {
+    "circuit": "gpsfs.circuits.design.kind:circuit",
     "eigenvalue": "gpsfs.circuits.eigenvalue:Eigenvalue",
     "filter": "gpsfs.circuits.filter:Filter",
     "ant": "gpsfs.samples.ant.problem:Ant",

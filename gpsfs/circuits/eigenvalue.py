@@ -14,10 +14,10 @@ from gpsfs.circuits.eigenvalue_advice import (
     obstacle,
     rounding_advice,
     shortfall,
-    show_miss,
     tuned_command,
 )
 from gpsfs.circuits.exports.plots import plot_eigenvalues
+from gpsfs.circuits.exports.spice import Sweep
 from gpsfs.circuits.fitting.eigenvalue_fitting import EigenvalueFitting
 from gpsfs.circuits.goals.eigenvalue_error import (
     EigenvalueScorer,
@@ -27,7 +27,8 @@ from gpsfs.circuits.goals.eigenvalue_error import (
 )
 from gpsfs.circuits.goals.misses import EigenvalueGoal, TargetOutcome, target_outcomes
 from gpsfs.circuits.goals.pairing import FREE
-from gpsfs.circuits.goals.targets import Targets, show_eigenvalue
+from gpsfs.circuits.goals.root_table import root_rows
+from gpsfs.circuits.goals.targets import Targets, show_miss
 from gpsfs.circuits.growth.development import develop
 from gpsfs.circuits.growth.settings import CircuitSettings
 from gpsfs.circuits.growth.tables import GraphBuffers, GrowthTables
@@ -108,7 +109,7 @@ class Eigenvalue(CircuitProblem):
         scorer = EigenvalueScorer.of(self.goal, self.is_relative, len(graph.nodes))
         return score_network(graph.network(), scorer)
 
-    def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
+    def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], list[Table]]:
         order, values = eigenvalues(graph.network())
         outcomes = target_outcomes(self.goal, values)
         targets = []
@@ -121,24 +122,11 @@ class Eigenvalue(CircuitProblem):
             "eigenvalues": [_as_list(value) for value in values.tolist()],
             "targets": targets,
         }
-        return results, self._comparison(values, outcomes)
+        return results, [self._comparison(values, outcomes)]
 
     def _comparison(self, values: Array, outcomes: list[TargetOutcome]) -> Table:
         """A row for each target with its eigenvalue, and then one for each extra eigenvalue."""
-        rows = []
-        for target, outcome in zip(self.settings.targets, outcomes, strict=True):
-            verdict = "met" if outcome.is_met else "not met"
-            if outcome.partner == FREE:
-                rows.append([show_eigenvalue(target), "none", "", verdict])
-            else:
-                partner = show_eigenvalue(values[outcome.partner])
-                rows.append([show_eigenvalue(target), partner, show_miss(outcome.miss), verdict])
-
-        paired = {outcome.partner for outcome in outcomes}
-        for index, value in enumerate(values):
-            if index not in paired:
-                rows.append(["none", show_eigenvalue(value), "", "extra"])
-
+        rows = root_rows(self.settings.targets, values, outcomes)
         title = f"Eigenvalues (rad/s), with a tolerance of {show_miss(self.goal.tolerance)}"
         return Table(title, ["target", "eigenvalue", "miss", ""], rows)
 
@@ -164,10 +152,10 @@ class Eigenvalue(CircuitProblem):
         _, values = eigenvalues(graph.network())
         plot_eigenvalues(figure, values, np.array(self.settings.targets))
 
-    def frequency_range(self) -> tuple[float, float]:
+    def sweep(self, graph: BondGraph) -> Sweep:
         """From a decade below the slowest target to a decade above the fastest, in Hz."""
         hertz = [abs(target) / math.tau for target in self.settings.targets if target != 0]
-        return min(hertz) / 10, max(hertz) * 10
+        return Sweep(min(hertz) / 10, max(hertz) * 10)
 
 
 class TunedEigenvalue(Eigenvalue):

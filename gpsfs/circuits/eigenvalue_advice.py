@@ -11,20 +11,13 @@ from typing import Any
 
 from gpsfs.circuits.bondgraph.network import Kind
 from gpsfs.circuits.goals.misses import MOST_FOR_ROUNDING, TargetOutcome, resolution
-from gpsfs.circuits.goals.targets import parse_targets, show_eigenvalue
+from gpsfs.circuits.goals.targets import parse_targets, show_eigenvalue, show_miss
 from gpsfs.circuits.growth.settings import ADDABLE, CircuitSettings
 from gpsfs.presentation.shell import command_line
 
 TUNED_FILE = "params/eig10-tuned.yaml"
 # An installed gpsfs may not have that file at hand. A test checks that these are its targets.
 _TARGETS_IN_FILE = parse_targets("-0.1+-5j, -1+-2j, -2+-1j, -3+-0.7j, -4+-0.4j")
-
-
-def show_miss(miss: float) -> str:
-    """A miss as a percentage from 0.01% to 1000%, and otherwise as a plain number."""
-    if 1e-4 <= miss < 10:
-        return f"{100 * miss:.3g}%"
-    return f"{miss:.3g}"
 
 
 def shortfall(outcomes: list[TargetOutcome], order: int, tolerance: float) -> str:

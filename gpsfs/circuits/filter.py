@@ -1,152 +1,77 @@
-"""The filter problem: a circuit whose gain stays within a mask.
+"""The filter problem, a short form of `problem: circuit`: a bond graph's gain within a mask.
 
 A mask is a list of bands of frequencies, each with a floor for the gain, a ceiling, or both. A
 band's violation is by how many dB the gain leaves those limits at most.
 """
 
-import math
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from gpsfs.circuits.analysis.response import gains, transfer_function
 from gpsfs.circuits.bondgraph.graph import BondGraph
-from gpsfs.circuits.bondgraph.network import Kind
-from gpsfs.circuits.exports.plots import plot_response
-from gpsfs.circuits.fitting.base import CircuitBuffers
-from gpsfs.circuits.fitting.mask_residuals import MaskFitting
-from gpsfs.circuits.goals.mask import Bands, mask_array
-from gpsfs.circuits.goals.mask_sweep import band_violations, check_mask
-from gpsfs.circuits.growth.development import develop
-from gpsfs.circuits.growth.settings import CircuitSettings, ValueRange
-from gpsfs.circuits.problem import RESUME_ADVICE, CircuitProblem
+from gpsfs.circuits.design.graph_problem import GraphDesign
+from gpsfs.circuits.goals.mask import Bands
+from gpsfs.circuits.growth.settings import PracticalSettings
+from gpsfs.circuits.specification.settings import GoalSettings
+from gpsfs.config.errors import InputError
 from gpsfs.config.settings import required
-from gpsfs.gp.fitting import Fitting
-from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Evaluator, Scores, Table, with_workspace
-from gpsfs.gp.score_cache import with_score_cache
-from gpsfs.jit.policy import Array, kernel
+from gpsfs.gp.problem import Problem, Table
+from gpsfs.jit.policy import Array
 
 _DECIBELS_PER_PART = 5.0  # about how much of a violation one useful part removes
-_SHOWN_POINTS = 4000  # the frequencies of a plot, and of a band in the table
-_ADVICE_POINTS = 100  # those at which the embryo alone is tried in a band
-_PLOT_MARGIN = 1.5  # the factor by which a plot goes beyond the mask's frequencies
 
 
-class FilterSettings(CircuitSettings):
+class FilterSettings(PracticalSettings):
     """The keys under `app` for `problem: filter`."""
-
-    default_ranges: ClassVar[dict[Kind, ValueRange]] = {
-        Kind.R: ValueRange(1, 1e6),
-        Kind.C: ValueRange(1e-12, 1e-3),
-        Kind.I: ValueRange(1e-7, 100),
-    }
 
     bands: Bands = required("")  # the keys of a band have the help
 
 
-class Filter(CircuitProblem):
-    """The error is the worst violation of the mask in dB, and a hit is a band that is met."""
+class Filter(GraphDesign):
+    """The error is the worst violation of the mask in dB or 0, and a hit is a band that is met."""
 
     settings_model = FilterSettings
-    settings: FilterSettings
 
     def __init__(self, settings: FilterSettings, seed: int) -> None:
-        super().__init__(settings, seed)
-        self.bands = mask_array(settings.bands)  # in rad/s, whereas users write and read Hz
+        goals = {
+            number: GoalSettings.model_validate(band.model_dump(by_alias=True, exclude_none=True))
+            for number, band in settings.bands.items()
+        }
+        try:
+            super().__init__(settings, seed, goals)
+        except InputError as error:
+            renamed = [(f.key or "").replace("app.goals", "app.bands") for f in error.faults]
+            faults = [f._replace(key=key) for f, key in zip(error.faults, renamed, strict=True)]
+            raise InputError(*faults) from None
+        self._decibels = np.array([goal.violation_unit for goal in self.requirements.goals])
 
-    def evaluator(self) -> Evaluator:
-        given_output = self.development.embryo.output_index()
-
-        def workspace(tree_size: int) -> tuple[Array, Array, int, CircuitBuffers]:
-            violations = np.empty(len(self.bands))
-            buffers = CircuitBuffers.empty(self.development.tables, tree_size)
-            return self.bands, violations, given_output, buffers
-
-        return with_score_cache(with_workspace(_evaluate, workspace))
+    def errors(self, by_goal: Array, worst: Array) -> Array:
+        return np.asarray((by_goal * self._decibels).max(axis=1, initial=0.0))
 
     def error_unit(self) -> float:
         return _DECIBELS_PER_PART
 
-    def fitting(self) -> Fitting:
-        return MaskFitting(self.development, self.bands)
+    def merit(self, standardized: Array) -> Array:
+        return Problem.merit(self, standardized)
 
-    def score_design(self, graph: BondGraph) -> tuple[float, int]:
-        worst, hits, _ = band_violations(graph.network(), graph.output_index(), self.bands)
-        return worst, hits
-
-    def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
-        _, _, violations = band_violations(graph.network(), graph.output_index(), self.bands)
-        rows = []
-        for band, violation in zip(self.bands, violations, strict=True):
-            decibels = _gains_in_band(graph, band, _SHOWN_POINTS)
-            hertz = f"{band['start'] / math.tau:g} to {band['end'] / math.tau:g}"
-            mask = f"{band['floor']:g} to {band['ceiling']:g}"
-            response = f"{decibels.min():.2f} to {decibels.max():.2f}"
-            verdict = "met" if violation == 0 else f"missed by {violation:.3g} dB"
-            rows.append([hertz, mask, response, verdict])
-
-        table = Table("Bands", ["Hz", "mask (dB)", "response (dB)", ""], rows)
-        return {"violations_db": violations.tolist()}, table
+    def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], list[Table]]:
+        details, tables = super().analyse(graph)
+        violations = [max(-finding.margin, 0.0) for finding in self.analysis_of(graph).findings]
+        return {"violations_db": violations} | details, tables
 
     def advise(self, graph: BondGraph) -> list[str]:
-        worst, hits, violations = band_violations(graph.network(), graph.output_index(), self.bands)
-        missed = len(self.bands) - hits
-        return [
-            f"The design misses {missed} of {len(self.bands)} bands, by up to {worst:.3g} dB.",
-            *self._embryo_loss_advice(self.bands[violations > 0]),
-            *self.range_advice(graph),
-            RESUME_ADVICE,
-        ]
+        shortfall, *remedies = super().advise(graph)
+        return [shortfall, *self._embryo_loss_advice(graph), *remedies]
 
-    def _embryo_loss_advice(self, missed_bands: Array) -> list[str]:
-        """A line on the first band that asks for more gain than the embryo passes, if one does."""
-        for band in missed_bands:
-            passed = _gains_in_band(self.development.embryo, band, _ADVICE_POINTS).max()
-            if passed < band["floor"]:
+    def _embryo_loss_advice(self, graph: BondGraph) -> list[str]:
+        """A line on the first missed band that asks for more gain than the embryo passes."""
+        of_embryo = self.analysis_of(self.development.embryo).findings
+        for finding, alone in zip(self.analysis_of(graph).findings, of_embryo, strict=True):
+            floor = finding.goal.knots["floor"][0]
+            if not finding.is_met and alone.highest < floor:
                 return [
-                    f"The mask asks for {band['floor']:g} dB where the embryo alone passes "
-                    f"{passed:.2f} dB. Gains are output over source, so the loss in the given "
-                    "parts counts."
+                    f"The mask asks for {floor:g} dB where the embryo alone passes "
+                    f"{alone.highest:.2f} dB. Gains are output over source, so the loss in the "
+                    "given parts counts."
                 ]
         return []
-
-    def plot(self, graph: BondGraph, figure: Any) -> None:
-        lowest, highest = self.frequency_range()
-        hertz = np.geomspace(lowest / _PLOT_MARGIN, highest * _PLOT_MARGIN, _SHOWN_POINTS)
-        decibels = gains(graph.network(), graph.output_index(), hertz)
-        plot_response(figure, hertz, decibels, self.bands)
-
-    def frequency_range(self) -> tuple[float, float]:
-        return self.bands["shown_start"].min() / math.tau, self.bands["end"].max() / math.tau
-
-
-def _gains_in_band(graph: BondGraph, band: Any, points: int) -> Array:
-    """A graph's gain in dB at so many frequencies across a band."""
-    hertz = np.geomspace(band["start"], band["end"], points) / math.tau
-    return gains(graph.network(), graph.output_index(), hertz)
-
-
-@kernel
-def _evaluate(
-    population: Population,
-    individuals: Array,
-    scores: Scores,
-    bands: Array,
-    violations: Array,
-    given_output: int,
-    buffers: CircuitBuffers,
-) -> None:
-    """Fill in the listed individuals' scores: grow each one's circuit, and sweep its response.
-
-    `violations` is working memory, and `given_output` is the output's index in the embryo.
-    """
-    graph = buffers.graph
-    for individual in individuals:
-        size = develop(buffers.tables, population, individual, graph, rounds_to_series=True)
-        network = graph.network[:size]
-        output = graph.index_of_given[given_output]
-        transfer = transfer_function(network, output, buffers.fraction, buffers.term_values)
-        worst, hits = check_mask(transfer, bands, violations)
-        scores.standardized[individual] = worst
-        scores.hits[individual] = hits

@@ -3,7 +3,7 @@
 The yield is the share of the circuits built from such parts that still meet the goal.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,43 +29,33 @@ def parse_part_tolerance(text: str | float) -> float:
     return fraction
 
 
-def estimate_yield(
-    design: BondGraph,
-    embryo: BondGraph,
-    score: Callable[[BondGraph], tuple[float, int]],
-    is_solved: Callable[[float, int], bool],
-    *,
-    tolerance: float,
-    samples: int,
-    seed: int,
-) -> dict[str, Any]:
-    """Score random samples of a design, and sum them up as `gpsfs eval` prints it.
-
-    Each added part is uniform within the tolerance; the embryo's own values stay exact. `score`
-    gives a graph's error and hits, and `is_solved` takes those two.
-    """
+def check_sample_count(samples: int) -> None:
+    """Raise `InputError` for a number of copies that can't be tried."""
     if not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"the number of samples is from 1 to {MAX_SAMPLES:,}")
 
-    exact = set(embryo.nodes)  # a replaced part has a new value or kind, so it is not among them
-    rng = np.random.default_rng(seed)
-    errors = np.empty(samples)
-    solved = 0
-    for sample in range(samples):
-        factors = rng.uniform(1 - tolerance, 1 + tolerance, len(design.nodes))
-        error, hits = score(_with_scaled_values(design, factors.tolist(), exact))
-        errors[sample] = error
-        if is_solved(error, hits):
-            solved += 1
 
-    errors.sort()
-    percentiles = {str(rank): errors[(samples - 1) * rank // 100] for rank in _PERCENTILES}
+def yield_estimate(tolerance: float, errors: Sequence[float], good: int) -> dict[str, Any]:
+    """What `gpsfs eval` prints of some copies' errors, of which so many met the goal."""
+    rising = sorted(errors)
+    percentiles = {str(rank): rising[(len(rising) - 1) * rank // 100] for rank in _PERCENTILES}
     return {
         "part_tolerance": tolerance,
-        "samples": samples,
-        "yield": solved / samples,
+        "samples": len(rising),
+        "yield": good / len(rising),
         "error_percentiles": percentiles,
     }
+
+
+def inexact_graphs(
+    design: BondGraph, embryo: BondGraph, tolerance: float, count: int, seed: int
+) -> Iterator[BondGraph]:
+    """Copies in which each added part is uniform within the tolerance. The embryo's stay exact."""
+    exact = set(embryo.nodes)  # a replaced part has a new value or kind, so it is not among them
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        factors = rng.uniform(1 - tolerance, 1 + tolerance, len(design.nodes))
+        yield _with_scaled_values(design, factors.tolist(), exact)
 
 
 def _with_scaled_values(graph: BondGraph, factors: list[float], exact: set[Node]) -> BondGraph:

@@ -1,4 +1,4 @@
-"""What the circuit problems have in common: how trees become designs, and how those are shown.
+"""What the problems on bond graphs have in common: how trees become designs, and how those are shown.
 
 A *design* is a circuit as users get it: a tidied bond graph with named parts.
 """
@@ -21,7 +21,12 @@ from gpsfs.circuits.growth.settings import CircuitSettings
 from gpsfs.circuits.growth.tidying import tidy_graph
 from gpsfs.circuits.growth.tree_writing import tidied_trees
 from gpsfs.circuits.netlist.from_graph import GRAPH_OUTPUT, netlist_of
-from gpsfs.circuits.part_tolerance import estimate_yield, parse_part_tolerance
+from gpsfs.circuits.part_tolerance import (
+    check_sample_count,
+    inexact_graphs,
+    parse_part_tolerance,
+    yield_estimate,
+)
 from gpsfs.config.errors import InputError
 from gpsfs.gp.fitting import Unknowns
 from gpsfs.gp.population import Population
@@ -55,8 +60,8 @@ class CircuitProblem(Problem):
         """A design's standardized fitness and hits."""
 
     @abstractmethod
-    def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], Table]:
-        """A design's results for `design.json`, and a table that sets them beside the goal."""
+    def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], list[Table]]:
+        """A design's results for `design.json`, and tables that set them beside the goal."""
 
     @abstractmethod
     def advise(self, graph: BondGraph) -> list[str]:
@@ -67,8 +72,13 @@ class CircuitProblem(Problem):
         """Draw the design's behaviour against the goal, on a Matplotlib figure."""
 
     @abstractmethod
-    def frequency_range(self) -> tuple[float, float]:
-        """The lowest and the highest frequency of interest, in Hz."""
+    def sweep(self, graph: BondGraph) -> Sweep:
+        """What a simulator should show of a design."""
+
+    def score_copy(self, graph: BondGraph) -> tuple[float, bool]:
+        """The error of one built copy of a design, and whether it counts toward the yield."""
+        error, hits = self.score_design(graph)
+        return error, self.solved(error, hits)
 
     def sizes(self, population: Population) -> Array:
         """How many parts each individual adds to the embryo."""
@@ -109,7 +119,7 @@ class CircuitProblem(Problem):
 
     def describe_design(self, graph: BondGraph) -> Description:
         """A design's results, its tables, its `design.json` and, if it is unsolved, advice."""
-        results, comparison = self.analyse(graph)
+        results, comparisons = self.analyse(graph)
         standardized, hits = self.score_design(graph)
         added = self.added_parts(graph)
         results["hits"] = hits
@@ -124,7 +134,7 @@ class CircuitProblem(Problem):
         drawing = Table(f"Design, with {len(added)} added {noun}", ["bond graph"], lines)
         return Description(
             details=results | {"design": graph.document()},
-            tables=[drawing, comparison],
+            tables=[drawing, *comparisons],
             files={DESIGN_FILE: to_json(graph.document() | results, unfold=list)},
             shows_answer=True,
             advice=[] if self.solved(standardized, hits) else self.advise(graph),
@@ -140,15 +150,12 @@ class CircuitProblem(Problem):
         if part_tolerance is None:
             return Assessment(standardized, hits, details)
 
-        estimate = estimate_yield(
-            graph,
-            self.development.embryo,
-            self.score_design,
-            self.solved,
-            tolerance=parse_part_tolerance(part_tolerance),
-            samples=samples,
-            seed=seed,
-        )
+        tolerance = parse_part_tolerance(part_tolerance)
+        check_sample_count(samples)
+        copies = inexact_graphs(graph, self.development.embryo, tolerance, samples, seed)
+        errors, are_good = zip(*map(self.score_copy, copies), strict=True)
+        estimate = yield_estimate(tolerance, errors, sum(are_good))
+        details.pop("yield", None)  # which is for the tolerance in the settings
         return Assessment(standardized, hits, details, leading_details=estimate)
 
     def exports(self) -> dict[str, Callable[[Population], str]]:
@@ -157,7 +164,7 @@ class CircuitProblem(Problem):
         writers: dict[str, Callable[[BondGraph], str]] = {
             "design": lambda graph: self.describe_design(graph).files[DESIGN_FILE],
             "spice": lambda graph: spice_netlist(
-                netlist_of(graph), [GRAPH_OUTPUT], Sweep(*self.frequency_range())
+                netlist_of(graph), [GRAPH_OUTPUT], self.sweep(graph)
             ),
             "statespace": _state_space_json,
             "bom": lambda graph: parts_list(graph, embryo, domain),  # the bill of materials

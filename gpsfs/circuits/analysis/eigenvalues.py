@@ -71,12 +71,13 @@ def eigenvalues(network: Array, max_order: int = 1000) -> tuple[int, Array]:
     order, count = _reduce_and_solve(network, max_order, solver)
     found = solver.roots.real[:count] + 1j * solver.roots.imaginary[:count]
 
-    paired = _in_conjugate_pairs(list(found))
+    # No passive tree is unstable, so a real part above 0 is rounding.
+    paired = [complex(min(z.real, 0.0), z.imag) for z in in_conjugate_pairs(list(found))]
     paired.sort(key=lambda value: (-value.real, abs(value.imag), -value.imag))
     return order, np.array(paired, complex)
 
 
-def _in_conjugate_pairs(unpaired: list[complex]) -> list[complex]:
+def in_conjugate_pairs(unpaired: list[complex]) -> list[complex]:
     """The roots without the asymmetry that rounding leaves: each is real, or has a conjugate."""
     paired = []
     while unpaired:
@@ -87,8 +88,7 @@ def _in_conjugate_pairs(unpaired: list[complex]) -> list[complex]:
         if has_conjugate and height > _NEGLIGIBLE_HEIGHT * abs(value.real):
             partner = unpaired.pop(distances.argmin())
             mean = (value + partner.conjugate()) / 2
-            stable = complex(min(mean.real, 0.0), mean.imag)  # as any passive circuit's is
-            paired += [stable, stable.conjugate()]
+            paired += [mean, mean.conjugate()]
         else:
             paired.append(complex(value.real))
     return paired

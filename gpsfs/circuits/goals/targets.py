@@ -107,6 +107,13 @@ def show_eigenvalue(value: complex) -> str:
     return f"{value.real:.6g}{value.imag:+.6g}j"
 
 
+def show_miss(miss: float) -> str:
+    """A miss as a percentage from 0.01% to 1000%, and otherwise as a plain number."""
+    if 1e-4 <= miss < 10:
+        return f"{100 * miss:.3g}%"
+    return f"{miss:.3g}"
+
+
 def _write_targets(targets: tuple[complex, ...]) -> list[str]:
     """Texts from which `parse_targets` gets exactly these targets back. A pair takes one text."""
     texts = []

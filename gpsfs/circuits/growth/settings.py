@@ -42,7 +42,8 @@ def _parse_elements(value: object) -> tuple[str, ...]:
     return tuple(SYMBOLS[kind] for kind in ADDABLE if kind in kinds)
 
 
-def _parse_range(value: object) -> ValueRange:
+def parse_range(value: object) -> ValueRange:
+    """The two values in `1m, 1k`, `1m to 1k` or a list."""
     if isinstance(value, str):
         value = value.replace(" to ", ",").replace("..", ",")
     bounds = [parse_part_value(word) for word in parse_words(value)]
@@ -56,7 +57,8 @@ def _parse_range(value: object) -> ValueRange:
     )
 
 
-def _parse_series(value: object) -> str:
+def parse_series(value: object) -> str:
+    """The name of a series of preferred values, in any letter case."""
     name = str(value).upper()
     if name not in SERIES:
         raise ValueError(f"expected one of {', '.join(SERIES)}, not {quoted(value)}")
@@ -85,13 +87,13 @@ def _parse_per_kind(value: Any, parse: Callable[[object], Any]) -> dict[str, Any
 
 _RangePerKind = Annotated[
     Any,
-    PlainValidator(lambda value: _parse_per_kind(value, _parse_range)),
+    PlainValidator(lambda value: _parse_per_kind(value, parse_range)),
     PlainSerializer(lambda ranges: {symbol: str(bounds) for symbol, bounds in ranges.items()}),
     TypeName("two values, overall or per kind"),
 ]
 _SeriesPerKind = Annotated[
     Any,
-    PlainValidator(lambda value: _parse_per_kind(value, _parse_series)),
+    PlainValidator(lambda value: _parse_per_kind(value, parse_series)),
     TypeName("a series, overall or per kind"),
 ]
 
@@ -163,3 +165,13 @@ class CircuitSettings(Settings):
                     f"no {self.series[symbol]} value lies in the value_range of {symbol}"
                 )
         return self
+
+
+class PracticalSettings(CircuitSettings):
+    """The same, where values by default are those that electrical parts are sold in."""
+
+    default_ranges: ClassVar[dict[Kind, ValueRange]] = {
+        Kind.R: ValueRange(1, 1e6),
+        Kind.C: ValueRange(1e-12, 1e-3),
+        Kind.I: ValueRange(1e-7, 100),
+    }

@@ -18,7 +18,7 @@ _SPARE_ROOTS = 8  # a signal's powers of s can add some at 0
 # What is known of the circuit at hand. A sum or a limit is NONE until its results have been found.
 _KNOWN = np.dtype(
     [(name, "i8") for name in ("pole_sum", "poles", "poles_at_origin", "zeros", "zeros_at_origin")]
-    + [(name, "i8") for name in ("step_numerator", "step_denominator", "circles")]
+    + [(name, "i8") for name in ("step_numerator", "step_denominator", "circles", "candidates")]
     + [("final_value", "f8"), ("has_pole_at_origin", "i8")]
 )
 

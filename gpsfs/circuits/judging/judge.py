@@ -32,8 +32,14 @@ class Points(IntEnum):
 class Judge:
     """Holds circuits against goals. One thread at a time may use it."""
 
-    def __init__(self, goals: Sequence[Goal], meters: Meters, span: tuple[float, float]) -> None:
-        self.table = LimitTable.of(goals, meters, span)
+    def __init__(
+        self,
+        goals: Sequence[Goal],
+        meters: Meters,
+        span: tuple[float, float],
+        needs_stability: bool = True,
+    ) -> None:
+        self.table = LimitTable.of(goals, meters, span)._replace(needs_stability=needs_stability)
         self.row_count = self.table.row_count()
         self._room = (0, 0)
         self.buffers = JudgingBuffers.empty(self.table, *self._room)
@@ -87,7 +93,7 @@ def _fill_all(
         rows = Rows(violations[circuit], slopes[circuit])
         _clear(buffers, rows)
         is_valid = set_up(buffers.system.equations, parts, extent.nodes, table.terms)
-        is_valid = is_valid and _is_stable(buffers)
+        is_valid = is_valid and (not table.needs_stability or _is_stable(buffers))
         for limit in table.limits:
             if is_valid and not (limit.is_aim and points == Points.GRID):
                 is_valid = _fill_limit(buffers, table, limit, points, rows)
@@ -103,6 +109,7 @@ def _clear(buffers: JudgingBuffers, rows: Rows) -> None:
     known = buffers.known[0]
     known.pole_sum = NONE
     known.step_numerator = NONE
+    known.candidates = 0
     for row in range(len(rows.violations)):
         rows.violations[row] = -math.inf
     for row in range(rows.slopes.shape[0]):

@@ -49,6 +49,7 @@ class LimitTable(NamedTuple):
     real: Array  # [target]: as in `EigenvalueGoal`
     imaginary: Array
     terms: Array  # of the signals
+    needs_stability: bool = True  # whether an unstable circuit is invalid
 
     @classmethod
     def of(cls, goals: Sequence[Goal], meters: Meters, span: tuple[float, float]) -> "LimitTable":
@@ -139,7 +140,8 @@ def _knots(goal: Goal, sign: float) -> Array:
     knots["bound"] = goal.knots["ceiling" if sign == CEILING else "floor"]
     middle = (goal.knots["floor"] + goal.knots["ceiling"]) / 2
     knots["middle"] = np.where(np.isfinite(middle), middle, knots["bound"])
-    return knots
+    is_level = np.ptp(knots["bound"]) == 0 and np.ptp(knots["middle"]) == 0
+    return knots[:1] if is_level else knots
 
 
 def _grid(goal: Goal, limit: Array, sides: int, span: tuple[float, float]) -> Array:

@@ -34,7 +34,8 @@ def fill_root_rows(buffers: JudgingBuffers, table: LimitTable, limit: Any, rows:
         return False
     if not is_of_poles and not find_zeros(buffers, limit.numerator):
         return False
-    count = list_candidates(buffers, is_of_poles)
+    count = _list_candidates(buffers, is_of_poles)
+    buffers.known[0].candidates = count
 
     first = limit.first_target
     end = first + limit.targets
@@ -62,7 +63,7 @@ def fill_root_rows(buffers: JudgingBuffers, table: LimitTable, limit: Any, rows:
 
 
 @helper
-def list_candidates(buffers: JudgingBuffers, is_of_poles: bool) -> int:
+def _list_candidates(buffers: JudgingBuffers, is_of_poles: bool) -> int:
     """Fill `candidates` with the poles or the signal's zeros, those at 0 too. Returns how many."""
     known = buffers.known[0]
     candidates = buffers.roots.candidates
@@ -107,7 +108,12 @@ def _fill_pair(
 
 @helper
 def _fill_slopes(
-    buffers: JudgingBuffers, limit: Any, goal: EigenvalueGoal, partners: Array, count: int, rows: Rows
+    buffers: JudgingBuffers,
+    limit: Any,
+    goal: EigenvalueGoal,
+    partners: Array,
+    count: int,
+    rows: Rows,
 ) -> None:
     system = buffers.system
     candidates = buffers.roots.candidates

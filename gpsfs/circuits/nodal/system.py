@@ -36,16 +36,15 @@ _BRANCH = np.dtype(
     ]
 )
 # A branch's admittance, times a sign, is added to an entry of the equations.
-_STAMP = np.dtype([("sign", "f8"), ("row", "i4"), ("node", "i4"), ("branch", "i4"), ("entry", "i4")])
+_STAMP = np.dtype(
+    [("sign", "f8"), ("row", "i4"), ("node", "i4"), ("branch", "i4"), ("entry", "i4")]
+)
 # A sum has the term  coefficient * s^power * admittance * (V[high] - V[low]).
 _READING = np.dtype(
-    [("coefficient", "f8")]
-    + [(name, "i8") for name in ("sum", "power", "branch", "high", "low")]
+    [("coefficient", "f8")] + [(name, "i8") for name in ("sum", "power", "branch", "high", "low")]
 )
 # One step of the elimination, with the ranges of its neighbours and its updates.
-_PIVOT = np.dtype(
-    [(name, "i8") for name in ("node", "first", "end", "first_update", "end_update")]
-)
+_PIVOT = np.dtype([(name, "i8") for name in ("node", "first", "end", "first_update", "end_update")])
 _NEIGHBOUR = np.dtype([("node", "i4"), ("entry", "i4")])
 _UPDATE = np.dtype([("target", "i4"), ("factor", "i4"), ("weight", "i4")])  # all are entries
 _NODE = np.dtype([("degree", "i4"), ("is_driven", "?"), ("is_eliminated", "?")], align=True)

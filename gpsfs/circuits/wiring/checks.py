@@ -8,7 +8,6 @@ from gpsfs.circuits.wiring.part_list import (
     count_parts,
     has,
     law_of,
-    listed,
     node_set,
 )
 from gpsfs.circuits.wiring.rules import WiringRules
@@ -24,7 +23,7 @@ def is_allowed(rules: WiringRules, wiring: PartList) -> bool:
     for kind in range(rules.kinds):
         stock = rules.stocks[kind]
         count = 0
-        for part in listed(wiring):
+        for part in wiring.parts[: wiring.length[0]]:
             if part.kind == kind:
                 count += 1
                 if stock.is_grounded and not has(node_set(part), rules.ground):
@@ -42,7 +41,7 @@ def _is_ladder(rules: WiringRules, wiring: PartList) -> bool:
     neighbours = wiring.by_node
     for node in range(MOST_NODES):
         neighbours[node] = 0
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         for pin in range(part.pins):
             neighbours[part.nodes[pin]] |= node_set(part) & ~(1 << part.nodes[pin])
 
@@ -91,10 +90,10 @@ def _has_dc_feedback(rules: WiringRules, wiring: PartList) -> bool:
     for node in range(MOST_NODES):
         leads_to[node] = rules.dc_neighbours[node] if node < len(rules.terminals) else 0
     outputs = 0
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         if law_of(rules, part) == Law.OPAMP:
             outputs |= 1 << part.nodes[2]
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         law = law_of(rules, part)
         for pin in range(2):
             if law == Law.OPAMP:
@@ -102,7 +101,7 @@ def _has_dc_feedback(rules: WiringRules, wiring: PartList) -> bool:
             elif law != Law.CAPACITOR:  # but nothing moves an output from outside
                 leads_to[part.nodes[pin]] |= node_set(part) & ~outputs
 
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         if law_of(rules, part) == Law.OPAMP:
             inputs = 1 << part.nodes[0] | 1 << part.nodes[1]
             if not reached_from(1 << part.nodes[2], ~rules.held, leads_to) & inputs:

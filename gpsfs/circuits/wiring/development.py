@@ -9,7 +9,6 @@ from gpsfs.circuits.wiring.part_list import (
     MOST_NODES,
     PartList,
     count_parts,
-    listed,
     read_tree,
     tree_depth,
     write_tree,
@@ -56,7 +55,7 @@ def tidy_all(
         for stock in range(rules.kinds, len(rules.stocks)):
             _set_bounds(rules, stock, unknowns, constant)
             constant += 1
-        for part in listed(wiring):
+        for part in wiring.parts[: wiring.length[0]]:
             if rules.stocks[part.kind].has_value:
                 _set_bounds(rules, part.kind, unknowns, constant)
                 constant += 1
@@ -112,7 +111,7 @@ def _wire(rules: WiringRules, wiring: PartList, rounds_to_series: bool, parts: A
         node_of[node] = rules.terminals[node] if node < len(rules.terminals) else NONE
     node_count = rules.given_nodes
     column = len(wiring.tuned)
-    for index, added in enumerate(listed(wiring)):
+    for index, added in enumerate(wiring.parts[: wiring.length[0]]):
         part = parts[len(rules.given) + index]
         for pin in range(len(part.nodes)):
             part.nodes[pin] = 0

@@ -17,7 +17,6 @@ from gpsfs.circuits.wiring.part_list import (
     PartList,
     bounded,
     has,
-    listed,
     node_set,
     read_tree,
     remove,
@@ -80,7 +79,7 @@ def scatter_values(rules: WiringRules, parent: Genes, wiring: PartList, rng: Arr
     read_tree(rules, parent, wiring)
     for index in range(len(wiring.tuned)):
         wiring.tuned[index] += _VALUE_SCATTER * uniform(rng) * normal(rng)
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         part.constant += _VALUE_SCATTER * uniform(rng) * normal(rng)
 
 
@@ -132,7 +131,7 @@ def _change_a_part(
 def _any_node(rules: WiringRules, wiring: PartList, rng: Array) -> int:
     """Draw a terminal or an inner node that is in use. The ground counts twice."""
     used = (1 << len(rules.terminals)) - 1
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         used |= node_set(part)
     chosen = rules.ground
     candidates = 0 if rules.ground == NONE else 1
@@ -148,7 +147,7 @@ def _any_node(rules: WiringRules, wiring: PartList, rng: Array) -> int:
 def _move_some_pins(wiring: PartList, node: int, new_node: int, rng: Array) -> None:
     """Move a random share of the pins at a node to another."""
     share = uniform(rng) + 0.2
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         for pin in range(part.pins):
             if part.nodes[pin] == node and uniform(rng) < share:
                 part.nodes[pin] = new_node
@@ -179,7 +178,7 @@ def _add_element(rules: WiringRules, wiring: PartList, first: int, second: int, 
 
     model = 0.0
     candidates = 1
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         if part.kind == kind:
             candidates += 1
             if one_in(rng, candidates):

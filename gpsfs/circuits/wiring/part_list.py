@@ -16,7 +16,9 @@ from gpsfs.circuits.wiring.rules import MAX_ADDED_PARTS, WiringRules
 from gpsfs.gp.population import Genes
 from gpsfs.jit.policy import Array, helper, inlined, signed
 
-MOST_LISTED = 2 * MAX_ADDED_PARTS  # with wires and needless parts; a tree's further ones are ignored
+MOST_LISTED = (
+    2 * MAX_ADDED_PARTS
+)  # with wires and needless parts; a tree's further ones are ignored
 MOST_NODES = 62
 OPCODES_PER_PART = 4
 
@@ -39,12 +41,6 @@ class PartList(NamedTuple):
         by_node, next_by_node = np.zeros((2, MOST_NODES), np.int64)
         parts = np.zeros(MOST_LISTED, _LISTED_PART)
         return cls(parts, np.zeros(1, np.int64), tuned, by_node, next_by_node)
-
-
-@inlined
-def listed(wiring: PartList) -> Array:
-    """The parts that are in use."""
-    return wiring.parts[: wiring.length[0]]
 
 
 @inlined
@@ -80,7 +76,7 @@ def remove(wiring: PartList, index: int) -> None:
 def count_parts(rules: WiringRules, wiring: PartList) -> int:
     """How many parts are added. A wire is none."""
     count = 0
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         if law_of(rules, part) != Law.WIRE:
             count += 1
     return count
@@ -129,7 +125,7 @@ def write_tree(rules: WiringRules, wiring: PartList, room: Genes) -> Genes:
     constant = len(wiring.tuned)
     position = 1 + constant
 
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         room.opcodes[position] = FIRST_KIND_OPCODE + part.kind
         for pin in range(part.pins):
             room.opcodes[position + 1 + pin] = first_node_opcode + part.nodes[pin]
@@ -153,7 +149,7 @@ def tree_depth(wiring: PartList) -> int:
 def unused_node(rules: WiringRules, wiring: PartList) -> int:
     """An inner node that no part has, or NONE."""
     used = 0
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         used |= node_set(part)
     for node in range(len(rules.terminals), len(rules.terminals) + rules.inner_nodes):
         if not has(used, node):

@@ -9,7 +9,6 @@ from gpsfs.circuits.wiring.part_list import (
     PartList,
     has,
     law_of,
-    listed,
     node_set,
     remove,
 )
@@ -33,7 +32,7 @@ def tidy(rules: WiringRules, wiring: PartList) -> None:
 @helper
 def _join_wired_nodes(rules: WiringRules, wiring: PartList) -> None:
     """Move all other parts to the first of each wire's nodes. Only one between terminals stays."""
-    parts = listed(wiring)
+    parts = wiring.parts[: wiring.length[0]]
     for index, wire in enumerate(parts):
         if law_of(rules, wire) != Law.WIRE:
             continue
@@ -54,7 +53,7 @@ def _drop_idle_parts(rules: WiringRules, wiring: PartList) -> None:
     for node in range(MOST_NODES):
         neighbours[node] = 0
     used = 0
-    for part in listed(wiring):
+    for part in wiring.parts[: wiring.length[0]]:
         used |= node_set(part)
         if law_of(rules, part) == Law.OPAMP:
             anchors |= node_set(part)
@@ -90,7 +89,7 @@ def reached_from(start: int, allowed: int, neighbours: Array) -> int:
 @helper
 def _merge_a_pair(rules: WiringRules, wiring: PartList) -> bool:
     """Make one part of two of a kind that lie in parallel or in series. False if there are none."""
-    parts = listed(wiring)
+    parts = wiring.parts[: wiring.length[0]]
     pins_at = wiring.by_node
     for node in range(MOST_NODES):
         pins_at[node] = 0
@@ -157,7 +156,7 @@ def structure_hash(rules: WiringRules, wiring: PartList) -> int:
         for node in range(node_count):
             sums[node] = 0
         total = 0
-        for part in listed(wiring):
+        for part in wiring.parts[: wiring.length[0]]:
             is_symmetric = part.pins == 2
             part_hash = 0
             for pin in range(part.pins):

@@ -1,0 +1,60 @@
+"""Whether enough of the circuits that are built from inexact parts meet the limits.
+
+Each value that the search has chosen is uniform within the tolerance, and independent of the rest.
+"""
+
+import math
+
+import numpy as np
+
+from gpsfs.circuits.judging.judge import Judge, Points
+from gpsfs.circuits.netlist.components import Law
+from gpsfs.circuits.nodal.parts import NONE, Circuits
+from gpsfs.jit.policy import Array
+
+# A yield counts as reached only if its estimate is above it by so many standard deviations. A
+# search tries thousands of designs, and would otherwise end on a lucky one.
+_CONFIDENCE = 3.0
+_FIRST_COPIES = 50
+_MOST_FAILURES = 200  # no more copies are tried than would have so many, at the wanted yield
+_SEED = 0  # every design meets the same luck, so that its score depends on it alone
+
+
+def inexact_copies(
+    parts: Array, tolerance: float, count: int, rng: np.random.Generator
+) -> Circuits:
+    """So many copies of a circuit, each with its own errors."""
+    copies = Circuits.repeated(parts, count)
+    records = copies.parts.reshape(count, len(parts))
+    factors = rng.uniform(1 - tolerance, 1 + tolerance, (count, parts["column"].max() + 2))
+    factors[:, NONE] = 1.0  # which is the last column, and that of the fixed values
+    factors = factors[:, parts["column"]] ** parts["exponent"]
+    records["value"] *= factors
+    loss_exponents = np.where(parts["law"] == Law.INDUCTOR, 1, -1) * parts["has_fixed_q"]
+    records["loss"] *= factors**loss_exponents
+    return copies
+
+
+def failure_bound(judge: Judge, parts: Array, tolerance: float, allowed: float) -> float:
+    """A cautious estimate of the share of copies that break a limit.
+
+    More copies are tried until it is clear on which side of the `allowed` share that lies.
+    """
+    judge.violations(Circuits.repeated(parts))  # which finds the peaks for the copies
+    first_row = judge.table.aim_rows()
+    rng = np.random.default_rng(_SEED)
+    tried = 0
+    failures = 0
+    while True:
+        count = max(_FIRST_COPIES, tried // 2)
+        rows = judge.violations(inexact_copies(parts, tolerance, count, rng), Points.LAST)
+        is_valid = ~np.isnan(rows[:, 0])
+        failures += count - np.count_nonzero(is_valid & (rows[:, first_row:] <= 0).all(axis=1))
+        tried += count
+
+        expected = allowed * tried
+        deviation = math.sqrt(expected)
+        if failures + _CONFIDENCE * deviation <= expected:
+            return (failures + _CONFIDENCE * deviation) / tried
+        if failures > expected + deviation or expected > _MOST_FAILURES:
+            return float(max(failures / tried, np.nextafter(allowed, 1)))
