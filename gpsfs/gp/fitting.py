@@ -56,14 +56,17 @@ class Trial(NamedTuple):
 class Minimax(NamedTuple):
     """A final stage that lowers the greatest residual, also below 0, and not the summed squares.
 
-    A residual of minus infinity stands for none.
+    A residual of minus infinity stands for none. The *violation* is the greatest constraint, or
+    the greatest residual if there are no constraints. A unit of a constraint weighs as much as 30
+    of the others. `Fitting.final_stage` must be set, and the stages before it stay least squares.
     """
 
     constraints: int = 0  # the last so many residuals need only end below 0
     # Further columns of the Jacobian, after the individual's constants. They are for unknowns that
     # no tree holds, such as a free gain, which `evaluate` sets to their best values by itself.
     levels: int = 0
-    hopeless: float = np.inf  # a fit that leaves a violation above this is not rounded with care
+    # A fit whose violation is above this ends unless it makes brisk progress, and is not rounded.
+    hopeless: float = np.inf
 
 
 class Fitting(ABC):

@@ -227,6 +227,13 @@ def test_a_hopeless_fit_is_not_rounded(hopeless, expected):
     assert found == pytest.approx([expected])
 
 
+def test_a_fit_that_is_rounded_into_nan_steps_out_along_the_grid():
+    def rows(x):
+        return [np.nan if x[0] > 2.9 else (x[0] - 2.7) ** 2], np.array([[2 * (x[0] - 2.7)]])
+
+    assert fit(rows, [0.0], (-20, 20), grid=WHOLE_NUMBERS).tolist() == [2]
+
+
 def test_other_runs_do_not_import_the_minimax_kernels():
     code = (
         "import sys, gpsfs.engine.tuning.least_squares.fitter;"

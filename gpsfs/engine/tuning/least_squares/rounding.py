@@ -89,9 +89,12 @@ def make_moves(
 ) -> None:
     """Fix the constants of two moves, which may be the same, at their steps from `point`."""
     first = unknowns.population.spans[fit, 0].first_constant
-    for move in moves:
-        unknown = move // 2
-        _fix(unknowns, first + unknown, point[unknown] + steps[move])
+    one, other = moves
+    # `point` may be the constants themselves, so both values are found before either is set.
+    value = point[one // 2] + steps[one]
+    other_value = point[other // 2] + steps[other]
+    _fix(unknowns, first + one // 2, value)
+    _fix(unknowns, first + other // 2, other_value)
 
 
 @inlined

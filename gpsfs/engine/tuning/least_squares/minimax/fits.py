@@ -8,7 +8,7 @@ from gpsfs.engine.tuning.least_squares.minimax.subproblem import MEMBER, most_me
 from gpsfs.jit.lanes import aligned_zeros
 from gpsfs.jit.policy import Array
 
-RECENT_BASES = 4  # a point becomes the base if it is better than the worst of the last so many
+RECENT_BASES = 8  # a point becomes the base if it is better than the worst of the last so many
 
 _STATE = np.dtype(
     [
@@ -17,6 +17,7 @@ _STATE = np.dtype(
         ("base_cost", "f8"),  # infinite until the fit has a base
         ("promise", "f8"),  # the fall in cost that the linear model gives for the whole step
         ("share", "f8"),  # of the step, which is being tried
+        ("radius", "f8"),  # by which a step may move any constant
         ("milestone", "f8"),  # the cost at the last real progress
         ("tried_cost", "f8"),  # the foreseen cost of the last grid move from the best point
         ("rounds_left", "i8"),

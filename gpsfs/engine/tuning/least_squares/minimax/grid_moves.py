@@ -32,7 +32,9 @@ def keep_linear_model(fits: MinimaxFits, fit: int, model: Model) -> None:
 
     for level in range(model.size - 1, len(model.point) - 1, -1):
         squares = _weighted_product(members, slopes[level], slopes[level])
-        for unknown in range(level if squares > 0 else 0):
+        if squares == 0:
+            continue
+        for unknown in range(level):
             following = -_weighted_product(members, slopes[level], slopes[unknown]) / squares
             for row in range(len(model.residuals)):
                 slopes[unknown, row] += following * slopes[level, row]
@@ -73,7 +75,8 @@ def step_to_minimax_neighbours(
         list_moves(unknowns, grids, fit, own_steps)
         moves = _next_best_moves(fits, fit, constraints, own_steps, foreseen)
         if moves[0] != NO_MOVE:
-            make_moves(unknowns, fit, fits.points[fit], own_steps, moves)
+            first = unknowns.population.spans[fit, 0].first_constant
+            make_moves(unknowns, fit, unknowns.population.genes.constants[first:], own_steps, moves)
             active[moved] = fit
             moved += 1
     return moved

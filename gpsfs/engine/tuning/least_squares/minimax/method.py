@@ -9,6 +9,8 @@ from gpsfs.engine.tuning.least_squares.minimax.subproblem import Subproblem
 from gpsfs.gp.fitting import Fitting, Minimax, Trial, Unknowns
 from gpsfs.jit.policy import Array
 
+_FIRST_RADIUS = 1.0
+
 
 class MinimaxMethod:
     """A `StepMethod` by sequential quadratic programming."""
@@ -40,6 +42,7 @@ class MinimaxMethod:
         self.states["cost"][fits] = np.inf
         self.states["base_cost"][fits] = np.inf
         self.states["milestone"][fits] = np.inf
+        self.states["radius"][fits] = min(_FIRST_RADIUS, self._rules.longest_step)
         self.states["rounds_left"][fits] = rounds
 
     def advance(self, trial: Trial) -> int:

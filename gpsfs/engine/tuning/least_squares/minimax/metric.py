@@ -26,10 +26,12 @@ def reset_metric(metric: Array, size: int, scale: float) -> None:
 def hold_unknown(metric: Array, size: int, held: int) -> None:
     """Leave the metric that the other unknowns have while this one can't move."""
     pivot = metric[held, held]
+    if pivot <= 0:
+        return
     for unknown in range(size):
-        if unknown != held and pivot > 0:
+        if unknown != held:
             add_multiple(metric[unknown], -metric[unknown, held] / pivot, metric[held])
-        metric[unknown, held] = 0.0 if unknown != held else pivot
+            metric[unknown, held] = 0.0
     clear(metric[held])
 
 

@@ -3,7 +3,8 @@
 From its base, a fit tries the step of `subproblem.py`, and shorter shares of it until one is good
 enough to be the next base. That need only beat the worst of the last few bases: a good step along
 a curved ridge, where several residuals are equal, often raises the cost until the next step has
-levelled them again (the Maratos effect). The best point is kept apart.
+levelled them again (the Maratos effect). The best point is kept apart. A step may move each
+constant by a radius, which grows while steps keep their promise, and else shrinks to the last move.
 
 Rounds go as in `marquardt.py`: a fit is told the residuals that it asked for, and asks for more.
 """
@@ -26,8 +27,13 @@ from gpsfs.engine.tuning.least_squares.minimax.vectors import clear
 from gpsfs.gp.fitting import Trial, Unknowns
 from gpsfs.jit.policy import Array, helper, inlined, kernel
 
-_FIRST_STEP = 0.1  # the length of a fit's first step, if the greatest residual alone decides it
-_SUFFICIENT_FALL = 0.01  # the share of its promise that a step has to keep
+# The first metric would give a step of this length if only the greatest residual counted. It is far
+# too long on purpose: the radius holds the step back, and BFGS is slow to widen a narrow metric.
+_FIRST_STEP = 100.0
+_LEAST_STEEPNESS = 1e-3
+_GOOD_FALL = 0.25  # the share of its promise that a step has to keep for the radius to grow
+_RADIUS_GROWTH = 2.0
+_SUFFICIENT_FALL = 0.01  # the share of its promise that a step has to keep to be taken
 _LEAST_SHORTENING = 0.1
 _MOST_SHORTENING = 0.5
 _CONVERGED = 1e-8  # a fit ends when its step promises less than this share of the cost
@@ -55,16 +61,19 @@ def advance_minimax(
     for fit in trial.active:
         first = trial.population.spans[fit, 0].first_constant
         end = first + counts[fit]
+        constants = trial.population.genes.constants[first:end]
+        peaks = peaks_of(trial.residuals[fit], rules.constraints)
         model = Model(
             trial.residuals[fit],
             trial.jacobian[fit],
-            peaks_of(trial.residuals[fit], rules.constraints),
+            peaks,
             rules.constraints,
             counts[fit] + rules.levels,
             fits.metrics[fit],
-            trial.population.genes.constants[first:end],
+            constants,
             unknowns.lower[first:end],
             unknowns.upper[first:end],
+            _radius_at(fits, fit, constants, cost_of(peaks), rules.longest_step),
         )
         _take_in_residuals(fits, work, fit, model, rules)
         if _goes_on(fits.states[fit], rules) and _take_step(fits, fit, model):
@@ -73,6 +82,26 @@ def advance_minimax(
         elif fits.states[fit].cost < np.inf:
             _copy(model.point, fits.points[fit], counts[fit])
     return going_on
+
+
+@inlined
+def _radius_at(
+    fits: MinimaxFits, fit: int, constants: Array, cost: float, longest_step: float
+) -> float:
+    """The radius for a step from the point that was just tried, should it become the base."""
+    state = fits.states[fit]
+    if state.base_cost == np.inf:
+        return float(state.radius)
+    move = 0.0
+    for constant in range(len(constants)):
+        move = max(move, abs(constants[constant] - fits.bases[fit, constant]))
+
+    if state.base_cost - cost < _GOOD_FALL * state.share * state.promise:
+        return move
+    radius = _RADIUS_GROWTH * move
+    if state.share == 1:
+        radius = max(radius, state.radius)
+    return min(radius, longest_step)
 
 
 @inlined
@@ -94,7 +123,7 @@ def _take_in_residuals(
     else:
         _shorten_step(state, cost)
         return
-    _plan_step(fits, work, fit, model, rules.longest_step)
+    _plan_step(fits, work, fit, model)
 
     if is_best:
         state.cost = cost
@@ -109,16 +138,22 @@ def _start(fits: MinimaxFits, fit: int, model: Model, cost: float) -> None:
     """Prepare for a first step. A fit that starts again keeps the curvature that it has learnt."""
     if fits.states[fit].bases == 0:
         reset_metric(model.metric, model.size, _FIRST_STEP / _steepness(model))
-    for constant in range(len(model.point)):
-        if model.lower[constant] == model.upper[constant]:
-            hold_unknown(model.metric, model.size, constant)
+    _hold_fixed_constants(model)
     for recent in range(RECENT_BASES):
         fits.recent_costs[fit, recent] = cost
 
 
+@helper
+def _hold_fixed_constants(model: Model) -> None:
+    """Keep the constants whose bounds are closed out of all steps."""
+    for constant in range(len(model.point)):
+        if model.lower[constant] == model.upper[constant]:
+            hold_unknown(model.metric, model.size, constant)
+
+
 @inlined
 def _steepness(model: Model) -> float:
-    """The length of the greatest residual's gradient, or 1 if it has none."""
+    """The length of the greatest residual's gradient."""
     highest = 0
     for row in range(len(model.residuals)):
         if model.residuals[row] > model.residuals[highest]:
@@ -126,7 +161,7 @@ def _steepness(model: Model) -> float:
     squares = 0.0
     for unknown in range(model.size):
         squares += model.jacobian[highest, unknown] ** 2
-    return math.sqrt(squares) if squares > 1e-6 else 1.0
+    return max(math.sqrt(squares), _LEAST_STEEPNESS)
 
 
 @inlined
@@ -179,9 +214,7 @@ def _lagrangian_gradient(gradient: Array, fits: MinimaxFits, fit: int, model: Mo
 
 
 @inlined
-def _plan_step(
-    fits: MinimaxFits, work: Subproblem, fit: int, model: Model, longest_step: float
-) -> None:
+def _plan_step(fits: MinimaxFits, work: Subproblem, fit: int, model: Model) -> None:
     """Make the model's point the base, and find the step from there."""
     state = fits.states[fit]
     state.base_cost = cost_of(model.peaks)
@@ -189,16 +222,32 @@ def _plan_step(
     state.bases += 1
     _copy(fits.bases[fit], model.point, len(model.point))
 
-    state.members = solve_subproblem(work, model, fits.members[fit], state.members)
-    state.promise = state.base_cost - cost_of(peaks_of(work.foreseen, model.constraints))
+    state.radius = model.radius
+    state.share = 1.0
+    _solve(state, work, model, fits.members[fit])
+    # An exact solution never promises a rise, so the metric has become too ill-conditioned.
+    if not state.promise > -_CONVERGED * _size_of(state.base_cost):
+        reset_metric(model.metric, model.size, _FIRST_STEP / _steepness(model))
+        _hold_fixed_constants(model)
+        state.members = 0
+        _solve(state, work, model, fits.members[fit])
+
     _copy(fits.steps[fit], work.step, model.size)
     _copy(fits.forces[fit], work.gradient, model.size)
     _lagrangian_gradient(fits.gradients[fit], fits, fit, model)
 
-    length = 0.0
-    for constant in range(len(model.point)):
-        length = max(length, abs(work.step[constant]))
-    state.share = longest_step / length if length > longest_step else 1.0
+
+@inlined
+def _solve(state: Any, work: Subproblem, model: Model, members: Array) -> None:
+    """Solve for the step, and note what it promises."""
+    state.members = solve_subproblem(work, model, members, state.members)
+    state.promise = state.base_cost - cost_of(peaks_of(work.foreseen, model.constraints))
+
+
+@inlined
+def _size_of(cost: float) -> float:
+    """What the tolerances are shares of."""
+    return max(abs(cost), _NEGLIGIBLE_COST)
 
 
 @inlined
@@ -206,7 +255,7 @@ def _goes_on(state: Any, rules: MinimaxRules) -> bool:
     """Note a fit's progress. False if it is out of rounds, has converged, or only crawls."""
     if state.rounds_left <= 0 or state.base_cost == np.inf:
         return False
-    cost_size = max(abs(state.cost), _NEGLIGIBLE_COST)
+    cost_size = _size_of(state.cost)
     is_hopeless = state.violation > rules.hopeless
     least_progress = _LEAST_HOPELESS_PROGRESS if is_hopeless else _LEAST_PROGRESS
     if state.cost < state.milestone - least_progress * cost_size:
@@ -221,11 +270,14 @@ def _goes_on(state: Any, rules: MinimaxRules) -> bool:
 @inlined
 def _take_step(fits: MinimaxFits, fit: int, model: Model) -> bool:
     """Set the constants to the base plus the share of the step. False if that is no move."""
+    state = fits.states[fit]
     has_moved = False
     for constant in range(len(model.point)):
         base = fits.bases[fit, constant]
-        moved = base + fits.states[fit].share * fits.steps[fit, constant]
-        model.point[constant] = min(max(moved, model.lower[constant]), model.upper[constant])
+        moved = base + state.share * fits.steps[fit, constant]
+        lowest = max(model.lower[constant], base - state.radius)
+        highest = min(model.upper[constant], base + state.radius)
+        model.point[constant] = min(max(moved, lowest), highest)
         if model.point[constant] != base:
             has_moved = True
     return has_moved
@@ -233,5 +285,6 @@ def _take_step(fits: MinimaxFits, fit: int, model: Model) -> bool:
 
 @inlined
 def _copy(target: Array, source: Array, count: int) -> None:
+    """Copy the first `count` entries."""
     for index in range(count):
         target[index] = source[index]

@@ -5,7 +5,8 @@ Each *row* says that a linear function of d stays below the rise of its group's 
     offset + normal'd  <=  rise[group]
 
 The groups are the objective's residuals; the constraints' residuals, with a *floor* row that keeps
-their excess from falling below 0; and the bounds, whose rise is 0. The step minimises
+their excess from falling below 0; and the bounds, whose rise is 0, and which also keep each
+constant's move within a radius. The step minimises
 
     d' inverse(H) d / 2  +  the sum over the groups of  (weight rise + rise^2 / (2 give))
 
@@ -23,12 +24,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.minimax.cost import (
-    MARGIN,
-    PENALTY,
-    Peaks,
-    excess_of,
-)
+from gpsfs.engine.tuning.least_squares.minimax.cost import MARGIN, PENALTY, Peaks, excess_of
 from gpsfs.engine.tuning.least_squares.minimax.vectors import clear, combine, dot
 from gpsfs.jit.lanes import aligned_zeros
 from gpsfs.jit.policy import Array, helper, inlined
@@ -56,12 +52,13 @@ class Model(NamedTuple):
     residuals: Array
     jacobian: Array  # [residual, unknown]
     peaks: Peaks
-    constraints: int  # how many of the residuals are
+    constraints: int  # the last so many residuals
     size: int  # the number of unknowns: the constants, and then the levels
     metric: Array  # [unknown, unknown]
     point: Array  # [constant]
     lower: Array  # [constant]
     upper: Array  # [constant]
+    radius: float
 
 
 class Subproblem(NamedTuple):
@@ -190,11 +187,16 @@ def _read_row(model: Model, row: int, normal: Array) -> tuple[int, float]:
         return _CONSTRAINT, -excess_of(model.peaks)
 
     constant, is_upper = divmod(row - floor - 1, 2)
-    if is_upper:
-        normal[constant] = 1.0
-        return _BOUND, model.point[constant] - model.upper[constant]
-    normal[constant] = -1.0
-    return _BOUND, model.lower[constant] - model.point[constant]
+    normal[constant] = 1.0 if is_upper else -1.0
+    return _BOUND, -_room(model, constant, is_upper == 1)
+
+
+@inlined
+def _room(model: Model, constant: int, is_upward: bool) -> float:
+    """How far a step may move a constant up, or down."""
+    if is_upward:
+        return float(min(model.radius, model.upper[constant] - model.point[constant]))
+    return float(min(model.radius, model.point[constant] - model.lower[constant]))
 
 
 @helper
@@ -335,9 +337,8 @@ def _most_violated_bound(work: Subproblem, model: Model) -> int:
     chosen = _NONE
     greatest = _TOLERANCE
     for constant in range(len(model.point)):
-        moved = model.point[constant] + work.step[constant]
         is_upper = work.step[constant] > 0
-        miss = moved - model.upper[constant] if is_upper else model.lower[constant] - moved
+        miss = abs(work.step[constant]) - _room(model, constant, is_upper)
         if miss > greatest and model.lower[constant] < model.upper[constant]:
             chosen = first_bound + 2 * constant + is_upper
             greatest = miss
