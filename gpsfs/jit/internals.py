@@ -24,6 +24,17 @@ event = require("numba.core:event", "Listener register unregister")
 require_use("numba.core.event:Listener.notify", "on_start on_end")
 require_use("numba.core.dispatcher:Dispatcher.compile", "numba:compile")
 
+# For linking.py: a compiler whose library is only linked into others.
+Compiler = require("numba.core.compiler:Compiler", "compile_extra")
+JITCodeLibrary = require(
+    "numba.core.codegen:JITCodeLibrary",
+    "codegen get_pointer_to_function _ensure_finalized _finalize_final_module "
+    "_optimize_final_module",
+)
+require_use("numba.core.codegen:CPUCodeLibrary._finalize_final_module", "_finalized _codegen")
+require_use("numba.core.cpu:CPUContext.get_executable", "get_pointer_to_function codegen set_env")
+require_use("numba.core.typed_passes:BaseNativeLowering.run_pass", "library targetctx codegen")
+
 # For intrinsics: numba's helpers, the `context` and `builder` that `emit` is given, and the fields
 # of an array in compiled code.
 cgutils = require(

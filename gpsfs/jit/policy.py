@@ -32,6 +32,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from gpsfs.jit.internals import FunctionCache, config, event, rtsys
+from gpsfs.jit.linking import CompilerForLinking
 
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -43,6 +44,7 @@ unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 # `_nrt` is numba's runtime, which allocates arrays and counts the references to them. With NumPy's
 # error model, a division by zero gives infinity or NaN, and no exception.
 KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+CALLEE_OPTIONS = KERNEL_OPTIONS | {"no_cfunc_wrapper": True, "pipeline_class": CompilerForLinking}
 
 _PACKAGE = Path(__file__).parents[1]
 _GPSFS_IMPORT = re.compile(rb"^from (gpsfs[\w.]*) import", re.MULTILINE)
@@ -53,19 +55,28 @@ def kernel(function: Function) -> Function:
 
     A user's kernel is not cached, since the cache's key would miss an edit to what it uses.
     """
-    if Path(function.__code__.co_filename).is_relative_to(_PACKAGE):
+    if _is_own(function):
         return cached_kernel(function, KERNEL_OPTIONS)
     return cast(Function, numba.njit(nogil=True, **KERNEL_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:
     """Let compiled code call a function."""
-    return cast(Function, register_jitable(forceinline=False, **KERNEL_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=False, **_options_of(function))(function))
 
 
 def inlined(function: Function) -> Function:
     """Let compiled code call a small, hot function without the cost of a call."""
-    return cast(Function, register_jitable(forceinline=True, **KERNEL_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_options_of(function))(function))
+
+
+def _options_of(callee: Callable[..., Any]) -> dict[str, Any]:
+    """A user's function is compiled in full, since it may print."""
+    return CALLEE_OPTIONS if _is_own(callee) else KERNEL_OPTIONS
+
+
+def _is_own(function: Callable[..., Any]) -> bool:
+    return Path(function.__code__.co_filename).is_relative_to(_PACKAGE)
 
 
 def cached_kernel(function: Function, options: dict[str, Any]) -> Function:

@@ -37,14 +37,15 @@ class GoalProblem(Problem):
         self.requirements = requirements
         self.meters = meters
         self.growth = growth
-        self._allowance = Allowance.of(requirements.part_tolerance, requirements.min_yield)
         self._has_limits = np.array([goal.aim == Aim.WITHIN for goal in requirements.goals])
         if objective := requirements.objective():
             self.objectives = (objective,)
 
     def new_judge(self, meters: Meters | None = None) -> Judge:
         """A judge of the goals, for one thread."""
-        return Judge(self.requirements.goals, meters or self.meters, self.requirements.span())
+        wanted = self.requirements
+        factor = 1 + wanted.opamp_spread
+        return Judge(wanted.goals, meters or self.meters, wanted.span(), opamp_factor=factor)
 
     def evaluator(self) -> Evaluator:
         judge = self.new_judge()
@@ -59,7 +60,12 @@ class GoalProblem(Problem):
         return with_score_cache(evaluate)
 
     def fitting(self) -> Fitting:
-        return GoalFitting(self.growth, self.new_judge(), self._allowance)
+        judge = self.new_judge()
+        return GoalFitting(self.growth, judge, self._allowance(judge))
+
+    def _allowance(self, judge: Judge) -> Allowance:
+        wanted = self.requirements
+        return Allowance.of(judge.table, wanted.part_tolerance, wanted.min_yield)
 
     def merit(self, standardized: Array) -> Array:
         return self.requirements.merit(standardized)
@@ -109,11 +115,11 @@ class GoalProblem(Problem):
         if failures > allowed:
             return max(math.sqrt(failures) - math.sqrt(allowed), 1e-9)
 
+        allowance = self._allowance(judge)
         circuit = Circuits.repeated(parts)
         which = np.arange(1)
         rows = np.empty((1, judge.row_count))
         slopes = np.empty((1, judge.row_count, len(parts) + judge.table.level_count()))
         judge.fill(circuit, which, Points.PEAKS, rows, slopes)
-        first_row = judge.table.aim_rows()
-        add_allowances(self._allowance, circuit, which, first_row, rows, slopes)
-        return float(np.arctan(rows[0, first_row:].max()) / math.pi - 0.5)
+        add_allowances(allowance, circuit, which, rows, slopes)
+        return float(np.arctan(rows[0, allowance.first_row :].max()) / math.pi - 0.5)

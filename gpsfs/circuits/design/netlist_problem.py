@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
+
+import numpy as np
+import xxhash
 
 from gpsfs.circuits.design import report
 from gpsfs.circuits.design.analysis import DesignAnalysis
@@ -36,6 +40,7 @@ from gpsfs.jit.policy import Array
 from gpsfs.presentation.json_text import to_json
 from gpsfs.presentation.plots import plot_svg
 
+_REGIONS_PER_DECADE = 4
 _BREAKS_A_RULE = "it has parts that the settings rule out, or an op-amp with no feedback at DC"
 
 
@@ -56,6 +61,7 @@ class NetlistDesign(GoalProblem):
         requirements = Requirements.of(
             goals, self.given, settings.part_tolerance, settings.min_yield
         )
+        requirements = replace(requirements, opamp_spread=settings.opamp.spread)
         self.freedom = freedom_of(settings, self.given, requirements.typical_omega)
         if all(stock.component != OPAMP for stock in self.freedom.kinds):
             raise_faults(passive_gain_faults(goals, self._with_free_parts_marked(), connect))
@@ -79,8 +85,17 @@ class NetlistDesign(GoalProblem):
         return self.wiring.tidied(population).unknowns
 
     def structures(self, population: Population) -> Array:
-        """A hash of each individual's tidied circuit."""
-        return self.wiring.tidied(population).hashes
+        """A hash of each individual's tidied circuit.
+
+        Where no part may be added, the region in which the values lie takes its place. So the search
+        spreads over many regions, and fits from each.
+        """
+        tidied = self.wiring.tidied(population)
+        if self.freedom.terminals:
+            return tidied.hashes
+        constants = tidied.unknowns.population.genes.constants.reshape(len(tidied.hashes), -1)
+        regions = np.rint(constants * _REGIONS_PER_DECADE).astype(np.int64)
+        return np.array([xxhash.xxh3_64_intdigest(row.tobytes()) >> 1 for row in regions], np.int64)
 
     def sizes(self, population: Population) -> Array:
         """How many parts each individual's tidied circuit adds."""

@@ -34,6 +34,7 @@ class Requirements:
     typical_omega: float  # in rad/s: where the circuit is likely to have its poles
     part_tolerance: float = 0.0
     min_yield: float = 0.99
+    opamp_spread: float = 0.0  # the goals must also hold with added op-amps so much better
 
     @classmethod
     def of(

@@ -122,6 +122,9 @@ class OpampSettings(Settings):
         1e5, "An op-amp's gain at DC.", gt=1, le=1e9
     )
     gbw: Frequency = key("10M", "Its gain-bandwidth product in Hz.", validate_default=True)
+    spread: Percentage = key(
+        1.0, "How much more of both an added op-amp may have, without spoiling the design.", le=100
+    )
 
 
 class DesignSettings(Settings):

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.judging.judge import Judge, Points
+from gpsfs.circuits.judging.limits import LimitTable
 from gpsfs.circuits.nodal.parts import Circuits
 from gpsfs.gp.fitting import Fitting, Minimax, Trial, Unknowns
 from gpsfs.gp.population import Population
@@ -37,17 +38,20 @@ class CircuitGrowth(NamedTuple):
 
 
 class Allowance(NamedTuple):
-    """How far the values of parts are off, in decades."""
+    """How far the values of parts are off, and which rows that bears on."""
 
-    most: float = 0.0
-    likely: float = 0.0  # their standard deviation, times as many as the yield asks for
+    most: float  # in decades
+    likely: float  # their standard deviation, times as many as the yield asks for
+    first_row: int  # those before it are an aim's
+    nepers: Array  # [row]: as in `LimitTable.nepers_of_ceilings`
 
     @classmethod
-    def of(cls, tolerance: float, min_yield: float) -> "Allowance":
+    def of(cls, table: LimitTable, tolerance: float, min_yield: float) -> "Allowance":
         """For values that are uniform within a tolerance."""
         most = tolerance / math.log(10)
         deviations = NormalDist().inv_cdf(1 - (1 - min_yield) / _LIKELY_FAULTS)
-        return cls(most, deviations * most / math.sqrt(3))
+        likely = deviations * most / math.sqrt(3)
+        return cls(most, likely, table.aim_rows(), table.nepers_of_ceilings())
 
 
 class GoalFitting(Fitting):
@@ -81,30 +85,34 @@ class GoalFitting(Fitting):
         self._judge.fill(circuits, trial.active, points, rows, slopes)
 
         if self._allowance.most > 0:
-            add_allowances(self._allowance, circuits, trial.active, self._aim_rows, rows, slopes)
+            add_allowances(self._allowance, circuits, trial.active, rows, slopes)
         if not is_final:
             _keep_only_violations(trial.active, rows, slopes)
 
 
 @kernel
 def add_allowances(
-    allowance: Allowance,
-    circuits: Circuits,
-    which: Array,
-    first_row: int,
-    rows: Array,
-    slopes: Array,
+    allowance: Allowance, circuits: Circuits, which: Array, rows: Array, slopes: Array
 ) -> None:
-    """Raise the rows from `first_row` on by what inexact parts are likely to add, to first order."""
+    """Raise the rows of the limits by what inexact parts are likely to add, to first order."""
     for circuit in which:
         columns = circuits.extents[circuit].columns
-        for row in range(first_row, rows.shape[1]):
+        for row in range(allowance.first_row, rows.shape[1]):
             total = 0.0
             squares = 0.0
             for slope in slopes[circuit, row, :columns]:
                 total += abs(slope)
                 squares += slope * slope
-            rows[circuit, row] += min(allowance.most * total, allowance.likely * math.sqrt(squares))
+            rise = min(allowance.most * total, allowance.likely * math.sqrt(squares))
+
+            # Near a notch, the gain in dB has huge slopes. It is the magnitude that is about linear.
+            nepers = allowance.nepers[row]
+            if nepers > 0:
+                growth = 1 + rise * nepers
+                rise = math.log(growth) / nepers
+                for column in range(columns):
+                    slopes[circuit, row, column] /= growth
+            rows[circuit, row] += rise
 
 
 @kernel

@@ -9,16 +9,15 @@ import numpy as np
 
 from gpsfs.circuits.goals.goal import Goal, Measure
 from gpsfs.circuits.judging.band_rows import fill_band_rows
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, find_poles
+from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows
 from gpsfs.circuits.judging.limits import CEILING, LimitTable
 from gpsfs.circuits.judging.root_rows import fill_root_rows
+from gpsfs.circuits.judging.stability import has_headroom, is_stable
 from gpsfs.circuits.judging.step_rows import fill_step_rows
 from gpsfs.circuits.judging.sweep import fill_rms_row, move_points_to_peaks
 from gpsfs.circuits.nodal.equations import set_up
-from gpsfs.circuits.nodal.parts import CONSTANT_SUM, NONE, Circuits, Meters
+from gpsfs.circuits.nodal.parts import NONE, Circuits, Meters
 from gpsfs.jit.policy import Array, helper, inlined, kernel
-
-_LEAST_DAMPING = 1e-7  # a stable pole's decay rate is at least this share of its magnitude
 
 
 class Points(IntEnum):
@@ -38,8 +37,10 @@ class Judge:
         meters: Meters,
         span: tuple[float, float],
         needs_stability: bool = True,
+        opamp_factor: float = 1.0,
     ) -> None:
-        self.table = LimitTable.of(goals, meters, span)._replace(needs_stability=needs_stability)
+        table = LimitTable.of(goals, meters, span)
+        self.table = table._replace(needs_stability=needs_stability, opamp_factor=opamp_factor)
         self.row_count = self.table.row_count()
         self._room = (0, 0)
         self.buffers = JudgingBuffers.empty(self.table, *self._room)
@@ -57,7 +58,8 @@ class Judge:
         if needed[0] > self._room[0] or needed[1] > self._room[1]:
             self._room = (max(self._room[0], needed[0]), max(self._room[1], needed[1]))
             self.buffers = JudgingBuffers.empty(self.table, *self._room)
-        _fill_all(self.buffers, self.table, circuits, which, int(points), violations, slopes)
+        spare = Rows(np.empty(violations.shape[1:]), np.empty(slopes.shape[1:]))
+        _fill_all(self.buffers, self.table, circuits, which, int(points), violations, slopes, spare)
 
     def violations(self, circuits: Circuits, points: Points = Points.PEAKS) -> Array:
         """The rows of all the circuits, without slopes."""
@@ -86,22 +88,55 @@ def _fill_all(
     points: int,
     violations: Array,
     slopes: Array,
+    spare: Rows,
 ) -> None:
+    """A circuit with added op-amps is judged with better ones too, and the worse rows count."""
     for circuit in which:
         extent = circuits.extents[circuit]
         parts = circuits.parts[extent.start : extent.end]
         rows = Rows(violations[circuit], slopes[circuit])
-        _clear(buffers, rows)
-        is_valid = set_up(buffers.system.equations, parts, extent.nodes, table.terms)
-        is_valid = is_valid and (not table.needs_stability or _is_stable(buffers))
-        for limit in table.limits:
-            if is_valid and not (limit.is_aim and points == Points.GRID):
-                is_valid = _fill_limit(buffers, table, limit, points, rows)
-        if is_valid:
-            _set_levels(table.limits, extent.columns, points, rows)
-        for violation in rows.violations:
-            if not is_valid or math.isnan(violation):
-                rows.violations[0] = math.nan
+        _fill_rows(buffers, table, parts, extent, points, 1.0, rows)
+
+        has_added_opamps = False
+        for part in parts:
+            has_added_opamps |= part.is_added_opamp
+        if has_added_opamps and table.opamp_factor > 1 and not math.isnan(rows.violations[0]):
+            _fill_rows(buffers, table, parts, extent, points, table.opamp_factor, spare)
+            _keep_worse(rows, spare)
+
+
+@helper
+def _fill_rows(
+    buffers: JudgingBuffers,
+    table: LimitTable,
+    parts: Array,
+    extent: Any,
+    points: int,
+    opamp_factor: float,
+    rows: Rows,
+) -> None:
+    _clear(buffers, rows)
+    is_valid = set_up(buffers.system.equations, parts, extent.nodes, table.terms, opamp_factor)
+    if is_valid and table.needs_stability:
+        is_valid = is_stable(buffers) and has_headroom(buffers, parts)
+    for limit in table.limits:
+        if is_valid and not (limit.is_aim and points == Points.GRID):
+            is_valid = _fill_limit(buffers, table, limit, points, rows)
+    if is_valid:
+        _set_levels(table.limits, extent.columns, points, rows)
+    for violation in rows.violations:
+        if not is_valid or math.isnan(violation):
+            rows.violations[0] = math.nan
+
+
+@inlined
+def _keep_worse(rows: Rows, others: Rows) -> None:
+    for row, violation in enumerate(others.violations):
+        if violation <= rows.violations[row]:  # and a NaN is worse
+            continue
+        rows.violations[row] = violation
+        for column in range(rows.slopes.shape[1]):
+            rows.slopes[row, column] = others.slopes[row, column]
 
 
 @inlined
@@ -115,20 +150,6 @@ def _clear(buffers: JudgingBuffers, rows: Rows) -> None:
     for row in range(rows.slopes.shape[0]):
         for column in range(rows.slopes.shape[1]):
             rows.slopes[row, column] = 0.0
-
-
-@inlined
-def _is_stable(buffers: JudgingBuffers) -> bool:
-    """A passive circuit can't be otherwise. An active one must have no pole at 0 either."""
-    if not buffers.system.equations.counts[0].is_active:
-        return True
-    if not find_poles(buffers, CONSTANT_SUM) or buffers.known[0].poles_at_origin > 0:
-        return False
-    poles = buffers.poles.roots
-    for pole in range(buffers.known[0].poles):
-        if poles.real[pole] >= -_LEAST_DAMPING * abs(poles.imaginary[pole]):
-            return False
-    return True
 
 
 @inlined

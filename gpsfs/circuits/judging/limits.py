@@ -50,6 +50,7 @@ class LimitTable(NamedTuple):
     imaginary: Array
     terms: Array  # of the signals
     needs_stability: bool = True  # whether an unstable circuit is invalid
+    opamp_factor: float = 1.0  # added op-amps may have so many times their gain and bandwidth
 
     @classmethod
     def of(cls, goals: Sequence[Goal], meters: Meters, span: tuple[float, float]) -> "LimitTable":
@@ -94,6 +95,14 @@ class LimitTable(NamedTuple):
     def aim_rows(self) -> int:
         """How many of the first rows belong to an aim."""
         return int(self.limits["rows"][self.limits["is_aim"]].sum())
+
+    def nepers_of_ceilings(self) -> Array:
+        """For each row of a ceiling on a gain, how many nepers its unit is; for the others, 0."""
+        limits = self.limits
+        is_ceiling = (limits["measure"] == Measure.GAIN) & (limits["sign"] == CEILING)
+        return np.repeat(
+            np.where(is_ceiling, limits["unit"] * math.log(10) / 20, 0), limits["rows"]
+        )
 
     def level_count(self) -> int:
         """How many goals have a free level."""

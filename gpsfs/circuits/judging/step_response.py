@@ -41,7 +41,7 @@ _NEARLY_DC = 1e-9  # of the slowest pole
 _LEAST_DECAY = 1e-6  # of a pole's magnitude; an undamped one counts as having this
 _LEAST_GAP = 0.03  # between the poles of two circles, as a share of their decay rate
 _GAP_PER_SPREAD = 4  # and as a multiple of a circle's own poles' distance from its centre
-_NEGLIGIBLE = 1e-7  # a circle's share of the final value, below which it sets no time step
+_NEGLIGIBLE = 1e-6  # a circle's share of the final value, below which it sets no time step
 
 
 class StepValue(NamedTuple):

@@ -23,7 +23,10 @@ _RISE_END = 0.9 - 1
 
 _TIME_STEP = 0.5  # over the magnitude of the fastest pole that still matters
 _MOST_SAMPLES = 5000  # a response that rings for longer is judged by the bound on its deviation
-_LEAST_DEVIATION = 1e-6  # of the final value; what is left below this is not followed
+# Most circuits in a search ring for long and by far too much. They are not followed to the end.
+_MANY_SAMPLES = 100
+_WILD_DEVIATION = 0.2
+_LEAST_DEVIATION = 1e-5  # of the final value; what is left below this is not followed
 _LOWER_TURNS = 0.3  # turning points get a row if they reach this share of the furthest
 _MOST_START = 1e6  # a response that starts so far above its final value has, in effect, none
 _MOST_NEWTON_STEPS = 20
@@ -63,24 +66,39 @@ def _fill_final_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Row
 
 @helper
 def _fill_rise_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows) -> bool:
-    scale = limit.sign / limit.unit
-    rise_time = 0.0
-    before = step_value(buffers, 0.0)
-    after = before
+    """The time from first reaching 10% to reaching 90% for good.
+
+    A response may ring back below 90% by as much as it has overshot. If it falls further, it has
+    not risen yet. Otherwise a spike that dies away at once would count as the fastest of all rises.
+    """
+    after = step_value(buffers, 0.0)
+    start = after
+    end = after
+    has_risen = after.deviation >= _RISE_END
+    overshoot = max(after.deviation, 0.0)
     samples = 0
-    for level, sign in ((_RISE_START, -1.0), (_RISE_END, 1.0)):
-        while after.deviation < level:
-            before = after
-            after = _next_sample(buffers, before)
-            samples += 1
-            if samples > _MOST_SAMPLES:
-                return False
-        if after.time > 0:  # or else it jumps past the level at once
-            crossing = _refine(buffers, before, after, level, False)
-            rise_time += sign * crossing.time
-            _add_time_slopes(buffers, crossing, sign * scale, limit.first_row, rows)
-    rows.violations[limit.first_row] = scale * (rise_time - bound)
-    return True
+    while not has_risen or after.bound > max(-_RISE_END, overshoot):
+        before = after
+        after = _next_sample(buffers, before)
+        if start.deviation < _RISE_START <= after.deviation and start.time == 0:
+            start = _refine(buffers, before, after, _RISE_START, False)
+        if not has_risen and after.deviation >= _RISE_END:
+            end = _refine(buffers, before, after, _RISE_END, False)
+            has_risen = True
+        overshoot = max(overshoot, after.deviation)
+        if after.deviation < min(_RISE_END, -overshoot):
+            has_risen = False
+        samples += 1
+        if samples > _MOST_SAMPLES or (samples > _MANY_SAMPLES and overshoot > _WILD_DEVIATION):
+            break
+
+    scale = limit.sign / limit.unit
+    rows.violations[limit.first_row] = scale * (end.time - start.time - bound)
+    if start.time > 0:  # or else it jumps past the level at once
+        _add_time_slopes(buffers, start, -scale, limit.first_row, rows)
+    if end.time > 0:
+        _add_time_slopes(buffers, end, scale, limit.first_row, rows)
+    return has_risen or overshoot > 0
 
 
 @helper
@@ -128,8 +146,10 @@ def _fill_turn_rows(
     times[TURNS] = start
 
     furthest = reaches[TURNS]
-    for _sample in range(_MOST_SAMPLES):
-        if sample.bound < max(_LOWER_TURNS * furthest, _LEAST_DEVIATION):
+    is_wild = False
+    for samples in range(_MOST_SAMPLES):
+        is_wild = samples > _MANY_SAMPLES and furthest > max(_WILD_DEVIATION, allowed)
+        if is_wild or sample.bound < max(_LOWER_TURNS * furthest, _LEAST_DEVIATION):
             break
         sample = _next_sample(buffers, sample)
         reach = abs(sample.deviation) if is_two_sided else sample.deviation
@@ -148,7 +168,7 @@ def _fill_turn_rows(
             value = step_value(buffers, times[turn])
             sign = math.copysign(1.0, value.deviation) if is_two_sided else 1.0
             add_step_slopes(buffers, value, sign / limit.unit, rows.slopes[limit.first_row + turn])
-    if sample.bound > max(furthest, _LEAST_DEVIATION):  # it still rings
+    if not is_wild and sample.bound > max(furthest, _LEAST_DEVIATION):  # it still rings
         reaches[TURNS] = sample.bound
     for turn in range(TURNS + 1):
         reaches[turn] = (reaches[turn] - allowed) / limit.unit

@@ -22,8 +22,13 @@ _LOG_OF_TEN = math.log(10)
 
 
 @helper
-def set_up(equations: Equations, parts: Array, node_count: int, terms: Array) -> bool:
-    """Fill in the equations of a circuit, and plan their elimination. False if it is invalid."""
+def set_up(
+    equations: Equations, parts: Array, node_count: int, terms: Array, opamp_factor: float
+) -> bool:
+    """Fill in the equations of a circuit, and plan their elimination. False if it is invalid.
+
+    Each added op-amp gets its gain and its bandwidth times the factor.
+    """
     counts = equations.counts[0]
     if len(parts) == 0 or not _number_nodes(equations, parts, node_count):
         return False
@@ -42,6 +47,9 @@ def set_up(equations: Equations, parts: Array, node_count: int, terms: Array) ->
         equations.branch_of[index] = _add_branch_of(equations, part)
         if not part.is_meter:
             _stamp_part(equations, part, equations.branch_of[index])
+        if part.is_added_opamp:  # its two branches are the last ones
+            for branch in equations.branches[counts.branches - 2 : counts.branches]:
+                branch.coefficient *= opamp_factor
     for term in terms:
         _add_readings(equations, parts, term)
     return plan_elimination(equations)

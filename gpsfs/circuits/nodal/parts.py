@@ -28,6 +28,7 @@ PART = np.dtype(
         ("bandwidth", "f8"),  # of an op-amp, in rad/s
         ("has_fixed_q", "?"),  # whether the loss is in proportion to the part's reactance
         ("is_meter", "?"),
+        ("is_added_opamp", "?"),  # whether a tree has added it, so that it must be easy to get
     ],
     align=True,
 )

@@ -56,7 +56,7 @@ def _fill_planes(
     planes: Array,
 ) -> bool:
     """Fill `planes` with the real and the imaginary parts of a `Response`'s rows."""
-    if not set_up(system.equations, parts, nodes, terms):
+    if not set_up(system.equations, parts, nodes, terms, 1.0):
         return False
     numerator, denominator = sums
     for start in range(0, count, WIDTH):

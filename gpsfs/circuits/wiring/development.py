@@ -123,6 +123,7 @@ def _wire(rules: WiringRules, wiring: PartList, rounds_to_series: bool, parts: A
 
         part.law = rules.stocks[added.kind].law
         part.is_meter = False
+        part.is_added_opamp = part.law == Law.OPAMP
         part.bandwidth = rules.opamp_bandwidth
         part.column = NONE
         _set_value(rules, added.kind, added.constant, rounds_to_series, part)
