@@ -164,7 +164,8 @@ def plot_close_up(analysis: DesignAnalysis, finding: Finding, axes: Any) -> None
     elif goal.aim != Aim.WITHIN:
         omega, value = trace.extreme()
         place = (omega * per_omega, scale.own(value))
-        label = show_quantity(place[1], scale.unit)
+        result = finding.highest if goal.aim == Aim.LOWEST else finding.lowest
+        label = show_quantity(scale.own(result), scale.unit)
         axes.plot(*place, "o", color=LIMIT_COLOUR, label=label, clip_on=False)
         axes.axhline(place[1], color=LIMIT_COLOUR, linewidth=0.8, linestyle="--")
         axes.legend(fontsize="small")
