@@ -21,6 +21,8 @@ _KNOWN = np.dtype(
     + [(name, "i8") for name in ("step_numerator", "step_denominator", "circles", "candidates")]
     + [("final_value", "f8"), ("has_pole_at_origin", "i8")]
 )
+# Its speed is the magnitude of its centre, and none of its nodes decays more slowly than `decay`.
+_CIRCLE = np.dtype([("speed", "f8"), ("decay", "f8"), ("poles", "i8")])
 
 
 class Rows(NamedTuple):
@@ -49,7 +51,7 @@ class StepBuffers(NamedTuple):
     weights: Array  # [circle] of complex lanes
     weight_slopes: Array  # [circle, column] of complex lanes
     final_slopes: Array  # [column]
-    speeds: Array  # [circle]: the magnitude of its centre
+    circles: Array  # [circle] of _CIRCLE
     circle_of: Array  # [pole]
     turn_times: Array  # [turn]
 
@@ -97,7 +99,7 @@ class JudgingBuffers(NamedTuple):
                 weights=complex_row(circles),
                 weight_slopes=complex_row(circles * parts),
                 final_slopes=np.zeros(parts),
-                speeds=np.zeros(circles),
+                circles=np.zeros(circles, _CIRCLE),
                 circle_of=np.zeros(circles, np.int64),
                 turn_times=np.zeros(TURNS + 1),
             ),

@@ -41,6 +41,7 @@ _NEARLY_DC = 1e-9  # of the slowest pole
 _LEAST_DECAY = 1e-6  # of a pole's magnitude; an undamped one counts as having this
 _LEAST_GAP = 0.03  # between the poles of two circles, as a share of their decay rate
 _GAP_PER_SPREAD = 4  # and as a multiple of a circle's own poles' distance from its centre
+_DEAD = 60  # after so many time constants, nothing is left of a pole
 _NEGLIGIBLE = 1e-6  # a circle's share of the final value, below which it sets no time step
 
 
@@ -100,7 +101,8 @@ def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bo
     circle = known.circles
     known.circles += 1
     centre, radius = _enclose(buffers, pole, circle)
-    step.speeds[circle] = abs(centre)
+    step.circles[circle].speed = abs(centre)
+    step.circles[circle].decay = -centre.real - radius
 
     offsets = scaled(ComplexLanes(load(_COSINES, 0), load(_SINES, 0)), radius)
     nodes = ComplexLanes(offsets.re + centre.real, offsets.im + centre.imag)
@@ -129,6 +131,7 @@ def _enclose(buffers: JudgingBuffers, first_pole: int, circle: int) -> tuple[com
         circle_of[nearest] = circle
         total += _pole(buffers, nearest)
         members += 1
+        buffers.step.circles[circle].poles = members
         centre = total / members
         decay = max(-centre.real, _LEAST_DECAY * abs(centre))
 
@@ -168,15 +171,20 @@ def step_value(buffers: JudgingBuffers, time: float) -> StepValue:
     bound = 0.0
     speed = 0.0
     for circle in range(known.circles):
+        if step.circles[circle].decay * time > _DEAD:
+            continue
         nodes = get(step.nodes, circle)
         terms = scaled(get(step.weights, circle) * _exponentials(nodes, time), scale)
-        deviation += sum_of_lanes(terms.re)
+        residue = complex(sum_of_lanes(terms.re), sum_of_lanes(terms.im))
+        deviation += residue.real
         rate += sum_of_lanes((terms * nodes).re)
         curvature += sum_of_lanes((terms * nodes * nodes).re)
-        size = sum_of_lanes(magnitude(terms.re) + magnitude(terms.im))
+        size = abs(residue)  # which only falls, unless it is that of several poles
+        if step.circles[circle].poles > 1:
+            size = sum_of_lanes(magnitude(terms.re) + magnitude(terms.im))
         bound += size
         if size > _NEGLIGIBLE:
-            speed = max(speed, step.speeds[circle])
+            speed = max(speed, step.circles[circle].speed)
     return StepValue(time, deviation, rate, curvature, bound, speed)
 
 

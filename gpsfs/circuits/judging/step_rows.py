@@ -22,7 +22,7 @@ _RISE_START = 0.1 - 1  # as deviations from the final value
 _RISE_END = 0.9 - 1
 
 _TIME_STEP = 0.5  # over the magnitude of the fastest pole that still matters
-_MOST_SAMPLES = 5000  # a response that rings for longer is judged by the bound on its deviation
+_MOST_SAMPLES = 3000  # a response that rings for longer is judged by the bound on its deviation
 # Most circuits in a search ring for long and by far too much. They are not followed to the end.
 _MANY_SAMPLES = 100
 _WILD_DEVIATION = 0.2
@@ -149,7 +149,8 @@ def _fill_turn_rows(
     is_wild = False
     for samples in range(_MOST_SAMPLES):
         is_wild = samples > _MANY_SAMPLES and furthest > max(_WILD_DEVIATION, allowed)
-        if is_wild or sample.bound < max(_LOWER_TURNS * furthest, _LEAST_DEVIATION):
+        worth_a_row = furthest if samples > _MANY_SAMPLES else _LOWER_TURNS * furthest
+        if is_wild or not sample.bound > max(worth_a_row, _LEAST_DEVIATION):
             break
         sample = _next_sample(buffers, sample)
         reach = abs(sample.deviation) if is_two_sided else sample.deviation
