@@ -80,7 +80,8 @@ class _Writer:
             gain = sign * _log_uniform(rng, 0.1, 100)
             self.add("E", rng.choice(nodes[2:]), 0, *rng.sample(nodes, 2), gain)
         if rng.random() < 0.15:
-            self.add("G", *rng.sample(nodes, 2), *rng.sample(nodes, 2), sign / self.value("R"))
+            siemens = sign * _log_uniform(rng, 0.3, 3) / self.value("R")
+            self.add("G", *rng.sample(nodes, 2), *rng.sample(nodes, 2), siemens)
         if rng.random() < 0.15:
             self.add("V", *rng.sample(nodes, 2), 0)
 
