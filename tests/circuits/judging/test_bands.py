@@ -84,7 +84,7 @@ def test_an_aim_looks_at_all_frequencies(text):
 
 
 def test_a_dip_of_the_impedance_between_grid_points_breaks_a_floor():
-    found = Design(SERIES, "Zin").finding("measure: impedance, from: 20, to: 1e6, min: 0.2")
+    found = Design(SERIES, "Zin").finding("measure: impedance, from: 100, to: 1e6, min: 0.2")
     assert not found.is_met
 
 
@@ -143,6 +143,16 @@ def test_the_rms_is_that_of_the_lyapunov_equation(design):
     assert found.highest == pytest.approx(rms_decibels(design.exact), abs=1e-6)
 
 
+def test_the_current_of_a_lossless_inductor_down_to_0_hz():
+    design = Design(
+        "V1 in 0 AC 1; L1 in out 1.3m; R1 out 0 8.2; R2 out a 3.3; C1 a 0 4.7u", "I(L1)"
+    )
+    found = design.finding("from: 0, to: 1k, max: 1")
+    assert found.highest == pytest.approx(-20 * math.log10(8.2), abs=1e-6)
+    found = design.finding("measure: rms, max: 1")
+    assert found.highest == pytest.approx(rms_decibels(design.exact), abs=1e-6)
+
+
 def test_the_rms_of_a_band():
     found = Design(LOWPASS).finding("measure: rms, from: 500 rad/s, to: 3000 rad/s, max: 1")
     integral = 1000 * (math.atan(3) - math.atan(0.5)) / math.tau
@@ -153,11 +163,12 @@ def test_the_rms_of_a_band():
     "design",
     [
         Design(LOWPASS, "V(in,out)"),
+        Design(f"{LOWPASS} rser=0.1"),
         Design(SERIES, "Zin"),
         Design("I1 0 out AC 1; C1 out 0 1u"),
         Design("V1 in 0 AC 1; L1 in out 10m; C1 out 0 1u"),
     ],
-    ids=["level at the top", "rising", "pole at 0", "undamped pole"],
+    ids=["level at the top", "level far above the pole", "rising", "pole at 0", "undamped pole"],
 )
 def test_a_divergent_rms_is_invalid(design):
     found = design.finding("measure: rms, min: 1e-6")

@@ -46,3 +46,9 @@ def test_where_a_step_leaves_the_body(source, final):
     design = Design(SOURCES[source][0], "x(body)", "mechanical")
     assert design.finding("measure: final, max: 2").highest == pytest.approx(final, rel=1e-8)
     assert design.plain.poles == pytest.approx([-3 + 71**0.5 * 1j, -3 - 71**0.5 * 1j], rel=1e-12)
+
+
+@pytest.mark.parametrize(("signal", "at_origin"), [("x(body)", 0), ("v(body)", 1), ("a(body)", 2)])
+def test_zeros_allow_for_a_source_of_displacement(signal, at_origin):
+    design = Design(SOURCES["displacement"][0], signal, "mechanical")
+    assert design.plain.zeros(design.signal) == pytest.approx([0] * at_origin + [-2e4 / 1500])
