@@ -143,12 +143,12 @@ def test_the_rms_is_that_of_the_lyapunov_equation(design):
     assert found.highest == pytest.approx(rms_decibels(design.exact), abs=1e-6)
 
 
-def test_the_current_of_a_lossless_inductor_down_to_0_hz():
-    design = Design(
-        "V1 in 0 AC 1; L1 in out 1.3m; R1 out 0 8.2; R2 out a 3.3; C1 a 0 4.7u", "I(L1)"
-    )
+@pytest.mark.parametrize("ohms", [3.9, 4.7, 6.8, 8.2])
+def test_the_current_of_a_lossless_inductor_down_to_0_hz(ohms):
+    design = Design(f"V1 in 0 AC 1; L1 in a 1.3m; R1 a 0 {ohms}; C1 a 0 4.7u", "I(L1)")
+    _, gains = sweep_of(design, "gain", 0, 1000)
     found = design.finding("from: 0, to: 1k, max: 1")
-    assert found.highest == pytest.approx(-20 * math.log10(8.2), abs=1e-6)
+    assert (found.lowest, found.highest) == pytest.approx((gains.min(), gains.max()), abs=1e-4)
     found = design.finding("measure: rms, max: 1")
     assert found.highest == pytest.approx(rms_decibels(design.exact), abs=1e-6)
 

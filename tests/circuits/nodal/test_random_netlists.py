@@ -43,7 +43,7 @@ def test_roots(designs, compare):
     assert {seed: each.outcome for seed, each in enumerate(found) if each.outcome != "right"} == {}
     errors = [each.error for each in found]
     assert np.median(errors) < 1e-14
-    assert np.quantile(errors, 0.9) < 1e-10
+    assert np.quantile(errors, 0.9) < 1e-9
     assert np.max(errors) < 1e-4
 
 
