@@ -143,14 +143,19 @@ def test_the_rms_is_that_of_the_lyapunov_equation(design):
     assert found.highest == pytest.approx(rms_decibels(design.exact), abs=1e-6)
 
 
-@pytest.mark.parametrize("ohms", [3.9, 4.7, 6.8, 8.2])
-def test_the_current_of_a_lossless_inductor_down_to_0_hz(ohms):
-    design = Design(f"V1 in 0 AC 1; L1 in a 1.3m; R1 a 0 {ohms}; C1 a 0 4.7u", "I(L1)")
+@pytest.mark.parametrize("henries", ["22u", "0.68m", "1m"])
+def test_the_current_of_a_lossless_inductor_down_to_0_hz(henries):
+    design = Design(f"V1 in 0 AC 1; L1 in a {henries}; R1 a 0 8; C1 a 0 4.7u", "I(L1)")
     _, gains = sweep_of(design, "gain", 0, 1000)
     found = design.finding("from: 0, to: 1k, max: 1")
     assert (found.lowest, found.highest) == pytest.approx((gains.min(), gains.max()), abs=1e-4)
     found = design.finding("measure: rms, max: 1")
     assert found.highest == pytest.approx(rms_decibels(design.exact), abs=1e-6)
+
+
+def test_a_band_from_0_reaches_below_a_very_slow_pole():
+    design = Design("V1 in 0 AC 1; R1 in out 10meg; C1 out 0 1m")
+    assert design.finding("from: 0, to: 1e9, max: 1").highest == pytest.approx(0, abs=1e-6)
 
 
 def test_the_rms_of_a_band():
