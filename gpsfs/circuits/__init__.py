@@ -1,16 +1,19 @@
-"""Circuit design: a tree grows a circuit, which is analysed and held against a goal.
+"""Circuit design: a tree grows a circuit, which is analysed and held against goals.
 
-Start with `eigenvalue.py` or `filter.py`, the two problems. They put these folders to work:
+Start with `design/`, the problem `circuit`, or its short forms `eigenvalue.py` and `filter.py`.
 
-    bondgraph/   what a circuit is, and how users write one
-    growth/      how a tree grows a circuit from the embryo
-    analysis/    what a circuit does: its eigenvalues, its response, and their derivatives
-    specification/
-                 what is wanted, from the keys that users write to goals
-    goals/       how far that is from what is wanted
-    fitting/     the residuals by which a circuit's values are fitted to a goal
-    exports/     a circuit as text, as a netlist and as pictures
+    netlist/         any circuit as named parts, and how users write one
+    wiring/          how a tree adds parts to a netlist
+    nodal/           what such a circuit does: its response, poles and zeros, with derivatives
+    bondgraph/       a circuit without loops, as a tree, and how users write one
+    growth/          how a tree grows a bond graph from the embryo
+    analysis/        a bond graph's eigenvalues, by its continued fraction
+    specification/   what is wanted, from the keys that users write to goals
+    goals/           what a goal is, and when an eigenvalue meets its target
+    judging/         how far a circuit is from each goal
+    fitting/         the residuals by which a circuit's values are fitted
+    exports/         a circuit as text, as a SPICE file and as pictures
 
-`problem.py` and `growth/settings.py` have what the two problems share. `eigenvalue_advice.py`
-explains an unsolved run, and `part_tolerance.py` tries a design with inexact parts.
+`problem.py` has what the problems on bond graphs share. `eigenvalue_advice.py` explains an unsolved
+run, and `part_tolerance.py` tries a design with inexact parts.
 """

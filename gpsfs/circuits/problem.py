@@ -1,4 +1,4 @@
-"""What the problems on bond graphs have in common: how trees become designs, and how those are shown.
+"""What the problems on bond graphs share: how trees become designs, and how those are shown.
 
 A *design* is a circuit as users get it: a tidied bond graph with named parts.
 """

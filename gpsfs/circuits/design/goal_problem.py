@@ -93,7 +93,7 @@ class GoalProblem(Problem):
         return self.errors(by_goal, worst), worst <= 0
 
     def _violations(self, judge: Judge, circuits: Circuits) -> tuple[Array, Array]:
-        """Those by [circuit, goal], and each circuit's worst of a limit: infinite if it is invalid."""
+        """Those by [circuit, goal], and each circuit's worst of a limit; infinite if invalid."""
         by_goal = judge.worst_of_goals(judge.violations(circuits))
         worst = by_goal[:, self._has_limits].max(axis=1, initial=-math.inf)
         return by_goal, np.where(np.isposinf(by_goal).any(axis=1), math.inf, worst)

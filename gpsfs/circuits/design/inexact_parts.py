@@ -49,7 +49,8 @@ def failure_bound(judge: Judge, parts: Array, tolerance: float, allowed: float) 
         count = max(_FIRST_COPIES, tried // 2)
         rows = judge.violations(inexact_copies(parts, tolerance, count, rng), Points.LAST)
         is_valid = ~np.isnan(rows[:, 0])
-        failures += count - np.count_nonzero(is_valid & (rows[:, first_row:] <= 0).all(axis=1))
+        are_good = is_valid & (rows[:, first_row:] <= 0).all(axis=1)
+        failures += count - int(are_good.sum())
         tried += count
 
         expected = allowed * tried

@@ -38,7 +38,7 @@ def _from_bond_graph(settings: DesignSettings, seed: int) -> Problem:
         for key in _KEYS_OF_NETLISTS
         if getattr(settings, key) != DesignSettings.model_fields[key].default
     )
-    keys = {"embryo": settings.embryo, "domain": settings.domain}
+    keys: dict[str, object] = {"embryo": settings.embryo, "domain": settings.domain}
     if settings.elements is not None:
         keys["elements"] = settings.elements
     for key in ("value_range", "series"):

@@ -87,8 +87,8 @@ class NetlistDesign(GoalProblem):
     def structures(self, population: Population) -> Array:
         """A hash of each individual's tidied circuit.
 
-        Where no part may be added, the region in which the values lie takes its place. So the search
-        spreads over many regions, and fits from each.
+        Where no part may be added, the region in which the values lie takes its place. So the
+        search spreads over many regions, and fits from each.
         """
         tidied = self.wiring.tidied(population)
         if self.freedom.terminals:
@@ -206,7 +206,7 @@ def _given_netlist(settings: DesignSettings) -> Netlist:
         text = decode_text(read_bytes(netlist, MAX_FILE_BYTES), netlist)
         origin = Origin(str(netlist), 1)
     else:
-        text = netlist
+        text = str(netlist)
         origin = netlist.origin if isinstance(netlist, LocatedText) else Origin("app.netlist")
         if origin.line is not None:  # the cards start below their key
             origin = origin._replace(line=origin.line + 1)

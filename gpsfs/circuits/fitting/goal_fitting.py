@@ -1,7 +1,7 @@
 """The residuals by which any circuit is fitted to a list of goals, in two stages.
 
-1. Least squares on a grid of frequencies. A residual is a row's violation, and 0 where that has some
-   margin. This finds its way from afar.
+1. Least squares on a grid of frequencies. A residual is a row's violation, and 0 where that has
+   some margin. This finds its way from afar.
 2. Minimax on all rows, with the true peaks among them. This goes on past 0, to the widest margin.
 
 With inexact parts, each limit's row also gets an *allowance* for how far they can move it. So the
@@ -105,7 +105,7 @@ def add_allowances(
                 squares += slope * slope
             rise = min(allowance.most * total, allowance.likely * math.sqrt(squares))
 
-            # Near a notch, the gain in dB has huge slopes. It is the magnitude that is about linear.
+            # Near a notch, the gain in dB has huge slopes, while the magnitude is about linear.
             nepers = allowance.nepers[row]
             if nepers > 0:
                 growth = 1 + rise * nepers

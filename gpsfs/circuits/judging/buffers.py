@@ -1,6 +1,6 @@
 """The working memory for judging a circuit, and the poles that several goals need."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,12 +8,16 @@ from gpsfs.circuits.analysis.aberth import Roots
 from gpsfs.circuits.goals.goal import Measure
 from gpsfs.circuits.goals.pairing import Pairing
 from gpsfs.circuits.judging.limits import TURNS, LimitTable
+from gpsfs.circuits.nodal.elimination import solve
 from gpsfs.circuits.nodal.roots import NOT_FOUND, RootFinder, find_roots
+from gpsfs.circuits.nodal.slopes import differentiate
 from gpsfs.circuits.nodal.system import NodalSystem, complex_row
-from gpsfs.jit.lanes import WIDTH, aligned_zeros
+from gpsfs.jit.lanes import WIDTH, ComplexLanes, aligned_zeros, all_lanes, broadcast, lane_numbers
 from gpsfs.jit.policy import Array, helper
 
 _SPARE_ROOTS = 8  # a signal's powers of s can add some at 0
+_BEYOND_ZEROS = 1e13  # in rad/s
+_BEYOND_POLES = 1e3
 
 # What is known of the circuit at hand. A sum or a limit is NONE until its results have been found.
 _KNOWN = np.dtype(
@@ -52,7 +56,7 @@ class StepBuffers(NamedTuple):
     weight_slopes: Array  # [circle, column] of complex lanes
     final_slopes: Array  # [column]
     circles: Array  # [circle] of _CIRCLE
-    circle_of: Array  # [pole]
+    circle_of: Array  # [pole]: the first pole of its circle
     turn_times: Array  # [turn]
 
 
@@ -113,7 +117,7 @@ class JudgingBuffers(NamedTuple):
 
 @helper
 def find_poles(buffers: JudgingBuffers, pole_sum: int) -> bool:
-    """Fill `buffers.poles` for signals over this sum, unless they are there. False if that fails."""
+    """Fill `buffers.poles` for signals over this sum, if not yet done. False if that fails."""
     known = buffers.known[0]
     if known.pole_sum != pole_sum:
         known.pole_sum = pole_sum
@@ -127,3 +131,16 @@ def find_zeros(buffers: JudgingBuffers, numerator: int) -> bool:
     known = buffers.known[0]
     known.zeros, known.zeros_at_origin = find_roots(buffers.system, numerator, buffers.zeros)
     return bool(known.zeros != NOT_FOUND)
+
+
+@helper
+def outgrows(buffers: JudgingBuffers, limit: Any, power: float) -> bool:
+    """After `find_poles`: whether a signal rises faster than s to a power, far above them."""
+    poles = buffers.poles.roots
+    far = _BEYOND_ZEROS
+    for pole in range(buffers.known[0].poles):
+        far = max(far, _BEYOND_POLES * (abs(poles.real[pole]) + abs(poles.imaginary[pole])))
+    solve(buffers.system, ComplexLanes((lane_numbers() + 1.0) * far, broadcast(0.0)))
+    return bool(
+        all_lanes(differentiate(buffers.system, limit.numerator, limit.denominator).re > power)
+    )

@@ -22,7 +22,9 @@ ROWS_PER_TARGET = 4  # its real and its imaginary part may each be too high or t
 
 _POINTS_OF_ONE_SIDE = 3 * WIDTH
 _POINTS_OF_TWO_SIDES = 2 * WIDTH  # for each
-_NEARLY_DC = math.tau * 1e-15  # where a band from 0 starts
+# Where a band from 0 starts, as a share of its end or of the span's start, whichever is lower.
+# Below that, rounding hides the voltage across an inductor, and so its current.
+_NEARLY_DC = 1e-9
 _NEARLY_DC_FOR_DELAY = 1e-6  # of the band's end; below that, rounding hides the phase's slope
 _GRID_FROM_DC = 1e-2  # of the band's end: its first point but one
 
@@ -33,7 +35,7 @@ LIMIT = np.dtype(
     + [(name, "i8") for name in ("first_row", "rows", "first_knot", "knots")]
     + [(name, "i8") for name in ("first_target", "targets")]
     + [("level", "i8")]  # which of the free levels it moves with, or NONE
-    + [(name, "?") for name in ("is_aim", "has_measured_knots", "allows_others")],
+    + [(name, "?") for name in ("is_aim", "is_from_dc", "has_measured_knots", "allows_others")],
     align=True,
 )
 # A phase is counted within half a turn of the `middle`.
@@ -63,7 +65,7 @@ class LimitTable(NamedTuple):
         for index, goal in sorted(enumerate(goals), key=lambda each: each[1].aim == Aim.WITHIN):
             signs = _signs(goal)
             for sign in signs:
-                limit = _limit(goal, sign, meters)
+                limit = _limit(goal, sign, meters, span)
                 limit["goal"] = index
                 limit["level"] = levels if goal.has_free_level else NONE
                 limit["first_knot"] = sum(map(len, knots))
@@ -118,7 +120,7 @@ def _signs(goal: Goal) -> list[float]:
     return [sign for sign, side in sides if np.isfinite(goal.knots[side]).all()]
 
 
-def _limit(goal: Goal, sign: float, meters: Meters) -> Array:
+def _limit(goal: Goal, sign: float, meters: Meters, span: tuple[float, float]) -> Array:
     """A limit with all that does not depend on the other goals."""
     limit = np.zeros((), LIMIT)
     limit["sign"] = sign
@@ -129,10 +131,11 @@ def _limit(goal: Goal, sign: float, meters: Meters) -> Array:
     limit["tolerance"] = goal.tolerance
     limit["targets"] = len(goal.targets)
     limit["is_aim"] = goal.aim != Aim.WITHIN
+    limit["is_from_dc"] = goal.start == 0
     limit["has_measured_knots"] = goal.has_measured_knots
     limit["allows_others"] = goal.allows_others
 
-    nearly_dc = _NEARLY_DC * min(goal.end or 1, 1)
+    nearly_dc = _NEARLY_DC * min(goal.end or math.inf, span[0])
     if goal.measure == Measure.DELAY:
         nearly_dc = _NEARLY_DC_FOR_DELAY * (goal.end if 0 < goal.end < math.inf else 1)
     limit["start"] = goal.start or nearly_dc

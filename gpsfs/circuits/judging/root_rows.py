@@ -30,7 +30,7 @@ _MOST_MISS = 1e6  # that of a target at 0 would be infinite
 def fill_root_rows(buffers: JudgingBuffers, table: LimitTable, limit: Any, rows: Rows) -> bool:
     """False if the roots are not found."""
     is_of_poles = limit.measure == Measure.POLES
-    if not find_poles(buffers, CONSTANT_SUM if is_of_poles else limit.pole_sum):
+    if not find_poles(buffers, CONSTANT_SUM if is_of_poles else limit.denominator):
         return False
     if not is_of_poles and not find_zeros(buffers, limit.numerator):
         return False
@@ -72,7 +72,10 @@ def _list_candidates(buffers: JudgingBuffers, is_of_poles: bool) -> int:
     count = 0
     for root in range(known.poles if is_of_poles else known.zeros):
         value = complex(found.real[root], found.imaginary[root])
-        if is_of_poles or not _is_among(value, poles, known.poles):
+        # Each pole cancels only one of some equal zeros.
+        if is_of_poles or _count_near(value, found, root + 1) > _count_near(
+            value, poles, known.poles
+        ):
             candidates.real[count] = value.real
             candidates.imaginary[count] = value.imag
             count += 1
@@ -88,11 +91,12 @@ def _list_candidates(buffers: JudgingBuffers, is_of_poles: bool) -> int:
 
 
 @inlined
-def _is_among(value: complex, roots: Roots, count: int) -> bool:
+def _count_near(value: complex, roots: Roots, count: int) -> int:
+    near = 0
     for root in range(count):
         if abs(complex(roots.real[root], roots.imaginary[root]) - value) < _CANCELLED * abs(value):
-            return True
-    return False
+            near += 1
+    return near
 
 
 @inlined

@@ -35,7 +35,7 @@ def is_stable(buffers: JudgingBuffers) -> bool:
 def has_headroom(buffers: JudgingBuffers, parts: Array) -> bool:
     """Whether no added op-amp swings much further than the source or a measured node does.
 
-    Swings peak at DC or near a pole, so only those frequencies are tried. `is_stable` has found them.
+    Swings peak at DC or near a pole, so only those are tried. `is_stable` has found the poles.
     """
     equations = buffers.system.equations
     if equations.counts[0].opamps == 0:

@@ -14,20 +14,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpsfs.circuits.judging.buffers import JudgingBuffers, find_poles
-from gpsfs.circuits.nodal.elimination import read_signal, real_lanes, solve
+from gpsfs.circuits.nodal.elimination import read_signal, solve
 from gpsfs.circuits.nodal.parts import NONE
 from gpsfs.circuits.nodal.slopes import differentiate
-from gpsfs.circuits.nodal.system import get, in_lane, put
+from gpsfs.circuits.nodal.system import get, put
 from gpsfs.jit.elementary import LARGEST_ANGLE, cosine, exponential, sine
 from gpsfs.jit.lanes import (
     WIDTH,
     ComplexLanes,
     all_lanes,
+    broadcast,
     load,
     magnitude,
     min_of_lanes,
     reciprocal,
     scaled,
+    squared_magnitude,
     sum_of_lanes,
     where,
 )
@@ -37,7 +39,8 @@ _ANGLES = np.arange(WIDTH) * math.tau / WIDTH
 _COSINES = np.cos(_ANGLES)
 _SINES = np.sin(_ANGLES)
 
-_NEARLY_DC = 1e-9  # of the slowest pole
+_NEARLY_DC = 1e-6  # of the slowest pole; on the imaginary axis, the real part errs by its square
+_UNDAMPED = 1e-9  # a pole that decays at less than this share of its magnitude
 _LEAST_DECAY = 1e-6  # of a pole's magnitude; an undamped one counts as having this
 _LEAST_GAP = 0.03  # between the poles of two circles, as a share of their decay rate
 _GAP_PER_SPREAD = 4  # and as a multiple of a circle's own poles' distance from its centre
@@ -58,7 +61,7 @@ class StepValue(NamedTuple):
 
 @helper
 def prepare_step(buffers: JudgingBuffers, limit: Any, wants_slopes: bool) -> bool:
-    """Find a signal's final value and its circles. False if it grows without bound."""
+    """Find a signal's final value and its circles. False if it never settles."""
     known = buffers.known[0]
     if known.step_numerator == limit.numerator and known.step_denominator == limit.denominator:
         return True
@@ -74,17 +77,18 @@ def prepare_step(buffers: JudgingBuffers, limit: Any, wants_slopes: bool) -> boo
     for pole in range(known.poles):
         slowest = min(slowest, abs(_pole(buffers, pole))) if pole else abs(_pole(buffers, pole))
         step.circle_of[pole] = NONE
-    solve(system, real_lanes(_NEARLY_DC * slowest))
-    known.final_value = min_of_lanes(read_signal(system, limit.numerator, limit.denominator).re)
+    solve(system, ComplexLanes(broadcast(0.0), broadcast(_NEARLY_DC * slowest)))
+    signal = read_signal(system, limit.numerator, limit.denominator)
+    known.final_value = min_of_lanes(signal.re)
     by_log_s = differentiate(system, limit.numerator, limit.denominator)
     for column in range(columns):
-        by_column = in_lane(system.solution.column_slopes, column, 0).real
-        step.final_slopes[column] = known.final_value * by_column
+        slope = signal * get(system.solution.column_slopes, column)
+        step.final_slopes[column] = min_of_lanes(slope.re)
 
     known.circles = 0
     for pole in range(known.poles):
-        if step.circle_of[pole] == NONE:
-            _add_circle(buffers, limit, pole, wants_slopes)
+        if step.circle_of[pole] == NONE and not _add_circle(buffers, limit, pole, wants_slopes):
+            return False
     return not all_lanes(by_log_s.re < -0.5)
 
 
@@ -94,13 +98,13 @@ def _pole(buffers: JudgingBuffers, index: int) -> complex:
 
 
 @helper
-def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bool) -> None:
+def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bool) -> bool:
+    """False if its poles show in the signal and do not decay."""
     known = buffers.known[0]
     system = buffers.system
     step = buffers.step
     circle = known.circles
-    known.circles += 1
-    centre, radius = _enclose(buffers, pole, circle)
+    centre, radius = _enclose(buffers, pole)
     step.circles[circle].speed = abs(centre)
     step.circles[circle].decay = -centre.real - radius
 
@@ -108,6 +112,11 @@ def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bo
     nodes = ComplexLanes(offsets.re + centre.real, offsets.im + centre.imag)
     solve(system, nodes)
     signal = read_signal(system, limit.numerator, limit.denominator)
+    if centre.real >= -_UNDAMPED * abs(centre):  # the signal is level around a pole that it lacks
+        squared_sum = sum_of_lanes(signal.re) ** 2 + sum_of_lanes(signal.im) ** 2
+        return bool(squared_sum >= WIDTH / 2 * sum_of_lanes(squared_magnitude(signal)))
+
+    known.circles += 1
     weights = scaled(signal * offsets * reciprocal(nodes), 1 / WIDTH)
     put(step.nodes, circle, nodes)
     put(step.weights, circle, weights)
@@ -117,10 +126,11 @@ def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bo
         for column in range(columns):
             slope = weights * get(system.solution.column_slopes, column)
             put(step.weight_slopes, circle * columns + column, slope)
+    return True
 
 
 @helper
-def _enclose(buffers: JudgingBuffers, first_pole: int, circle: int) -> tuple[complex, float]:
+def _enclose(buffers: JudgingBuffers, first_pole: int) -> tuple[complex, float]:
     """Give a pole and any that are too close to it to a circle. Returns its centre and radius."""
     circle_of = buffers.step.circle_of
     count = buffers.known[0].poles
@@ -128,10 +138,10 @@ def _enclose(buffers: JudgingBuffers, first_pole: int, circle: int) -> tuple[com
     members = 0
     nearest = first_pole
     while True:
-        circle_of[nearest] = circle
+        circle_of[nearest] = first_pole
         total += _pole(buffers, nearest)
         members += 1
-        buffers.step.circles[circle].poles = members
+        buffers.step.circles[buffers.known[0].circles].poles = members
         centre = total / members
         decay = max(-centre.real, _LEAST_DECAY * abs(centre))
 
@@ -140,7 +150,7 @@ def _enclose(buffers: JudgingBuffers, first_pole: int, circle: int) -> tuple[com
         nearest = NONE
         for pole in range(count):
             distance = abs(_pole(buffers, pole) - centre)
-            if circle_of[pole] == circle:
+            if circle_of[pole] == first_pole:
                 spread = max(spread, distance)
             elif distance < gap:
                 gap = distance

@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from gpsfs.circuits.goals.goal import Measure
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows
+from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, outgrows
 from gpsfs.circuits.judging.limits import TURNS
 from gpsfs.circuits.judging.step_response import (
     StepValue,
@@ -42,6 +42,8 @@ def fill_step_rows(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows
         _fill_final_row(buffers, limit, bound, rows)
         return True
     if not step_value(buffers, 0.0).bound < _MOST_START:
+        return False
+    if outgrows(buffers, limit, 0.5):  # so it starts with an impulse
         return False
 
     if limit.measure == Measure.RISE:

@@ -19,7 +19,8 @@ from gpsfs.circuits.judging.band_rows import (
     measure_block,
     on_axis,
 )
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, find_poles, find_zeros
+from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, find_poles, find_zeros, outgrows
+from gpsfs.circuits.judging.limits import FLOOR
 from gpsfs.circuits.nodal.elimination import read_signal, solve
 from gpsfs.circuits.nodal.slopes import differentiate
 from gpsfs.circuits.nodal.system import get
@@ -42,6 +43,7 @@ _AWAY_FROM_POLE = 2.0
 _LEAST_WIDTH = 1e-10  # of the frequency, so that the sweep gets past an undamped pole
 _KNOTS_PER_PANEL = 128  # so that it slows down where the limit itself has a sharp feature
 _BEYOND_POLES = 1e3  # where a band that is open at its top ends
+_BELOW_ROOTS = 1e-6  # where one from 0 starts at the latest
 _MOST_TAIL = 0.01  # an integral diverges if what lies beyond that has more than this share of it
 
 _LEVEL_ENOUGH = 2e-3  # a parabola finds a peak well from samples that are no further below it
@@ -71,7 +73,8 @@ def move_points_to_peaks(buffers: JudgingBuffers, limit: Any, knots: Array) -> b
     band = buffers.band
     omegas = band.sample_omegas
     violations = band.sample_violations
-    omega = limit.start
+    omega = _start_of(buffers, limit)
+    band.points[limit.first_row] = omega
     omegas[0] = omega
     violations[0] = -math.inf  # so that a peak next to the band's edge is found too
     while omega < end:
@@ -107,6 +110,10 @@ def _prepare(buffers: JudgingBuffers, limit: Any) -> float:
     minds_zeros = limit.measure == Measure.PHASE or limit.measure == Measure.DELAY
     if minds_zeros and not find_zeros(buffers, limit.numerator):
         return math.nan
+    # Yet a notch far from any pole can hide from a floor.
+    is_gain_floor = limit.measure == Measure.GAIN and limit.sign == FLOOR
+    if is_gain_floor and not find_zeros(buffers, limit.numerator):
+        known.zeros = 0
     if limit.end < math.inf:
         return float(limit.end)
 
@@ -115,6 +122,23 @@ def _prepare(buffers: JudgingBuffers, limit: Any) -> float:
         size = abs(buffers.poles.roots.real[pole]) + abs(buffers.poles.roots.imaginary[pole])
         fastest = max(fastest, size)
     return float(_BEYOND_POLES * fastest)
+
+
+@helper
+def _start_of(buffers: JudgingBuffers, limit: Any) -> float:
+    """Where a sweep starts, after `_prepare`."""
+    start = float(limit.start)
+    if limit.is_from_dc and limit.measure != Measure.DELAY:
+        known = buffers.known[0]
+        for roots, count in (
+            (buffers.poles.roots, known.poles),
+            (buffers.zeros.roots, known.zeros),
+        ):
+            for root in range(count):
+                start = min(
+                    start, _BELOW_ROOTS * math.hypot(roots.real[root], roots.imaginary[root])
+                )
+    return start
 
 
 @helper
@@ -188,7 +212,7 @@ def _claim_point(buffers: JudgingBuffers, limit: Any, omega: float, violation: f
     band = buffers.band
     first = limit.first_row
     last = first + limit.rows - 1
-    if omega <= limit.start or omega >= limit.end:  # the edges have their own points
+    if omega <= band.points[first] or omega >= limit.end:  # the edges have their own points
         return
     nearest = first + 1
     for row in range(first + 2, last):
@@ -219,15 +243,20 @@ def fill_rms_row(buffers: JudgingBuffers, limit: Any, knots: Array, rows: Rows) 
     if math.isnan(end):
         return False
 
+    if limit.end == math.inf and outgrows(buffers, limit, -0.5):
+        return False
+
     system = buffers.system
-    solve(system, on_axis(broadcast(limit.start)))
+    omega = _start_of(buffers, limit)
+    solve(system, on_axis(broadcast(omega)))
     at_start = differentiate(system, limit.numerator, limit.denominator)
     buffers.known[0].has_pole_at_origin = all_lanes(at_start.re < -0.5)
+    if limit.is_from_dc and buffers.known[0].has_pole_at_origin:
+        return False
 
     columns = system.equations.counts[0].columns if len(rows.slopes) > 0 else 0
     integral = 0.0
     tail = 0.0
-    omega = limit.start
     while omega < end:
         width = _panel_width(buffers, knots, omega, end)
         solve(system, on_axis(load(_NODES, 0) * width + omega))
@@ -237,11 +266,13 @@ def fill_rms_row(buffers: JudgingBuffers, limit: Any, knots: Array, rows: Rows) 
         if omega == end and limit.end == math.inf:
             # The integral from there on, where the signal falls as 1 / ω.
             tail_weights = where(lane_numbers() > WIDTH - 2, end, 0.0)
-            tail = sum_of_lanes(squared * tail_weights)
+            tail += sum_of_lanes(squared * tail_weights)
             weights = weights + tail_weights
 
         shares = squared * weights
         integral += sum_of_lanes(shares)
+        if width < 2 * _LEAST_WIDTH * omega:  # it diverges at an undamped pole too
+            tail += sum_of_lanes(shares)
         if columns > 0:
             differentiate(system, limit.numerator, limit.denominator)
         for column in range(columns):

@@ -32,7 +32,7 @@ PART = np.dtype(
     ],
     align=True,
 )
-# Where a circuit's parts are, and how many nodes and columns they use. One without parts is invalid.
+# Where a circuit's parts are, and how many nodes and columns they use. It is invalid if empty.
 EXTENT = np.dtype([("start", "i8"), ("end", "i8"), ("nodes", "i8"), ("columns", "i8")])
 # A term of a sum: the current through a part, or 1 for NONE, times coefficient * s^power.
 TERM = np.dtype([("sum", "i8"), ("part", "i8"), ("coefficient", "f8"), ("power", "i8")])

@@ -31,7 +31,7 @@ class Analyser:
         self._system = NodalSystem.empty(self._nodes, len(parts), len(terms))
 
     def response(self, sums: tuple[int, int], omegas: Array) -> Response:
-        """The ratio of two sums at frequencies above 0, in rad/s. It is NaN for an invalid circuit."""
+        """The ratio of two sums at frequencies above 0, in rad/s; NaN for an invalid circuit."""
         padded = np.ones(padded_length(len(omegas)))
         padded[: len(omegas)] = omegas
         planes = np.empty((2, 2 + self._columns, len(padded)))

@@ -1,4 +1,4 @@
-"""Poles and zeros, as the roots of the polynomial P = N * p of `slopes.py`, without its coefficients.
+"""Poles and zeros, as the roots of the polynomial P = N * p of `slopes.py`.
 
     s * P'(s) / P(s) = sum(s / (s - root))
 

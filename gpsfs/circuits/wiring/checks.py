@@ -17,7 +17,7 @@ from gpsfs.jit.policy import Array, helper, inlined
 
 @helper
 def is_allowed(rules: WiringRules, wiring: PartList) -> bool:
-    """Whether it has no more parts than it may, and only of the wanted kinds in the wanted places."""
+    """Whether it has no more parts than it may, and each of them where it may be."""
     if count_parts(rules, wiring) > rules.most_parts:
         return False
     for kind in range(rules.kinds):
@@ -85,7 +85,7 @@ def _size_of(nodes: int) -> int:
 
 @helper
 def _has_dc_feedback(rules: WiringRules, wiring: PartList) -> bool:
-    """Whether each op-amp's output reaches one of its inputs at DC. If not, its offset saturates it."""
+    """Whether each op-amp's output reaches an input at DC. If not, its offset saturates it."""
     leads_to = wiring.by_node
     for node in range(MOST_NODES):
         leads_to[node] = rules.dc_neighbours[node] if node < len(rules.terminals) else 0

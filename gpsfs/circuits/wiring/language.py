@@ -1,4 +1,4 @@
-"""The primitives of a tree that lists parts. `part_list.py` relies on the order of their opcodes."""
+"""The primitives of a tree that lists parts. `part_list.py` relies on their order."""
 
 from gpsfs.circuits.netlist.components import Law
 from gpsfs.circuits.wiring.rules import Freedom, pin_count

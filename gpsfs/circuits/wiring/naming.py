@@ -9,7 +9,7 @@ UNNAMED = " "  # starts an inner node's name until it has a real one; no user's 
 
 
 def named_in_order(added: list[Part], given: Netlist) -> list[Part]:
-    """The added parts from the source onward, numbered by kind, with inner nodes n1, n2 and so on."""
+    """The added parts from the source onward, numbered by kind, with inner nodes n1, n2, ...."""
     distances = _distances_from_source([*given.parts, *added], given.source)
 
     def place(part: Part) -> list[float]:
