@@ -21,6 +21,8 @@ from gpsfs.circuits.goals.targets import show_eigenvalue
 from gpsfs.circuits.netlist.components import Law
 
 MOST_PANELS = 15
+_POINTS_IN_A_BAND = 10  # at least, in a simulator's sweep
+_MOST_POINTS_PER_DECADE = 2000
 _PANEL_INCHES = (5.5, 3.4)
 _TITLE_WIDTH = 64  # in characters
 _ACTIVE_LAWS = (Law.OPAMP, Law.AMPLIFIER, Law.TRANSCONDUCTOR)
@@ -65,7 +67,12 @@ def spice_sweep(analysis: DesignAnalysis) -> Sweep:
     lowest, highest = analysis.requirements.shown_span()
     stepped = {goal.signal for goal in goals if goal.measure in STEP_MEASURES}
     seconds = max((step_seconds(analysis, signal) for signal in stepped), default=None)
-    return Sweep(float(lowest) / math.tau, float(highest) / math.tau, seconds)
+    sweep = Sweep(float(lowest) / math.tau, float(highest) / math.tau, seconds)
+
+    decades = [math.log10(goal.end / goal.start) for goal in goals if 0 < goal.start < goal.end]
+    needed = math.ceil(_POINTS_IN_A_BAND / min(decades, default=math.inf))
+    points = min(max(needed, sweep.points_per_decade), _MOST_POINTS_PER_DECADE)
+    return sweep._replace(points_per_decade=points)
 
 
 def _panels(analysis: DesignAnalysis) -> Iterator[_Panel]:

@@ -24,6 +24,7 @@ class Sweep(NamedTuple):
     lowest_hertz: float
     highest_hertz: float
     step_seconds: float | None = None  # for how long to follow a unit step, if at all
+    points_per_decade: int = 50
 
 
 def spice_netlist(netlist: Netlist, signals: Sequence[Signal], sweep: Sweep) -> str:
@@ -67,8 +68,8 @@ def _options(deck: Deck) -> list[str]:
 def _frequency_sweep(sweep: Sweep, printed: list[str]) -> list[str]:
     highest = sweep.highest_hertz
     lowest = sweep.lowest_hertz or highest * _NEAR_DC
-    # That is 50 points in each decade, or else 101 evenly spaced ones.
-    points = "dec 50" if highest > _WIDEST_LINEAR_SWEEP * lowest else "lin 101"
+    is_wide = highest > _WIDEST_LINEAR_SWEEP * lowest
+    points = f"dec {sweep.points_per_decade}" if is_wide else "lin 101"
     return [
         f".ac {points} {lowest:.12g} {highest:.12g}",
         *(f".print ac vdb({node}) vp({node})" for node in printed),
