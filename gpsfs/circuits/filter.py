@@ -13,7 +13,7 @@ from gpsfs.circuits.design.graph_problem import GraphDesign
 from gpsfs.circuits.goals.mask import Bands
 from gpsfs.circuits.growth.settings import PracticalSettings
 from gpsfs.circuits.specification.settings import GoalSettings
-from gpsfs.config.errors import InputError
+from gpsfs.config.errors import Fault, InputError
 from gpsfs.config.settings import required
 from gpsfs.gp.problem import Problem, Table
 from gpsfs.jit.policy import Array
@@ -40,9 +40,7 @@ class Filter(GraphDesign):
         try:
             super().__init__(settings, seed, goals)
         except InputError as error:
-            renamed = [(f.key or "").replace("app.goals", "app.bands") for f in error.faults]
-            faults = [f._replace(key=key) for f, key in zip(error.faults, renamed, strict=True)]
-            raise InputError(*faults) from None
+            raise InputError(*map(_in_terms_of_bands, error.faults)) from None
         self._decibels = np.array([goal.violation_unit for goal in self.requirements.goals])
 
     def errors(self, by_goal: Array, worst: Array) -> Array:
@@ -75,3 +73,8 @@ class Filter(GraphDesign):
                     "given parts counts."
                 ]
         return []
+
+
+def _in_terms_of_bands(fault: Fault) -> Fault:
+    key = fault.key and fault.key.replace("app.goals", "app.bands")
+    return fault._replace(cause=fault.cause.replace("goal", "band"), key=key)

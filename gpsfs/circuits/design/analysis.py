@@ -1,7 +1,7 @@
 """All that is found out about one design: each goal's result, its responses and its roots."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from gpsfs.circuits.analysis.eigenvalues import in_conjugate_pairs
 from gpsfs.circuits.design.inexact_parts import inexact_copies
 from gpsfs.circuits.design.requirements import Requirements
-from gpsfs.circuits.goals.goal import Aim, Goal, Measure
+from gpsfs.circuits.goals.goal import Aim, Goal, Measure, is_at_each_frequency
 from gpsfs.circuits.goals.misses import EigenvalueGoal, TargetOutcome, target_outcomes
 from gpsfs.circuits.judging.judge import Judge
 from gpsfs.circuits.netlist.signal import Signal
@@ -88,7 +88,7 @@ class DesignAnalysis:
     def yields(self) -> tuple[float, list[float]]:
         """The share of inexact copies that keep all limits, and the share that keep each goal's."""
         goals = self.requirements.goals
-        judge = Judge(goals, self.meters, self.requirements.span())
+        judge = self._judge_of(goals, self.requirements.opamp_spread)
         tolerance = self.requirements.part_tolerance
         batches = self.inexact_circuits(tolerance, _YIELD_COPIES, _YIELD_SEED)
         by_goal = np.concatenate([judge.worst_of_goals(judge.violations(each)) for each in batches])
@@ -96,7 +96,7 @@ class DesignAnalysis:
         return float(are_met.all(axis=1).mean()), are_met.mean(axis=0).tolist()
 
     def _finding(self, goal: Goal) -> Finding:
-        _, violation = self._judged(goal)
+        _, violation = self._judged(goal, self.requirements.opamp_spread)
         is_met = violation <= 0 if goal.aim == Aim.WITHIN else math.isfinite(violation)
         if math.isinf(violation):
             return Finding(goal, math.nan, math.nan, math.nan, is_met)
@@ -107,7 +107,7 @@ class DesignAnalysis:
             return Finding(goal, worst_miss, worst_miss, goal.tolerance - worst_miss, is_met)
 
         highest = self._extreme(goal, Aim.LOWEST)
-        lowest = self._extreme(goal, Aim.HIGHEST) if goal.measure <= Measure.DELAY else highest
+        lowest = self._extreme(goal, Aim.HIGHEST) if is_at_each_frequency(goal.measure) else highest
         if goal.measure == Measure.SETTLING and goal.aim == Aim.WITHIN:
             margin = goal.knots["ceiling"][0] - highest
         return Finding(goal, lowest, highest, margin, is_met)
@@ -122,9 +122,12 @@ class DesignAnalysis:
         goal = self.requirements.goals[0]
         return Goal(0, signal, measure, goal.scale, goal.knots, aim=Aim.LOWEST)
 
-    def _judged(self, goal: Goal) -> tuple[Judge, float]:
+    def _judge_of(self, goals: Sequence[Goal], opamp_spread: float) -> Judge:
+        return Judge(goals, self.meters, self.requirements.span(), opamp_factor=1 + opamp_spread)
+
+    def _judged(self, goal: Goal, opamp_spread: float = 0.0) -> tuple[Judge, float]:
         """The design's highest row for one goal, and the judge with what it found on the way."""
-        judge = Judge([goal], self.meters, self.requirements.span())
+        judge = self._judge_of([goal], opamp_spread)
         rows = judge.violations(Circuits.repeated(self.parts))
         return judge, float(judge.worst_of_goals(rows)[0, 0])
 

@@ -117,9 +117,10 @@ class GoalProblem(Problem):
 
         allowance = self._allowance(judge)
         circuit = Circuits.repeated(parts)
+        columns = circuit.extents["columns"][0] + judge.table.level_count()
         which = np.arange(1)
         rows = np.empty((1, judge.row_count))
-        slopes = np.empty((1, judge.row_count, len(parts) + judge.table.level_count()))
+        slopes = np.empty((1, judge.row_count, columns))
         judge.fill(circuit, which, Points.PEAKS, rows, slopes)
         add_allowances(allowance, circuit, which, rows, slopes)
         return float(np.arctan(rows[0, allowance.first_row :].max()) / math.pi - 0.5)

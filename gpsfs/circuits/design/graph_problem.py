@@ -23,7 +23,7 @@ from gpsfs.circuits.nodal.parts import NONE, Circuits, Meters
 from gpsfs.circuits.problem import RESUME_ADVICE, CircuitProblem
 from gpsfs.circuits.specification.resolution import resolve_goals
 from gpsfs.circuits.specification.settings import GoalSettings
-from gpsfs.config.errors import Fault, raise_faults
+from gpsfs.config.errors import Fault, InputError, raise_faults
 from gpsfs.gp.problem import Table
 
 
@@ -46,6 +46,9 @@ class GraphDesign(GoalProblem, CircuitProblem):
 
         # Through a two-port, one value scales many parts. Such fits find slopes by differences.
         has_two_ports = not {Kind.TF, Kind.GY}.isdisjoint(settings.added_kinds())
+        if has_two_ports and part_tolerance > 0:
+            cause = "is not for designs that may add TF or GY; try those with `gpsfs eval`"
+            raise InputError(Fault(cause, "app.part_tolerance"))
         growth = CircuitGrowth(
             reduced=self.reduced,
             circuits=partial(lowered_trees, self.development),

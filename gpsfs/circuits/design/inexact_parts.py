@@ -1,6 +1,7 @@
 """Whether enough of the circuits that are built from inexact parts meet the limits.
 
 Each value that the search has chosen is uniform within the tolerance, and independent of the rest.
+Its loss stays as it is.
 """
 
 import math
@@ -8,7 +9,6 @@ import math
 import numpy as np
 
 from gpsfs.circuits.judging.judge import Judge, Points
-from gpsfs.circuits.netlist.components import Law
 from gpsfs.circuits.nodal.parts import NONE, Circuits
 from gpsfs.jit.policy import Array
 
@@ -26,12 +26,13 @@ def inexact_copies(
     """So many copies of a circuit, each with its own errors."""
     copies = Circuits.repeated(parts, count)
     records = copies.parts.reshape(count, len(parts))
-    factors = rng.uniform(1 - tolerance, 1 + tolerance, (count, parts["column"].max() + 2))
-    factors[:, NONE] = 1.0  # which is the last column, and that of the fixed values
-    factors = factors[:, parts["column"]] ** parts["exponent"]
-    records["value"] *= factors
-    loss_exponents = np.where(parts["law"] == Law.INDUCTOR, 1, -1) * parts["has_fixed_q"]
-    records["loss"] *= factors**loss_exponents
+    # The errors are dealt out by kind and value, so that the order of the parts plays no role.
+    inexact = np.flatnonzero((parts["column"] != NONE) & ~parts["is_meter"])
+    inexact = inexact[np.lexsort((parts["value"][inexact], parts["law"][inexact]))]
+    factors = rng.uniform(1 - tolerance, 1 + tolerance, (count, len(inexact)))
+    for part, own_factors in zip(inexact, factors.T, strict=True):
+        same_value = np.flatnonzero(parts["column"] == parts["column"][part])  # with its meter
+        records["value"][:, same_value] *= own_factors[:, np.newaxis] ** parts["exponent"][part]
     return copies
 
 

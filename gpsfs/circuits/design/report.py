@@ -72,12 +72,17 @@ def shortfall(analysis: DesignAnalysis) -> list[str]:
     findings = analysis.findings
     if all(math.isnan(finding.highest) for finding in findings):
         is_unstable = any(pole.real >= 0 for pole in analysis.poles.tolist())
-        return ["The design is not stable." if is_unstable else "The design has no such results."]
+        if is_unstable:
+            return ["The design is not stable."]
+        return ["The design's response does not settle, or an op-amp in it would swing too far."]
     missed = [str(finding.goal.number) for finding in findings if not finding.is_met]
     if missed:
         noun = "goal" if len(missed) == 1 else "goals"
         return [f"The design misses {noun} {', '.join(missed)}."]
-    if analysis.requirements.part_tolerance > 0 and _has_limits(analysis):
+    wanted = analysis.requirements
+    if wanted.part_tolerance > 0 and _has_limits(analysis):
+        if wanted.aim is not None and analysis.yields[0] >= wanted.min_yield:
+            return []  # a run with an aim gets advice even when all is well
         return [
             "The design meets its goals with exact parts, but its yield is not surely high enough.",
             "A smaller app.part_tolerance, or a lower app.min_yield, is easier to meet.",

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpsfs.circuits.goals.goal import Aim, Goal, Measure
+from gpsfs.circuits.goals.goal import Aim, Goal, Measure, has_band, is_at_each_frequency
 from gpsfs.circuits.netlist.components import Law
 from gpsfs.circuits.netlist.netlist import Netlist
 from gpsfs.circuits.netlist.signal import Signal
@@ -64,7 +64,7 @@ class Requirements:
         """The lowest and the highest frequency of interest, in rad/s."""
         edges = []
         for goal in self.goals:
-            is_band = goal.measure <= Measure.RMS and goal.start < goal.end
+            is_band = has_band(goal.measure) and goal.start < goal.end
             if is_band and goal.end < math.inf:
                 edges += [goal.start or goal.end / _SPAN**2, goal.end]
             else:
@@ -79,7 +79,7 @@ class Requirements:
             return None
         is_highest = (aim.aim == Aim.HIGHEST) == (aim.scale.factor > 0)
         name = aim.scale.name
-        if aim.measure <= Measure.DELAY and aim.start < aim.end:
+        if is_at_each_frequency(aim.measure) and aim.start < aim.end:
             name = f"{'least' if is_highest else 'peak'} {name}"
         return Objective(f"{name} in {aim.scale.unit}" if aim.scale.unit else name, is_highest)
 
@@ -114,7 +114,7 @@ def _named_omegas(goal: Goal) -> list[float]:
         radians = 2 if goal.measure == Measure.RISE else 6
         times = [goal.knots["floor"][0], goal.knots["ceiling"][0]]
         return [radians / time for time in times if 0 < time < math.inf]
-    if goal.measure > Measure.RMS:
+    if not has_band(goal.measure):
         return []
     return [omega for omega in dict.fromkeys([goal.start, goal.end]) if 0 < omega < math.inf]
 

@@ -81,6 +81,8 @@ class GoalFitting(Fitting):
         is_final = trial.stages[trial.active[0]] == self.final_stage  # as all of them then are
         points = Points.PEAKS if is_final else Points.GRID
         rows = trial.residuals
+        # Without all columns, the fitter fills the Jacobian by differences, and those take in how
+        # a free level follows the values.
         slopes = trial.jacobian if self.has_jacobian else np.empty_like(trial.jacobian)
         self._judge.fill(circuits, trial.active, points, rows, slopes)
 

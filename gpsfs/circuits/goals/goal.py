@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.netlist.signal import Signal
-from gpsfs.jit.policy import Array
+from gpsfs.jit.policy import Array, inlined
 
 MAX_GOALS = 100
 
@@ -34,6 +34,24 @@ class Measure(IntEnum):
     # Their result is the worst relative miss of a target, as `misses.py` defines it.
     POLES = 8
     ZEROS = 9
+
+
+@inlined
+def is_at_each_frequency(measure: int) -> bool:
+    """Whether the measure is gain, phase or delay."""
+    return Measure.GAIN <= measure <= Measure.DELAY
+
+
+@inlined
+def has_band(measure: int) -> bool:
+    """Whether it is one of those, or rms."""
+    return Measure.GAIN <= measure <= Measure.RMS
+
+
+@inlined
+def is_of_step(measure: int) -> bool:
+    """Whether it is taken from the step response."""
+    return Measure.FINAL <= measure <= Measure.SETTLING
 
 
 class Aim(IntEnum):

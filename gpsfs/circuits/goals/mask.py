@@ -1,23 +1,14 @@
 """A filter's mask: bands of frequencies, each with a floor for the gain, a ceiling, or both."""
 
 import math
-from itertools import combinations
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from gpsfs.config.settings import Settings, key, required
 from gpsfs.config.values import Numbered, Real, TypeName, parse_quantity
-from gpsfs.jit.policy import Array
 
 MAX_BANDS = 100
-_NEARLY_DC = 1e-15  # Hz; where a band that starts at 0 is swept from
-_SHOWN_FROM_DC = 1e-4  # of its end; where such a band is plotted and fitted from
-
-# A band for compiled code, in rad/s and dB. A limit that is not set is infinite. `shown_start` is
-# where the band begins on a logarithmic axis, which differs from `start` only for one from 0.
-_BAND = np.dtype([(name, "f8") for name in ("start", "shown_start", "end", "floor", "ceiling")])
 
 
 def _parse_hertz(value: object) -> float:
@@ -67,32 +58,7 @@ class Band(Settings):
 def _check_bands(bands: dict[int, Band]) -> dict[int, Band]:
     if not 0 < len(bands) <= MAX_BANDS:
         raise ValueError(f"there must be from 1 to {MAX_BANDS} bands")
-
-    for (first_number, first), (second_number, second) in combinations(bands.items(), 2):
-        common_start = max(first.start, second.start)
-        do_overlap = common_start <= min(first.end, second.end)
-        leave_room = max(first.floor(), second.floor()) < min(first.ceiling(), second.ceiling())
-        if do_overlap and not leave_room:
-            raise ValueError(
-                f"bands {first_number} and {second_number} contradict each other "
-                f"at {common_start:g} Hz; leave a gap"
-            )
     return bands
 
 
 Bands = Annotated[Numbered[Band], AfterValidator(_check_bands)]
-
-
-def mask_array(bands: dict[int, Band]) -> Array:
-    """The bands in the order of their numbers, as an array of `_BAND`."""
-    rows = []
-    for _, band in sorted(bands.items()):
-        end = math.tau * band.end
-        if band.start == 0:
-            start = math.tau * (_NEARLY_DC * min(band.end, 1))
-            shown_start = _SHOWN_FROM_DC * end
-        else:
-            start = math.tau * band.start
-            shown_start = start
-        rows.append((start, shown_start, end, band.floor(), band.ceiling()))
-    return np.array(rows, _BAND)

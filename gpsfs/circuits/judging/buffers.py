@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpsfs.circuits.analysis.aberth import Roots
-from gpsfs.circuits.goals.goal import Measure
+from gpsfs.circuits.goals.goal import is_of_step
 from gpsfs.circuits.goals.pairing import Pairing
 from gpsfs.circuits.judging.limits import TURNS, LimitTable
 from gpsfs.circuits.nodal.elimination import solve
@@ -84,7 +84,7 @@ class JudgingBuffers(NamedTuple):
         """Room for circuits of up to so many nodes and parts."""
         roots = parts + _SPARE_ROOTS
         measures = table.limits["measure"]
-        has_step = ((measures >= Measure.FINAL) & (measures <= Measure.SETTLING)).any()
+        has_step = any(map(is_of_step, measures))
         circles = roots if has_step else 0
         targets = int(table.limits["targets"].max())
         return cls(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.circuits.goals.goal import Goal, Measure
+from gpsfs.circuits.goals.goal import Goal, Measure, is_of_step
 from gpsfs.circuits.judging.band_rows import fill_band_rows
 from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows
 from gpsfs.circuits.judging.limits import CEILING, LimitTable
@@ -54,7 +54,9 @@ class Judge:
         each free level. A circuit that is invalid or unstable gets a first violation of NaN.
         """
         extents = circuits.extents
-        needed = (int(extents["nodes"].max()), int((extents["end"] - extents["start"]).max()))
+        # A bond graph's two-ports have columns, but leave no parts.
+        parts = np.maximum(extents["end"] - extents["start"], extents["columns"])
+        needed = (int(extents["nodes"].max()), int(parts.max()))
         if needed[0] > self._room[0] or needed[1] > self._room[1]:
             self._room = (max(self._room[0], needed[0]), max(self._room[1], needed[1]))
             self.buffers = JudgingBuffers.empty(self.table, *self._room)
@@ -158,9 +160,9 @@ def _fill_limit(
 ) -> bool:
     """False if the circuit has no such result."""
     knots = table.knots[limit.first_knot : limit.first_knot + limit.knots]
-    if limit.measure >= Measure.POLES:
+    if limit.targets > 0:
         return fill_root_rows(buffers, table, limit, rows)
-    if limit.measure >= Measure.FINAL:
+    if is_of_step(limit.measure):
         return fill_step_rows(buffers, limit, knots[0].bound, rows)
     if limit.measure == Measure.RMS:
         return fill_rms_row(buffers, limit, knots, rows)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.circuits.goals.goal import Aim, Goal, Measure
+from gpsfs.circuits.goals.goal import Aim, Goal, Measure, is_at_each_frequency
 from gpsfs.circuits.goals.misses import EigenvalueGoal
 from gpsfs.circuits.nodal.parts import CONSTANT_SUM, NONE, Meters
 from gpsfs.jit.lanes import WIDTH
@@ -158,7 +158,7 @@ def _knots(goal: Goal, sign: float) -> Array:
 
 def _grid(goal: Goal, limit: Array, sides: int, span: tuple[float, float]) -> Array:
     """The frequency of each of a limit's rows, or 1 where a row has none."""
-    if goal.measure > Measure.DELAY:
+    if not is_at_each_frequency(goal.measure):
         return np.ones(_row_count(goal))
     start = float(limit["start"])
     if goal.start == goal.end:

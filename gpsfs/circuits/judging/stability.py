@@ -53,14 +53,16 @@ def has_headroom(buffers: JudgingBuffers, parts: Array) -> bool:
         solve(buffers.system, on_axis(load(omegas, 0)))
         for part in parts:
             if part.is_added_opamp:
-                of_opamps = max(of_opamps, _swing(buffers, part.nodes[2]))
-            elif part.is_meter:
-                of_signals = max(of_signals, _swing(buffers, part.nodes[0]))
+                of_opamps = max(of_opamps, _swing(buffers, equations.node_of[part.nodes[2]]))
+        for reading in equations.readings[: equations.counts[0].readings]:
+            of_signals = max(
+                of_signals, _swing(buffers, reading.high), _swing(buffers, reading.low)
+            )
     return of_opamps <= _MOST_SWING * of_signals
 
 
 @inlined
 def _swing(buffers: JudgingBuffers, node: int) -> float:
     """The largest magnitude of a node's voltage in the last block."""
-    voltage = get(buffers.system.solution.voltages, buffers.system.equations.node_of[node])
+    voltage = get(buffers.system.solution.voltages, node)
     return math.sqrt(-min_of_lanes(0.0 - squared_magnitude(voltage)))

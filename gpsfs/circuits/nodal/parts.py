@@ -138,4 +138,5 @@ def _fill_record(record: np.void, part: Part, number_of: dict[str, int]) -> None
     record["value"] = part.electrical_value
     record["exponent"] = part.component.exponent
     record["loss"] = part.loss
+    record["is_added_opamp"] = part.component.law == Law.OPAMP and part.role == Role.ADDED
     record["bandwidth"] = math.tau * part.bandwidth

@@ -88,6 +88,9 @@ def _apply(rules: WiringRules, wiring: PartList, edit: int, rng: Array) -> None:
     node = _any_node(rules, wiring, rng)
     other_node = _any_node(rules, wiring, rng)
     new_node = unused_node(rules, wiring)
+    is_of_opamp = edit == _Edit.FOLLOWER or edit == _Edit.OPAMP
+    if is_of_opamp and _opamp_kind(rules) == NONE:
+        return
     if edit == _Edit.ADD or wiring.length[0] == 0 or new_node == NONE:
         _add_element(rules, wiring, node, other_node, rng)
     elif edit == _Edit.SPLIT or edit == _Edit.SECTION:
@@ -98,7 +101,8 @@ def _apply(rules: WiringRules, wiring: PartList, edit: int, rng: Array) -> None:
     elif edit == _Edit.FOLLOWER:
         _add_follower(rules, wiring, node, new_node, rng)
     elif edit == _Edit.OPAMP:
-        _add_opamp(rules, wiring, _any_node(rules, wiring, rng), node, other_node)
+        plus = _any_node(rules, wiring, rng)
+        _append(rules, wiring, _opamp_kind(rules), (plus, node, other_node))
     else:
         _change_a_part(rules, wiring, edit, node, new_node, rng)
 
@@ -188,10 +192,12 @@ def _add_element(rules: WiringRules, wiring: PartList, first: int, second: int, 
 
 
 @helper
-def _add_opamp(rules: WiringRules, wiring: PartList, plus: int, minus: int, output: int) -> None:
+def _opamp_kind(rules: WiringRules) -> int:
+    """NONE if no op-amp may be added."""
     for kind in range(rules.kinds):
         if rules.stocks[kind].law == Law.OPAMP:
-            _append(rules, wiring, kind, (plus, minus, output))
+            return kind
+    return NONE
 
 
 @inlined
@@ -208,4 +214,4 @@ def _add_follower(
     for pin in range(part.pins):
         if part.nodes[pin] == rules.ground:
             part.nodes[pin] = output
-    _add_opamp(rules, wiring, source, output, output)
+    _append(rules, wiring, _opamp_kind(rules), (source, output, output))
