@@ -51,7 +51,7 @@ def freedom_of(settings: DesignSettings, given: Netlist, typical_omega: float) -
         terminals=terminals,
         kinds=kinds,
         tuned=tuned,
-        most_parts=dict(settings.max_parts).get(ALL_KINDS, MAX_ADDED_PARTS),
+        most_parts=settings.max_parts.get(ALL_KINDS, MAX_ADDED_PARTS),
         is_ladder=settings.topology == "ladder",
         opamp=opamp_of(settings),
     )

@@ -87,8 +87,8 @@ def _parse_part_count(value: object) -> int:
     return count
 
 
-def _by_kind(parse: Callable[[object], Any], type_name: str) -> Any:
-    """The type of a key that is set for all kinds at once, kind by kind, or both."""
+def _by_kind(parse: Callable[[object], Any]) -> PlainValidator:
+    """Reads a key that is set for all kinds at once, kind by kind, or both."""
 
     def parse_all(value: object) -> dict[str, Any]:
         by_name = value if isinstance(value, dict) else {ALL_KINDS: value}
@@ -97,22 +97,26 @@ def _by_kind(parse: Callable[[object], Any], type_name: str) -> Any:
             for name, own in by_name.items()
         }
 
-    def write_all(by_name: dict[str, Any]) -> dict[str, str]:
-        return {name: str(own) for name, own in by_name.items()}
-
-    return Annotated[
-        Any, PlainValidator(parse_all), PlainSerializer(write_all), TypeName(type_name)
-    ]
+    return PlainValidator(parse_all)
 
 
+_AS_TEXT = PlainSerializer(lambda by_name: {name: str(own) for name, own in by_name.items()})
 _Netlist = Annotated[Any, PlainValidator(_parse_netlist), PlainSerializer(str)]
 _Nodes = Annotated[tuple[str, ...], BeforeValidator(_parse_nodes), TypeName("list")]
 _Words = Annotated[tuple[str, ...], BeforeValidator(parse_words), TypeName("list")]
-_Ranges = _by_kind(parse_range, "two values, overall, per kind or per free part")
-_Series = _by_kind(parse_series, "a series, overall, per kind or per free part")
-_Counts = _by_kind(_parse_part_count, "integer, overall or per kind")
-_Qualities = _by_kind(_parse_quality, "Q at a frequency, per kind")
-_Resistances = _by_kind(_parse_resistance, "number, per kind")
+_Ranges = Annotated[
+    Any, _by_kind(parse_range), _AS_TEXT, TypeName("two values, overall, per kind or per free part")
+]
+_Series = Annotated[
+    Any, _by_kind(parse_series), _AS_TEXT, TypeName("a series, overall, per kind or per free part")
+]
+_Counts = Annotated[
+    Any, _by_kind(_parse_part_count), _AS_TEXT, TypeName("integer, overall or per kind")
+]
+_Qualities = Annotated[
+    Any, _by_kind(_parse_quality), _AS_TEXT, TypeName("Q at a frequency, per kind")
+]
+_Resistances = Annotated[Any, _by_kind(_parse_resistance), _AS_TEXT, TypeName("number, per kind")]
 
 
 class OpampSettings(Settings):
@@ -148,25 +152,19 @@ class DesignSettings(Settings):
     elements: _Words | None = key(
         None, "The kinds that may be added, such as R C opamp; if not set, the passive ones."
     )
-    max_parts: _Counts = key(  # type: ignore[valid-type]
+    max_parts: _Counts = key(
         {}, f"The most parts that are added; never more than {MAX_ADDED_PARTS}."
     )
     topology: AnyCase[Literal["any", "ladder"]] = key(
         "any", "A ladder has no bridges: no loop of added parts avoids the ground."
     )
     grounded_capacitors: Flag = key(False, "Add capacitors only with one end at the ground.")
-    value_range: _Ranges = key(  # type: ignore[valid-type]
+    value_range: _Ranges = key(
         {}, "The bounds of added and tuned values; where not set, practical ones."
     )
-    series: _Series = key(  # type: ignore[valid-type]
-        {}, "Those values come from E6, E12, E24, E48, E96 or E192."
-    )
-    q: _Qualities = key(  # type: ignore[valid-type]
-        {}, "The loss of inductors or capacitors, such as {L: 100 at 7.15M}."
-    )
-    esr: _Resistances = key(  # type: ignore[valid-type]
-        {}, "Or their series resistance, whatever their value."
-    )
+    series: _Series = key({}, "Those values come from E6, E12, E24, E48, E96 or E192.")
+    q: _Qualities = key({}, "The loss of inductors or capacitors, such as {L: 100 at 7.15M}.")
+    esr: _Resistances = key({}, "Or their series resistance, whatever their value.")
     opamp: OpampSettings = group(OpampSettings)
     part_tolerance: Percentage = key(
         0.0, "How far added and tuned values may be off when the circuit is built.", le=0.5
