@@ -32,7 +32,7 @@ def opamp_of(settings: DesignSettings) -> OpampModel:
 
 def freedom_of(settings: DesignSettings, given: Netlist, typical_omega: float) -> Freedom:
     """Raises `InputError` if a key names what is not there, or can have no effect."""
-    terminals = _terminals(settings, given)
+    terminals = sorted(settings.connect or (), key=lambda node: node != GROUND)
     components = _addable(settings)
     free_parts = _free_parts(settings, given)
     _check_keys(settings, free_parts, terminals)
@@ -61,18 +61,16 @@ def _refusal(cause: str, key: str) -> InputError:
     return InputError(Fault(cause, f"app.{key}"))
 
 
-def _terminals(settings: DesignSettings, given: Netlist) -> list[str]:
-    """The nodes of `connect`, with the ground first. A goal may look at one that no part has."""
-    nodes = settings.connect or ()
+def check_connect(settings: DesignSettings, given: Netlist) -> None:
+    """Each node of `connect` must be one of the netlist's, or one that a goal looks at."""
     known = given.nodes()
     named_by_goals = {"out"}
     for goal in settings.goals.values():
         named_by_goals.update(re.split(r"[\s(),]+", (goal.of or "").lower()))
-    for node in nodes:
+    for node in settings.connect or ():
         if node not in known and node not in named_by_goals:
             cause = f"there is no node {quoted(node)}; the netlist has {', '.join(known)}"
             raise _refusal(cause, "connect")
-    return sorted(nodes, key=lambda node: node != GROUND)
 
 
 def _component_named(word: str, domain: str, key: str) -> Component:

@@ -13,7 +13,7 @@ import xxhash
 from gpsfs.circuits.design import report
 from gpsfs.circuits.design.analysis import DesignAnalysis
 from gpsfs.circuits.design.design_file import netlist_document, read_design
-from gpsfs.circuits.design.freedom import freedom_of, opamp_of
+from gpsfs.circuits.design.freedom import check_connect, freedom_of, opamp_of
 from gpsfs.circuits.design.goal_problem import GoalProblem
 from gpsfs.circuits.design.requirements import Requirements
 from gpsfs.circuits.design.settings import DesignSettings
@@ -210,7 +210,11 @@ def _given_netlist(settings: DesignSettings) -> Netlist:
         origin = netlist.origin if isinstance(netlist, LocatedText) else Origin("app.netlist")
         if origin.line is not None:  # the cards start below their key
             origin = origin._replace(line=origin.line + 1)
-    return read_netlist(text, settings.domain, origin, opamp_of(settings), settings.connect or ())
+    read = partial(read_netlist, text, settings.domain, origin, opamp_of(settings))
+
+    # A misspelt node in `connect` would otherwise be reported as a part that floats.
+    check_connect(settings, read(connect=[*(settings.connect or ()), *text.split()]))
+    return read(connect=settings.connect or ())
 
 
 def _check_signals(path: Path, design: Netlist, requirements: Requirements) -> None:
