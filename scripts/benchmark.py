@@ -1,11 +1,13 @@
 """Measure the figures of docs/speed.md, on an idle Linux machine.
 
-    python scripts/benchmark.py [PART ...]
+    python scripts/benchmark.py [PART ...] [--tasks twin-t,pulse] [--seeds 1-10]
 
 Each figure is printed beside a goal, and the exit status is 1 if one is missed. All parts take
 about an hour and a half. The other tools need `pip install cmaes deap gplearn pymoo pyoperon`.
+The options choose the runs of the part design-tasks, which needs ngspice.
 """
 
+import argparse
 import os
 import pkgutil
 import sys
@@ -23,6 +25,8 @@ PARTS = {
     "design-random": "design:random_eigenvalues",
     "design-filters": "design:filters",
     "design-ablation": "design:ablation",
+    "design-tasks": "design_tasks:design_tasks",
+    "nodal": "nodal:beside_numpy",
     "cma-functions": "cma:beside_cmaes",
     "cma-eigenvalues": "cma:eigenvalues",
     "formula-recovery": "formula_recovery:recovery",
@@ -36,8 +40,22 @@ PARTS = {
 }
 
 
+def seed_range(text: str) -> range:
+    """The seeds that `3` or `1-10` stands for."""
+    first, _, last = text.partition("-")
+    seeds = range(int(first), int(last or first) + 1)
+    if not seeds:
+        raise ValueError(text)
+    return seeds
+
+
 def main() -> None:
-    names = sys.argv[1:] or list(PARTS)
+    parser = argparse.ArgumentParser(epilog=f"The parts are {', '.join(PARTS)}.")
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--tasks", type=lambda text: text.split(","), default=argparse.SUPPRESS)
+    parser.add_argument("--seeds", type=seed_range, default=argparse.SUPPRESS)
+    options = vars(parser.parse_args())
+    names = options.pop("parts") or list(PARTS)
     if any(name not in PARTS for name in names):
         sys.exit(f"{__doc__}\nThe parts are {', '.join(PARTS)}.")
 
@@ -47,7 +65,7 @@ def main() -> None:
     goals_met = []
     for name in names:
         part = pkgutil.resolve_name(f"benchmarks.{PARTS[name]}")
-        goals_met.extend(part())
+        goals_met.extend(part(**options) if name == "design-tasks" else part())
     sys.exit(0 if all(goals_met) else 1)
 
 
