@@ -3,11 +3,21 @@
 import numpy as np
 import pytest
 
+import gpsfs
 from gpsfs.circuits.goals.targets import parse_targets
 from gpsfs.gp.fitting import Trial
 from gpsfs.jit.lanes import aligned_zeros
-from tests.circuits.helpers import ALL_KINDS, GEARED, LOWPASS, TUNED, grown_graphs, random_circuits
-from tests.oracles.circuits import characteristic, roots
+from tests.circuits.helpers import (
+    ALL_KINDS,
+    GEARED,
+    LOWPASS,
+    QUICK,
+    TUNED,
+    grown_graphs,
+    random_circuits,
+    saved_design,
+)
+from tests.oracles.circuits import characteristic, response, roots
 
 
 def evaluate_fits(fitting, population, stages):
@@ -28,11 +38,12 @@ def predicted_change(jacobian, span, step):
 
 @pytest.mark.parametrize(
     "sources",
-    [(TUNED, ALL_KINDS), (LOWPASS, ALL_KINDS), (LOWPASS, {"app.embryo": GEARED}, ALL_KINDS)],
+    [(TUNED, ALL_KINDS), (LOWPASS,), (LOWPASS, {"app.embryo": GEARED})],
 )
 def test_the_jacobian_agrees_with_differences(sources):
     problem, population = random_circuits(*sources)
     fitting = problem.fitting()
+    assert fitting.has_jacobian
     tidy, lower, upper, _ = fitting.unknowns(population)
     constants = tidy.genes.constants
     constants[:] = np.clip(constants, lower + 0.1, upper - 0.1)
@@ -50,6 +61,18 @@ def test_the_jacobian_agrees_with_differences(sources):
             assert moved[fit] - residuals[fit] == pytest.approx(predicted, rel=0.02, abs=2e-10)
             checked += 1
     assert checked > 30
+
+
+@pytest.mark.parametrize("embryo", [{}, {"app.embryo": GEARED}])
+def test_a_filter_with_added_two_ports_is_scored_rightly_and_fitted_by_differences(embryo):
+    """Its trees have more values than its lowered circuits have parts."""
+    problem, _ = random_circuits(LOWPASS, embryo, ALL_KINDS)
+    assert not problem.fitting().has_jacobian
+
+    keys = {"popsize": 30, "max_generations": 1, "app.bands": [{"from": 1, "to": 2, "max_db": -20}]}
+    result = gpsfs.run(LOWPASS, embryo, ALL_KINDS, QUICK, keys)
+    assert result.solved
+    assert abs(response(saved_design(result), np.linspace(1, 2, 50))).max() <= 0.1
 
 
 @pytest.mark.parametrize("targets", ["-1+-2j, -3", "-1, -2, 0", "-1+-1j, -2+-5j"])
