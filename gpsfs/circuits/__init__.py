@@ -10,7 +10,7 @@ Start with `design/`, the problem `circuit`, or its short forms `eigenvalue.py` 
     analysis/        a bond graph's eigenvalues, by its continued fraction
     specification/   what is wanted, from the keys that users write to goals
     goals/           what a goal is, and when an eigenvalue meets its target
-    judging/         how far a circuit is from each goal
+    checking/         how far a circuit is from each goal
     fitting/         the residuals by which a circuit's values are fitted
     exports/         a circuit as text, as a SPICE file and as pictures
 

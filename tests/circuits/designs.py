@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from gpsfs.circuits.checking.checker import GoalChecker
 from gpsfs.circuits.design.analysis import DesignAnalysis
 from gpsfs.circuits.design.requirements import Requirements
-from gpsfs.circuits.judging.judge import Judge
 from gpsfs.circuits.netlist.netlist import OpampModel, Role
 from gpsfs.circuits.netlist.reading import read_netlist
 from gpsfs.circuits.nodal.parts import Circuits, Meters
@@ -53,13 +53,13 @@ class Design:
         return self.analysis(keys).findings[0]
 
     def passes_as_stable(self):
-        rows = judge_of(self.plain).violations(Circuits.repeated(self.plain.parts))
+        rows = checker_of(self.plain).violations(Circuits.repeated(self.plain.parts))
         return not np.isnan(rows[0, 0])
 
 
-def judge_of(analysis):
+def checker_of(analysis):
     requirements = analysis.requirements
-    return Judge(requirements.goals, analysis.meters, requirements.span())
+    return GoalChecker(requirements.goals, analysis.meters, requirements.span())
 
 
 def random_design(seed):

@@ -2,7 +2,7 @@
 
 kind.py              picks the problem for the settings; start here
 settings.py          its keys
-freedom.py           from those, the kinds and values that the search may choose
+search_space.py      from those, the kinds and values that the search may choose
 requirements.py      the goals together, and the error that stands for them
 goal_problem.py      scoring and fitting by the goals, for any way of growing circuits
 netlist_problem.py   that problem where a netlist is given

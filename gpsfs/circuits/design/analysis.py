@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.analysis.eigenvalues import in_conjugate_pairs
+from gpsfs.circuits.checking.checker import GoalChecker
 from gpsfs.circuits.design.inexact_parts import inexact_copies
 from gpsfs.circuits.design.requirements import Requirements
 from gpsfs.circuits.goals.goal import Aim, Goal, Measure, is_at_each_frequency
 from gpsfs.circuits.goals.misses import EigenvalueGoal, TargetOutcome, target_outcomes
-from gpsfs.circuits.judging.judge import Judge
 from gpsfs.circuits.netlist.signal import Signal
 from gpsfs.circuits.nodal.parts import Circuits, Meters
 from gpsfs.circuits.nodal.response import Analyser, Response
@@ -70,12 +70,12 @@ class DesignAnalysis:
 
     def step_response(self, signal: Signal, times: Array) -> Array:
         """A signal after a unit step, at some times from 0 on; NaN if it has no final value."""
-        judge, final = self._judged(self._aim_at(signal, Measure.FINAL))
+        checker, final = self._checked(self._aim_at(signal, Measure.FINAL))
         if math.isinf(final):
             return np.full(len(times), np.nan)
-        count = judge.buffers.known["circles"][0]
-        nodes = _complex_lanes(judge.buffers.step.nodes, count)
-        weights = _complex_lanes(judge.buffers.step.weights, count)
+        count = checker.buffers.known["circles"][0]
+        nodes = _complex_lanes(checker.buffers.step.nodes, count)
+        weights = _complex_lanes(checker.buffers.step.weights, count)
         return np.asarray(final + (np.exp(np.outer(times, nodes)) @ weights).real)
 
     def inexact_circuits(self, tolerance: float, count: int, seed: int) -> Iterator[Circuits]:
@@ -88,15 +88,17 @@ class DesignAnalysis:
     def yields(self) -> tuple[float, list[float]]:
         """The share of inexact copies that keep all limits, and the share that keep each goal's."""
         goals = self.requirements.goals
-        judge = self._judge_of(goals, self.requirements.opamp_spread)
+        checker = self._checker_of(goals, self.requirements.opamp_spread)
         tolerance = self.requirements.part_tolerance
         batches = self.inexact_circuits(tolerance, _YIELD_COPIES, _YIELD_SEED)
-        by_goal = np.concatenate([judge.worst_of_goals(judge.violations(each)) for each in batches])
+        by_goal = np.concatenate(
+            [checker.worst_of_goals(checker.violations(each)) for each in batches]
+        )
         are_met = (by_goal <= 0) | np.array([goal.aim != Aim.WITHIN for goal in goals])
         return float(are_met.all(axis=1).mean()), are_met.mean(axis=0).tolist()
 
     def _finding(self, goal: Goal) -> Finding:
-        _, violation = self._judged(goal, self.requirements.opamp_spread)
+        _, violation = self._checked(goal, self.requirements.opamp_spread)
         is_met = violation <= 0 if goal.aim == Aim.WITHIN else math.isfinite(violation)
         if math.isinf(violation):
             return Finding(goal, math.nan, math.nan, math.nan, is_met)
@@ -115,28 +117,30 @@ class DesignAnalysis:
     def _extreme(self, goal: Goal, aim: Aim) -> float:
         """The result that this aim would look at."""
         plain = replace(goal, has_free_level=False, has_measured_knots=False)
-        _, violation = self._judged(replace(plain, aim=aim, violation_unit=1.0))
+        _, violation = self._checked(replace(plain, aim=aim, violation_unit=1.0))
         return aim * violation if math.isfinite(violation) else math.nan
 
     def _aim_at(self, signal: Signal, measure: Measure) -> Goal:
         goal = self.requirements.goals[0]
         return Goal(0, signal, measure, goal.scale, goal.knots, aim=Aim.LOWEST)
 
-    def _judge_of(self, goals: Sequence[Goal], opamp_spread: float) -> Judge:
-        return Judge(goals, self.meters, self.requirements.span(), opamp_factor=1 + opamp_spread)
+    def _checker_of(self, goals: Sequence[Goal], opamp_spread: float) -> GoalChecker:
+        return GoalChecker(
+            goals, self.meters, self.requirements.span(), opamp_factor=1 + opamp_spread
+        )
 
-    def _judged(self, goal: Goal, opamp_spread: float = 0.0) -> tuple[Judge, float]:
-        """The design's highest row for one goal, and the judge with what it found on the way."""
-        judge = self._judge_of([goal], opamp_spread)
-        rows = judge.violations(Circuits.repeated(self.parts))
-        return judge, float(judge.worst_of_goals(rows)[0, 0])
+    def _checked(self, goal: Goal, opamp_spread: float = 0.0) -> tuple[GoalChecker, float]:
+        """The design's highest row for one goal, and the checker with what it found on the way."""
+        checker = self._checker_of([goal], opamp_spread)
+        rows = checker.violations(Circuits.repeated(self.parts))
+        return checker, float(checker.worst_of_goals(rows)[0, 0])
 
     def _roots(self, signal: Signal, measure: Measure) -> Array:
         goal = replace(self._aim_at(signal, measure), targets=(-1,), tolerance=1.0)
-        judge = Judge([goal], self.meters, self.requirements.span(), needs_stability=False)
-        judge.violations(Circuits.repeated(self.parts))
-        count = judge.buffers.known["candidates"][0]
-        found = judge.buffers.roots.candidates
+        checker = GoalChecker([goal], self.meters, self.requirements.span(), needs_stability=False)
+        checker.violations(Circuits.repeated(self.parts))
+        count = checker.buffers.known["candidates"][0]
+        found = checker.buffers.roots.candidates
         roots = in_conjugate_pairs(list(found.real[:count] + 1j * found.imaginary[:count]))
         roots = [_without_rounding(root) for root in roots]
         return np.array(sorted(roots, key=lambda root: (abs(root), -root.imag)), complex)

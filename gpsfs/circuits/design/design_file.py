@@ -1,6 +1,7 @@
 """The netlist in a `design.json`, and any design that `gpsfs eval` is given."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,22 @@ def read_design(path: Path, given: Netlist, free: list[str], opamp: OpampModel) 
             part = part._replace(role=Role.TUNED)
         parts.append(part)
     return Netlist(tuple(parts), given.domain)
+
+
+def without_probes(design: Netlist, measured: Collection[str]) -> Netlist:
+    """Drop the cards by which an export shows a sum: transconductors into a resistor of their own.
+
+    They load nothing, so they are no parts. `measured` are the nodes that goals look at.
+    """
+    parts = list(design.parts)
+    for node in design.nodes():
+        there = [part for part in parts if node in part.nodes]
+        others = [part for part in there if part.component.law != Law.TRANSCONDUCTOR]
+        is_fed_only = all(set(part.nodes[:2]) == {GROUND, node} for part in there)
+        is_read = node in measured or any(node in part.nodes[2:] for part in there)
+        if is_fed_only and not is_read and len(there) > len(others) == 1:
+            parts = [part for part in parts if part not in there]
+    return Netlist(tuple(parts), design.domain)
 
 
 def _from_json(text: str, origin: Origin, domain: str, opamp: OpampModel) -> Netlist:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gpsfs.circuits.checking.checker import GoalChecker, Points
 from gpsfs.circuits.design.inexact_parts import failure_bound
 from gpsfs.circuits.design.requirements import Requirements
 from gpsfs.circuits.fitting.goal_fitting import (
@@ -14,7 +15,6 @@ from gpsfs.circuits.fitting.goal_fitting import (
     add_allowances,
 )
 from gpsfs.circuits.goals.goal import Aim
-from gpsfs.circuits.judging.judge import Judge, Points
 from gpsfs.circuits.nodal.parts import Circuits, Meters
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.population import Population
@@ -41,31 +41,31 @@ class GoalProblem(Problem):
         if objective := requirements.objective():
             self.objectives = (objective,)
 
-    def new_judge(self, meters: Meters | None = None) -> Judge:
-        """A judge of the goals, for one thread."""
+    def new_checker(self, meters: Meters | None = None) -> GoalChecker:
+        """A checker of the goals, for one thread."""
         wanted = self.requirements
         factor = 1 + wanted.opamp_spread
-        return Judge(wanted.goals, meters or self.meters, wanted.span(), opamp_factor=factor)
+        return GoalChecker(wanted.goals, meters or self.meters, wanted.span(), opamp_factor=factor)
 
     def evaluator(self) -> Evaluator:
-        judge = self.new_judge()
+        checker = self.new_checker()
 
         def evaluate(population: Population, individuals: Array, scores: Scores) -> None:
             reduced = self.growth.reduced(population.extract(individuals)).population
             circuits = self.growth.circuits(reduced, np.arange(len(individuals)), True)
-            errors, hits = self.score_circuits(judge, circuits)
+            errors, hits = self.score_circuits(checker, circuits)
             scores.standardized[individuals] = errors
             scores.hits[individuals] = hits
 
         return with_score_cache(evaluate)
 
     def fitting(self) -> Fitting:
-        judge = self.new_judge()
-        return GoalFitting(self.growth, judge, self._allowance(judge))
+        checker = self.new_checker()
+        return GoalFitting(self.growth, checker, self._allowance(checker))
 
-    def _allowance(self, judge: Judge) -> Allowance:
+    def _allowance(self, checker: GoalChecker) -> Allowance:
         wanted = self.requirements
-        return Allowance.of(judge.table, wanted.part_tolerance, wanted.min_yield)
+        return Allowance.of(checker.table, wanted.part_tolerance, wanted.min_yield)
 
     def merit(self, standardized: Array) -> Array:
         return self.requirements.merit(standardized)
@@ -77,24 +77,24 @@ class GoalProblem(Problem):
         merits = self.merit(np.array([entry.standardized for entry in front]))
         return front[int(np.argmax(merits <= merits[-1] + _WORTH_A_PART))].individual
 
-    def score_circuits(self, judge: Judge, circuits: Circuits) -> tuple[Array, Array]:
+    def score_circuits(self, checker: GoalChecker, circuits: Circuits) -> tuple[Array, Array]:
         """Each design's error, which allows for inexact parts, and its hits."""
-        by_goal, worst = self._violations(judge, circuits)
+        by_goal, worst = self._violations(checker, circuits)
         hits = np.count_nonzero(by_goal[:, self._has_limits] <= 0, axis=1)
         if self.requirements.part_tolerance > 0 and self._has_limits.any():
             for circuit in np.flatnonzero(worst < math.inf).tolist():
                 parts = circuits.parts_of(circuit)
-                worst[circuit] = self._error_of_yield(judge, parts, worst[circuit])
+                worst[circuit] = self._error_of_yield(checker, parts, worst[circuit])
         return self.errors(by_goal, worst), hits
 
-    def score_copies(self, judge: Judge, copies: Circuits) -> tuple[Array, Array]:
+    def score_copies(self, checker: GoalChecker, copies: Circuits) -> tuple[Array, Array]:
         """The error of each built copy of a design, and whether it keeps all limits."""
-        by_goal, worst = self._violations(judge, copies)
+        by_goal, worst = self._violations(checker, copies)
         return self.errors(by_goal, worst), worst <= 0
 
-    def _violations(self, judge: Judge, circuits: Circuits) -> tuple[Array, Array]:
+    def _violations(self, checker: GoalChecker, circuits: Circuits) -> tuple[Array, Array]:
         """Those by [circuit, goal], and each circuit's worst of a limit; infinite if invalid."""
-        by_goal = judge.worst_of_goals(judge.violations(circuits))
+        by_goal = checker.worst_of_goals(checker.violations(circuits))
         worst = by_goal[:, self._has_limits].max(axis=1, initial=-math.inf)
         return by_goal, np.where(np.isposinf(by_goal).any(axis=1), math.inf, worst)
 
@@ -102,7 +102,7 @@ class GoalProblem(Problem):
         """As in `Requirements`."""
         return self.requirements.errors(by_goal, worst)
 
-    def _error_of_yield(self, judge: Judge, parts: Array, violation: float) -> float:
+    def _error_of_yield(self, checker: GoalChecker, parts: Array, violation: float) -> float:
         """Above 1 if even exact parts break a limit, and below 0 if the yield is reached.
 
         In between, it rises with the share of copies that fail. Below 0, it goes by the margin that
@@ -111,16 +111,16 @@ class GoalProblem(Problem):
         if violation > 0:
             return 1 + violation
         allowed = 1 - self.requirements.min_yield
-        failures = failure_bound(judge, parts, self.requirements.part_tolerance, allowed)
+        failures = failure_bound(checker, parts, self.requirements.part_tolerance, allowed)
         if failures > allowed:
             return max(math.sqrt(failures) - math.sqrt(allowed), 1e-9)
 
-        allowance = self._allowance(judge)
+        allowance = self._allowance(checker)
         circuit = Circuits.repeated(parts)
-        columns = circuit.extents["columns"][0] + judge.table.level_count()
+        columns = circuit.extents["columns"][0] + checker.table.level_count()
         which = np.arange(1)
-        rows = np.empty((1, judge.row_count))
-        slopes = np.empty((1, judge.row_count, columns))
-        judge.fill(circuit, which, Points.PEAKS, rows, slopes)
+        rows = np.empty((1, checker.row_count))
+        slopes = np.empty((1, checker.row_count, columns))
+        checker.fill(circuit, which, Points.PEAKS, rows, slopes)
         add_allowances(allowance, circuit, which, rows, slopes)
         return float(np.arctan(rows[0, allowance.first_row :].max()) / math.pi - 0.5)

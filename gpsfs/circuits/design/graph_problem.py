@@ -56,7 +56,7 @@ class GraphDesign(GoalProblem, CircuitProblem):
             has_all_columns=not has_two_ports,
         )
         self.set_goals(requirements, Meters(given, requirements.signals()), growth)
-        self._design_judge = self.new_judge()
+        self._design_checker = self.new_checker()
 
     def analysis_of(self, graph: BondGraph) -> DesignAnalysis:
         """What is found out about a design. Its parts that the embryo lacks may be inexact."""
@@ -68,12 +68,12 @@ class GraphDesign(GoalProblem, CircuitProblem):
 
     def score_design(self, graph: BondGraph) -> tuple[float, int]:
         circuit = Circuits.repeated(self.analysis_of(graph).parts)
-        errors, hits = self.score_circuits(self._design_judge, circuit)
+        errors, hits = self.score_circuits(self._design_checker, circuit)
         return float(errors[0]), int(hits[0])
 
     def score_copy(self, graph: BondGraph) -> tuple[float, bool]:
         circuit = Circuits.repeated(self.analysis_of(graph).parts)
-        errors, are_good = self.score_copies(self._design_judge, circuit)
+        errors, are_good = self.score_copies(self._design_checker, circuit)
         return float(errors[0]), bool(are_good[0])
 
     def analyse(self, graph: BondGraph) -> tuple[dict[str, Any], list[Table]]:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gpsfs.circuits.judging.judge import Judge, Points
+from gpsfs.circuits.checking.checker import GoalChecker, Points
 from gpsfs.circuits.nodal.parts import NONE, Circuits
 from gpsfs.jit.policy import Array
 
@@ -36,19 +36,19 @@ def inexact_copies(
     return copies
 
 
-def failure_bound(judge: Judge, parts: Array, tolerance: float, allowed: float) -> float:
+def failure_bound(checker: GoalChecker, parts: Array, tolerance: float, allowed: float) -> float:
     """A cautious estimate of the share of copies that break a limit.
 
     More copies are tried until it is clear on which side of the `allowed` share that lies.
     """
-    judge.violations(Circuits.repeated(parts))  # which finds the peaks for the copies
-    first_row = judge.table.aim_rows()
+    checker.violations(Circuits.repeated(parts))  # which finds the peaks for the copies
+    first_row = checker.table.aim_rows()
     rng = np.random.default_rng(_SEED)
     tried = 0
     failures = 0
     while True:
         count = max(_FIRST_COPIES, tried // 2)
-        rows = judge.violations(inexact_copies(parts, tolerance, count, rng), Points.LAST)
+        rows = checker.violations(inexact_copies(parts, tolerance, count, rng), Points.LAST)
         is_valid = ~np.isnan(rows[:, 0])
         are_good = is_valid & (rows[:, first_row:] <= 0).all(axis=1)
         failures += count - int(are_good.sum())

@@ -12,10 +12,10 @@ import xxhash
 
 from gpsfs.circuits.design import report
 from gpsfs.circuits.design.analysis import DesignAnalysis
-from gpsfs.circuits.design.design_file import netlist_document, read_design
-from gpsfs.circuits.design.freedom import check_connect, freedom_of, opamp_of
+from gpsfs.circuits.design.design_file import netlist_document, read_design, without_probes
 from gpsfs.circuits.design.goal_problem import GoalProblem
 from gpsfs.circuits.design.requirements import Requirements
+from gpsfs.circuits.design.search_space import check_connect, opamp_of, search_space_of
 from gpsfs.circuits.design.settings import DesignSettings
 from gpsfs.circuits.exports.goal_plots import plot_goals, spice_sweep
 from gpsfs.circuits.exports.parts import netlist_parts_list, netlist_parts_table
@@ -62,12 +62,12 @@ class NetlistDesign(GoalProblem):
             goals, self.given, settings.part_tolerance, settings.min_yield
         )
         requirements = replace(requirements, opamp_spread=settings.opamp.spread)
-        self.freedom = freedom_of(settings, self.given, requirements.typical_omega)
-        if all(stock.component != OPAMP for stock in self.freedom.kinds):
+        self.search_space = search_space_of(settings, self.given, requirements.typical_omega)
+        if all(choice.component != OPAMP for choice in self.search_space.kinds):
             raise_faults(passive_gain_faults(goals, self._with_free_parts_marked(), connect))
 
         meters = Meters(self.given, requirements.signals())
-        self.wiring = NetlistGrowth(self.freedom, self.given, meters)
+        self.wiring = NetlistGrowth(self.search_space, self.given, meters)
         self.language = self.wiring.language
         grids = self.wiring.rules.preferred_constants
         growth = CircuitGrowth(self.reduced, self.wiring.circuits, grids, has_all_columns=True)
@@ -75,7 +75,7 @@ class NetlistDesign(GoalProblem):
 
     def _with_free_parts_marked(self) -> Netlist:
         parts = [
-            part._replace(role=Role.TUNED) if part.name in self.freedom.tuned else part
+            part._replace(role=Role.TUNED) if part.name in self.search_space.tuned else part
             for part in self.given.parts
         ]
         return Netlist(tuple(parts), self.given.domain)
@@ -91,7 +91,7 @@ class NetlistDesign(GoalProblem):
         search spreads over many regions, and fits from each.
         """
         tidied = self.wiring.tidied(population)
-        if self.freedom.terminals:
+        if self.search_space.terminals:
             return tidied.hashes
         constants = tidied.unknowns.population.genes.constants.reshape(len(tidied.hashes), -1)
         regions = np.rint(constants * _REGIONS_PER_DECADE).astype(np.int64)
@@ -104,7 +104,9 @@ class NetlistDesign(GoalProblem):
     def analyse(self, design: Netlist) -> DesignAnalysis:
         """What is found out about any netlist that has the nodes and parts which goals look at."""
         meters = Meters(design, self.requirements.signals())
-        nodes = list(dict.fromkeys([*design.nodes(), *self.given.nodes(), *self.freedom.terminals]))
+        nodes = list(
+            dict.fromkeys([*design.nodes(), *self.given.nodes(), *self.search_space.terminals])
+        )
         return DesignAnalysis(self.requirements, meters, meters.parts(design, nodes))
 
     def describe(self, individual: Population) -> Description:
@@ -127,19 +129,21 @@ class NetlistDesign(GoalProblem):
         )
 
     def _remedies(self, design: Netlist, added: int) -> list[str]:
-        kinds = {stock.component: stock for stock in self.freedom.kinds}
+        kinds = {choice.component: choice for choice in self.search_space.kinds}
         at_bound = []
         for part in design.parts:
             if part.role != Role.GIVEN and part.component.is_element:
-                stock = self.freedom.tuned.get(part.name) or kinds.get(part.component)
-                if stock and any(math.isclose(part.value, end) for end in (stock.low, stock.high)):
+                choice = self.search_space.tuned.get(part.name) or kinds.get(part.component)
+                if choice and any(
+                    math.isclose(part.value, end) for end in (choice.low, choice.high)
+                ):
                     at_bound.append(part.name)
 
         remedies = []
         if at_bound:
             names = ", ".join(at_bound)
             remedies.append(f"A wider app.value_range may help: {names} ended at a bound of it.")
-        if self.freedom.terminals and added == self.freedom.most_parts:
+        if self.search_space.terminals and added == self.search_space.most_parts:
             remedies.append("It has as many parts as app.max_parts allows.")
         return remedies
 
@@ -147,11 +151,14 @@ class NetlistDesign(GoalProblem):
         self, path: Path, part_tolerance: str | float | None, samples: int, seed: int
     ) -> Assessment:
         """Score a `design.json` or a SPICE file and, given a part tolerance, copies of it."""
-        design = read_design(path, self.given, list(self.freedom.tuned), self.freedom.opamp)
+        design = read_design(
+            path, self.given, list(self.search_space.tuned), self.search_space.opamp
+        )
+        design = without_probes(design, [*self.given.nodes(), *self.search_space.terminals])
         _check_signals(path, design, self.requirements)
         analysis = self.analyse(design)
-        judge = self.new_judge(analysis.meters)
-        errors, hits = self.score_circuits(judge, Circuits.repeated(analysis.parts))
+        checker = self.new_checker(analysis.meters)
+        errors, hits = self.score_circuits(checker, Circuits.repeated(analysis.parts))
         details = dict(self._describe_design(design).details)
         assessment = Assessment(float(errors[0]), int(hits[0]), details)
         if part_tolerance is None:
@@ -162,7 +169,7 @@ class NetlistDesign(GoalProblem):
         errors_of_copies = []
         good = 0
         for copies in analysis.inexact_circuits(tolerance, samples, seed):
-            errors, are_good = self.score_copies(judge, copies)
+            errors, are_good = self.score_copies(checker, copies)
             errors_of_copies += errors.tolist()
             good += int(are_good.sum())
         details.pop("yield", None)  # which is for the tolerance in the settings

@@ -1,4 +1,4 @@
-"""The keys under `app` for `problem: circuit`. `freedom.py` checks those that need the netlist."""
+"""The keys under `app` for `problem: circuit`. `search_space.py` checks them further."""
 
 import re
 from collections.abc import Callable

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.circuits.judging.judge import Judge, Points
-from gpsfs.circuits.judging.limits import LimitTable
+from gpsfs.circuits.checking.checker import GoalChecker, Points
+from gpsfs.circuits.checking.limits import LimitTable
 from gpsfs.circuits.nodal.parts import Circuits
 from gpsfs.gp.fitting import Fitting, Minimax, Trial, Unknowns
 from gpsfs.gp.population import Population
@@ -55,23 +55,23 @@ class Allowance(NamedTuple):
 
 
 class GoalFitting(Fitting):
-    """Fits a circuit's values to the limits of a judge."""
+    """Fits a circuit's values to the limits of a checker."""
 
     final_stage = 1
     longest_step = 1.0  # a decade
 
-    def __init__(self, growth: CircuitGrowth, judge: Judge, allowance: Allowance) -> None:
+    def __init__(self, growth: CircuitGrowth, checker: GoalChecker, allowance: Allowance) -> None:
         self._growth = growth
-        self._judge = judge
+        self._checker = checker
         self._allowance = allowance
-        self._aim_rows = judge.table.aim_rows()
-        self.residuals = judge.row_count
+        self._aim_rows = checker.table.aim_rows()
+        self.residuals = checker.row_count
         self.has_jacobian = growth.has_all_columns
         if growth.grids.size > 0:
             self.grids = growth.grids
         constraints = self.residuals - self._aim_rows if self._aim_rows else 0
         hopeless = math.inf if self._aim_rows == self.residuals else _HOPELESS
-        self.minimax = Minimax(constraints, judge.table.level_count(), hopeless)
+        self.minimax = Minimax(constraints, checker.table.level_count(), hopeless)
 
     def unknowns(self, population: Population) -> Unknowns:
         return self._growth.reduced(population)
@@ -84,7 +84,7 @@ class GoalFitting(Fitting):
         # Without all columns, the fitter fills the Jacobian by differences, and those take in how
         # a free level follows the values.
         slopes = trial.jacobian if self.has_jacobian else np.empty_like(trial.jacobian)
-        self._judge.fill(circuits, trial.active, points, rows, slopes)
+        self._checker.fill(circuits, trial.active, points, rows, slopes)
 
         if self._allowance.most > 0:
             add_allowances(self._allowance, circuits, trial.active, rows, slopes)

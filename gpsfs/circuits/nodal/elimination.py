@@ -47,6 +47,9 @@ def solve(system: NodalSystem, s: ComplexLanes) -> None:
     put(solution.frequency, 2, s)
 
     for index, branch in enumerate(equations.branches[: counts.branches]):
+        if branch.power == 0:  # which spares a division in each lane
+            put(solution.admittances, index, real_lanes(1 / (branch.loss + branch.coefficient)))
+            continue
         lossless = scaled(power_of_s(solution, branch.power), branch.coefficient)
         impedance = ComplexLanes(lossless.re + branch.loss, lossless.im)
         put(solution.admittances, index, reciprocal(impedance))
@@ -100,7 +103,7 @@ def _substitute_back(system: NodalSystem) -> None:
         put(solution.voltages, pivot.node, voltage)
 
 
-@helper
+@inlined
 def read_sum(system: NodalSystem, number: int) -> ComplexLanes:
     """The value of one of the sums that the terms make up, after `solve`."""
     equations, solution = system

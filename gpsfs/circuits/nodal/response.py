@@ -7,8 +7,9 @@ import numpy as np
 from gpsfs.circuits.nodal.elimination import read_signal, solve
 from gpsfs.circuits.nodal.equations import set_up
 from gpsfs.circuits.nodal.slopes import differentiate
-from gpsfs.circuits.nodal.system import NodalSystem, get
-from gpsfs.jit.lanes import WIDTH, ComplexLanes, broadcast, load, padded_length, store
+from gpsfs.circuits.nodal.system import Equations, NodalSystem, in_lane, put
+from gpsfs.jit.dispatch import for_types_of
+from gpsfs.jit.lanes import WIDTH, ComplexLanes, broadcast, load
 from gpsfs.jit.policy import Array, inlined, kernel
 
 
@@ -24,51 +25,51 @@ class Analyser:
     """Gives the signals of one circuit, whose `terms` make up their numerators and denominators."""
 
     def __init__(self, parts: Array, terms: Array) -> None:
-        self._parts = parts
-        self._terms = terms
-        self._nodes = int(parts["nodes"].max()) + 1
+        nodes = int(parts["nodes"].max()) + 1
         self._columns = int(parts["column"].max()) + 1
-        self._system = NodalSystem.empty(self._nodes, len(parts), len(terms))
+        self._system = NodalSystem.empty(nodes, len(parts), len(terms))
+        self._is_valid = _set_up(self._system.equations, parts, nodes, terms)
+
+        # To look up the types of the system's arrays at each call would take a seventh of it.
+        example = (self._system, (0, 0), np.empty(0), np.empty((0, 0), complex))
+        self._fill_rows = for_types_of(_fill_rows, example)
 
     def response(self, sums: tuple[int, int], omegas: Array) -> Response:
         """The ratio of two sums at frequencies above 0, in rad/s; NaN for an invalid circuit."""
-        padded = np.ones(padded_length(len(omegas)))
-        padded[: len(omegas)] = omegas
-        planes = np.empty((2, 2 + self._columns, len(padded)))
-        circuit = (self._parts, self._nodes, self._terms)
-        if not _fill_planes(self._system, *circuit, sums, padded, len(omegas), planes):
-            planes[:] = np.nan
-
         rows = np.empty((2 + self._columns, len(omegas)), complex)
-        rows.real, rows.imag = planes[:, :, : len(omegas)]
+        if self._is_valid:
+            self._fill_rows(self._system, sums, np.array(omegas, float), rows)
+        else:
+            rows[:] = np.nan
         return Response(rows[0], rows[1], rows[2:])
 
 
 @kernel
-def _fill_planes(
-    system: NodalSystem,
-    parts: Array,
-    nodes: int,
-    terms: Array,
-    sums: tuple[int, int],
-    omegas: Array,
-    count: int,
-    planes: Array,
-) -> bool:
-    """Fill `planes` with the real and the imaginary parts of a `Response`'s rows."""
-    if not set_up(system.equations, parts, nodes, terms, 1.0):
-        return False
+def _set_up(equations: Equations, parts: Array, nodes: int, terms: Array) -> bool:
+    return set_up(equations, parts, nodes, terms, 1.0)
+
+
+@kernel
+def _fill_rows(system: NodalSystem, sums: tuple[int, int], omegas: Array, rows: Array) -> None:
+    """Fill `rows` with the fields of a `Response`, one after another."""
     numerator, denominator = sums
-    for start in range(0, count, WIDTH):
-        solve(system, ComplexLanes(broadcast(0.0), load(omegas, start)))
-        _store_row(planes, 0, start, read_signal(system, numerator, denominator))
-        _store_row(planes, 1, start, differentiate(system, numerator, denominator))
-        for column in range(planes.shape[1] - 2):
-            _store_row(planes, 2 + column, start, get(system.solution.column_slopes, column))
-    return True
+    spare = system.solution.spare
+    for start in range(0, len(omegas), WIDTH):
+        count = min(WIDTH, len(omegas) - start)
+        for lane in range(WIDTH):
+            spare[lane] = omegas[start + min(lane, count - 1)]
+        solve(system, ComplexLanes(broadcast(0.0), load(spare, 0)))
+
+        put(spare, 0, read_signal(system, numerator, denominator))
+        _copy_lanes(spare, 0, rows[0, start : start + count])
+        put(spare, 0, differentiate(system, numerator, denominator))
+        _copy_lanes(spare, 0, rows[1, start : start + count])
+        for column in range(len(rows) - 2):
+            row = rows[2 + column, start : start + count]
+            _copy_lanes(system.solution.column_slopes, column, row)
 
 
 @inlined
-def _store_row(planes: Array, row: int, start: int, value: ComplexLanes) -> None:
-    store(planes[0, row], start, value.re)
-    store(planes[1, row], start, value.im)
+def _copy_lanes(source: Array, index: int, target: Array) -> None:
+    for lane in range(len(target)):
+        target[lane] = in_lane(source, index, lane)

@@ -48,7 +48,7 @@ def differentiate(system: NodalSystem, numerator: int, denominator: int) -> Comp
     return by_frequency + _back_through_branches(system, has_polynomial)
 
 
-@helper
+@inlined
 def _back_through_sum(system: NodalSystem, number: int, exponent: float) -> ComplexLanes:
     """Start from exponent * log(sum). Returns the slope by log s of the terms' own powers of s."""
     equations, solution = system
@@ -113,6 +113,8 @@ def _back_through_branches(system: NodalSystem, has_polynomial: bool) -> Complex
     equations, solution = system
     by_frequency = real_lanes(0.0)
     for index, branch in enumerate(equations.branches[: equations.counts[0].branches]):
+        if branch.power == 0 and branch.column == NONE:
+            continue
         is_in_polynomial = has_polynomial and branch.is_wired and branch.power != 0
         admittance = get(solution.admittances, index)
         by_log_admittance = get(solution.admittance_slopes, index) * admittance

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.jit.lanes import WIDTH, ComplexLanes, aligned_zeros, load, store
-from gpsfs.jit.policy import Array, inlined
+from gpsfs.jit.policy import Array, inlined, unsigned
 
 # The first two nodes of the equations have known voltages, of 0 and of 1.
 GROUND = 0
@@ -79,6 +79,7 @@ class Solution(NamedTuple):
     entry_slopes: Array
     voltage_slopes: Array
     column_slopes: Array  # [column]: its derivative by the x of that column
+    spare: Array  # one item, for a caller that needs single lanes
 
 
 class NodalSystem(NamedTuple):
@@ -116,6 +117,7 @@ class NodalSystem(NamedTuple):
             entry_slopes=complex_row(entries),
             voltage_slopes=complex_row(unknowns),
             column_slopes=complex_row(parts),
+            spare=complex_row(1),
         )
         return cls(equations, solution)
 
@@ -157,4 +159,4 @@ def clear(row: Array, count: int) -> None:
 def in_lane(row: Array, index: int, lane: int) -> complex:
     """One lane of one item of a `complex_row`."""
     start = 2 * WIDTH * index + lane
-    return complex(row[start], row[start + WIDTH])
+    return complex(row[unsigned(start)], row[unsigned(start + WIDTH)])

@@ -21,14 +21,14 @@ def is_allowed(rules: WiringRules, wiring: PartList) -> bool:
     if count_parts(rules, wiring) > rules.most_parts:
         return False
     for kind in range(rules.kinds):
-        stock = rules.stocks[kind]
+        choice = rules.choices[kind]
         count = 0
         for part in wiring.parts[: wiring.length[0]]:
             if part.kind == kind:
                 count += 1
-                if stock.is_grounded and not has(node_set(part), rules.ground):
+                if choice.is_grounded and not has(node_set(part), rules.ground):
                     return False
-        if count > stock.most:
+        if count > choice.most:
             return False
     if rules.is_ladder and not _is_ladder(rules, wiring):
         return False

@@ -52,20 +52,20 @@ def tidy_all(
         span.depth = tree_depth(wiring)
         start += span.size
 
-        for stock in range(rules.kinds, len(rules.stocks)):
-            _set_bounds(rules, stock, unknowns, constant)
+        for choice in range(rules.kinds, len(rules.choices)):
+            _set_bounds(rules, choice, unknowns, constant)
             constant += 1
         for part in wiring.parts[: wiring.length[0]]:
-            if rules.stocks[part.kind].has_value:
+            if rules.choices[part.kind].has_value:
                 _set_bounds(rules, part.kind, unknowns, constant)
                 constant += 1
 
 
 @inlined
-def _set_bounds(rules: WiringRules, stock: int, unknowns: Unknowns, constant: int) -> None:
-    unknowns.lower[constant] = rules.stocks[stock].least_constant
-    unknowns.upper[constant] = rules.stocks[stock].most_constant
-    unknowns.grids[constant] = stock if rules.stocks[stock].preferred > 0 else CONTINUOUS
+def _set_bounds(rules: WiringRules, choice: int, unknowns: Unknowns, constant: int) -> None:
+    unknowns.lower[constant] = rules.choices[choice].least_constant
+    unknowns.upper[constant] = rules.choices[choice].most_constant
+    unknowns.grids[constant] = choice if rules.choices[choice].preferred > 0 else CONTINUOUS
 
 
 @kernel
@@ -101,10 +101,10 @@ def _wire(rules: WiringRules, wiring: PartList, rounds_to_series: bool, parts: A
     for index, given in enumerate(rules.given):
         parts[index] = given
     for column, constant in enumerate(wiring.tuned):
-        stock = rules.kinds + column
-        part = parts[rules.stocks[stock].given_part]
+        choice = rules.kinds + column
+        part = parts[rules.choices[choice].given_part]
         part.column = column
-        _set_value(rules, stock, constant, rounds_to_series, part)
+        _set_value(rules, choice, constant, rounds_to_series, part)
 
     node_of = wiring.by_node
     for node in range(MOST_NODES):
@@ -121,7 +121,7 @@ def _wire(rules: WiringRules, wiring: PartList, rounds_to_series: bool, parts: A
                 node_count += 1
             part.nodes[pin] = node_of[added.nodes[pin]]
 
-        part.law = rules.stocks[added.kind].law
+        part.law = rules.choices[added.kind].law
         part.is_meter = False
         part.is_added_opamp = part.law == Law.OPAMP
         part.bandwidth = rules.opamp_bandwidth
@@ -139,18 +139,18 @@ def _wire(rules: WiringRules, wiring: PartList, rounds_to_series: bool, parts: A
 def _set_value(
     rules: WiringRules, index: int, constant: float, rounds_to_series: bool, part: Any
 ) -> None:
-    """Give a part the value and the loss that a constant stands for, in the stock at an index."""
-    stock = rules.stocks[index]
-    value = min(max(stock.typical * 10.0**constant, stock.low), stock.high)
-    if rounds_to_series and stock.preferred > 0:
-        step = nearest(rules.preferred_constants[index, : stock.preferred], constant)
+    """Give a part the value and the loss that a constant stands for, in the choice at an index."""
+    choice = rules.choices[index]
+    value = min(max(choice.typical * 10.0**constant, choice.low), choice.high)
+    if rounds_to_series and choice.preferred > 0:
+        step = nearest(rules.preferred_constants[index, : choice.preferred], constant)
         value = rules.preferred_values[index, step]
-    part.exponent = stock.exponent
-    part.value = value if stock.exponent > 0 else 1 / value
+    part.exponent = choice.exponent
+    part.value = value if choice.exponent > 0 else 1 / value
 
-    part.has_fixed_q = stock.loss_rate > 0
-    part.loss = stock.loss
+    part.has_fixed_q = choice.loss_rate > 0
+    part.loss = choice.loss
     if part.has_fixed_q and part.law == Law.INDUCTOR:
-        part.loss = stock.loss_rate * value
+        part.loss = choice.loss_rate * value
     elif part.has_fixed_q:
-        part.loss = stock.loss_rate / value
+        part.loss = choice.loss_rate / value

@@ -162,7 +162,7 @@ def _append(rules: WiringRules, wiring: PartList, kind: int, nodes: tuple[int, i
     part = wiring.parts[wiring.length[0]]
     wiring.length[0] += 1
     part.kind = kind
-    part.pins = rules.stocks[kind].pins
+    part.pins = rules.choices[kind].pins
     part.constant = 0.0
     for pin in range(3):
         part.nodes[pin] = nodes[pin]
@@ -175,7 +175,7 @@ def _add_element(rules: WiringRules, wiring: PartList, first: int, second: int, 
     kind = NONE
     candidates = 0
     for candidate in range(rules.kinds):
-        if rules.stocks[candidate].has_value:
+        if rules.choices[candidate].has_value:
             candidates += 1
             if one_in(rng, candidates):
                 kind = candidate
@@ -188,14 +188,14 @@ def _add_element(rules: WiringRules, wiring: PartList, first: int, second: int, 
             if one_in(rng, candidates):
                 model = part.constant
     added = _append(rules, wiring, kind, (first, second, 0))
-    added.constant = bounded(rules.stocks[kind], model + _VALUE_SCATTER * normal(rng))
+    added.constant = bounded(rules.choices[kind], model + _VALUE_SCATTER * normal(rng))
 
 
 @helper
 def _opamp_kind(rules: WiringRules) -> int:
     """NONE if no op-amp may be added."""
     for kind in range(rules.kinds):
-        if rules.stocks[kind].law == Law.OPAMP:
+        if rules.choices[kind].law == Law.OPAMP:
             return kind
     return NONE
 

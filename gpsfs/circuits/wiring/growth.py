@@ -12,7 +12,7 @@ from gpsfs.circuits.wiring.edit_operator import edit_all
 from gpsfs.circuits.wiring.language import FIRST_KIND_OPCODE, wiring_primitives
 from gpsfs.circuits.wiring.naming import UNNAMED, named_in_order
 from gpsfs.circuits.wiring.part_list import PartList
-from gpsfs.circuits.wiring.rules import Freedom, WiringRules, pin_count
+from gpsfs.circuits.wiring.rules import SearchSpace, WiringRules, pin_count
 from gpsfs.gp.fitting import Unknowns
 from gpsfs.gp.operators.edit import EditableLanguage
 from gpsfs.gp.population import SPAN, Genes, Population
@@ -24,13 +24,13 @@ _LEAST_OPCODES_PER_PART = 3
 class NetlistGrowth:
     """The language of trees that add parts to a given netlist, and what they stand for."""
 
-    def __init__(self, freedom: Freedom, given: Netlist, meters: Meters) -> None:
-        self._freedom = freedom
+    def __init__(self, search_space: SearchSpace, given: Netlist, meters: Meters) -> None:
+        self._search_space = search_space
         self._given = given
         self._meters = meters
-        self._nodes = list(dict.fromkeys([*given.nodes(), *freedom.terminals]))
-        self.rules = WiringRules.of(freedom, given, self._nodes, meters)
-        primitives, tree = wiring_primitives(freedom)
+        self._nodes = list(dict.fromkeys([*given.nodes(), *search_space.terminals]))
+        self.rules = WiringRules.of(search_space, given, self._nodes, meters)
+        primitives, tree = wiring_primitives(search_space)
         self.language = EditableLanguage(primitives, [tree], partial(edit_all, self.rules))
 
     def tidied(self, population: Population) -> TidiedTrees:
@@ -67,7 +67,7 @@ class NetlistGrowth:
 
         parts = []
         for part in self._given.parts:
-            if part.name in self._freedom.tuned:
+            if part.name in self._search_space.tuned:
                 record = records[self._meters.place_of(part.name)]
                 value = _own_value(record, part.component)
                 part = part._replace(value=value, role=Role.TUNED, loss=float(record["loss"]))
@@ -76,7 +76,7 @@ class NetlistGrowth:
         kinds = tidied.genes.opcodes.astype(int) - FIRST_KIND_OPCODE
         kinds = kinds[(kinds >= 0) & (kinds < self.rules.kinds)]
         added = [
-            self._added_part(record, self._freedom.kinds[kind].component)
+            self._added_part(record, self._search_space.kinds[kind].component)
             for record, kind in zip(records[len(self.rules.given) :], kinds, strict=True)
         ]
         return Netlist((*parts, *named_in_order(added, self._given)), self._given.domain)
@@ -88,7 +88,7 @@ class NetlistGrowth:
         part = Part("", component, tuple(nodes), role=Role.ADDED)
         if component.law == Law.OPAMP:
             return part._replace(
-                value=self._freedom.opamp.gain, bandwidth=self._freedom.opamp.bandwidth
+                value=self._search_space.opamp.gain, bandwidth=self._search_space.opamp.bandwidth
             )
         if component.law == Law.WIRE:
             return part

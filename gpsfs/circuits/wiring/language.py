@@ -1,7 +1,7 @@
 """The primitives of a tree that lists parts. `part_list.py` relies on their order."""
 
 from gpsfs.circuits.netlist.components import Law
-from gpsfs.circuits.wiring.rules import Freedom, pin_count
+from gpsfs.circuits.wiring.rules import SearchSpace, pin_count
 from gpsfs.gp.language import Constant, Primitive, Tree
 
 ROOT_OPCODE = 0
@@ -15,15 +15,15 @@ _VALUE = "value"
 _NAMES = {Law.OPAMP: "opamp", Law.WIRE: "wire"}
 
 
-def wiring_primitives(freedom: Freedom) -> tuple[list[Primitive], Tree]:
+def wiring_primitives(search_space: SearchSpace) -> tuple[list[Primitive], Tree]:
     """The root takes a value for each tuned part, and then the list of the added ones."""
     primitives = [
-        Primitive("circuit", "circuit", (_VALUE,) * len(freedom.tuned) + (_PARTS,)),
+        Primitive("circuit", "circuit", (_VALUE,) * len(search_space.tuned) + (_PARTS,)),
         Primitive("value", _VALUE, parameter=True, constant=Constant(-1, 1)),
         Primitive("end", _PARTS),
     ]
-    for stock in freedom.kinds:
-        component = stock.component
+    for choice in search_space.kinds:
+        component = choice.component
         arguments = [_NODE] * pin_count(component)
         if component.is_element:
             arguments.append(_VALUE)
@@ -31,7 +31,7 @@ def wiring_primitives(freedom: Freedom) -> tuple[list[Primitive], Tree]:
         primitives.append(Primitive(name, _PARTS, (*arguments, _PARTS)))
 
     # The mark keeps terminals apart from numbers, and from the other primitives.
-    primitives += [Primitive(f"@{terminal}", _NODE) for terminal in freedom.terminals]
-    primitives += [Primitive(f"n{n}", _NODE) for n in range(1, freedom.inner_nodes() + 1)]
+    primitives += [Primitive(f"@{terminal}", _NODE) for terminal in search_space.terminals]
+    primitives += [Primitive(f"n{n}", _NODE) for n in range(1, search_space.inner_nodes() + 1)]
     names = tuple(primitive.name for primitive in primitives[1:])
     return primitives, Tree("circuit", "circuit", names, root="circuit")

@@ -37,7 +37,7 @@ class PartList(NamedTuple):
     @classmethod
     def empty(cls, rules: WiringRules) -> "PartList":
         """Room for any tree."""
-        tuned = np.zeros(len(rules.stocks) - rules.kinds)
+        tuned = np.zeros(len(rules.choices) - rules.kinds)
         by_node, next_by_node = np.zeros((2, MOST_NODES), np.int64)
         parts = np.zeros(MOST_LISTED, _LISTED_PART)
         return cls(parts, np.zeros(1, np.int64), tuned, by_node, next_by_node)
@@ -46,7 +46,7 @@ class PartList(NamedTuple):
 @inlined
 def law_of(rules: WiringRules, part: Any) -> int:
     """A listed part's `Law`."""
-    return signed(rules.stocks[part.kind].law)
+    return signed(rules.choices[part.kind].law)
 
 
 @inlined
@@ -87,7 +87,7 @@ def read_tree(rules: WiringRules, tree: Genes, wiring: PartList) -> None:
     """Fill the list from a tree. A constant beyond its range is taken as the bound."""
     first_node_opcode = FIRST_KIND_OPCODE + rules.kinds
     for index in range(len(wiring.tuned)):
-        wiring.tuned[index] = bounded(rules.stocks[rules.kinds + index], tree.constants[index])
+        wiring.tuned[index] = bounded(rules.choices[rules.kinds + index], tree.constants[index])
     constant = len(wiring.tuned)
     position = 1 + constant
 
@@ -96,22 +96,22 @@ def read_tree(rules: WiringRules, tree: Genes, wiring: PartList) -> None:
         part = wiring.parts[wiring.length[0]]
         wiring.length[0] += 1
         part.kind = tree.opcodes[position] - FIRST_KIND_OPCODE
-        stock = rules.stocks[part.kind]
-        part.pins = stock.pins
+        choice = rules.choices[part.kind]
+        part.pins = choice.pins
         for pin in range(part.pins):
             part.nodes[pin] = tree.opcodes[position + 1 + pin] - first_node_opcode
         position += 1 + part.pins
         part.constant = 0.0
-        if stock.has_value:
-            part.constant = bounded(stock, tree.constants[constant])
+        if choice.has_value:
+            part.constant = bounded(choice, tree.constants[constant])
             constant += 1
             position += 1
 
 
 @inlined
-def bounded(stock: Any, constant: float) -> float:
-    """The nearest constant that stands for a value in a stock's range."""
-    return float(min(max(constant, stock.least_constant), stock.most_constant))
+def bounded(choice: Any, constant: float) -> float:
+    """The nearest constant that stands for a value in a choice's range."""
+    return float(min(max(constant, choice.least_constant), choice.most_constant))
 
 
 @helper
@@ -130,7 +130,7 @@ def write_tree(rules: WiringRules, wiring: PartList, room: Genes) -> Genes:
         for pin in range(part.pins):
             room.opcodes[position + 1 + pin] = first_node_opcode + part.nodes[pin]
         position += 1 + part.pins
-        if rules.stocks[part.kind].has_value:
+        if rules.choices[part.kind].has_value:
             room.opcodes[position] = VALUE_OPCODE
             room.constants[constant] = part.constant
             constant += 1

@@ -19,7 +19,7 @@ MAX_TERMINALS = 20
 MAX_ADDED_PARTS = 40  # and so many inner nodes, which with the terminals must fit into 62 bits
 
 
-class Stock(NamedTuple):
+class PartChoice(NamedTuple):
     """The values that a kind of added part, or one tuned part, may have."""
 
     component: Component
@@ -34,12 +34,12 @@ class Stock(NamedTuple):
     is_grounded: bool = False  # whether one of its ends must be at the ground
 
 
-class Freedom(NamedTuple):
+class SearchSpace(NamedTuple):
     """All that the search may choose."""
 
     terminals: Sequence[str]  # the ground comes first, if it is one
-    kinds: Sequence[Stock]  # of the parts that may be added; the wire comes first
-    tuned: dict[str, Stock]  # by the names of the given parts whose values are free
+    kinds: Sequence[PartChoice]  # of the parts that may be added; the wire comes first
+    tuned: dict[str, PartChoice]  # by the names of the given parts whose values are free
     most_parts: int
     is_ladder: bool
     opamp: OpampModel
@@ -49,7 +49,7 @@ class Freedom(NamedTuple):
         return self.most_parts if self.terminals else 0
 
 
-_STOCK = np.dtype(
+_PART_CHOICE = np.dtype(
     [(name, "f8") for name in ("typical", "low", "high", "loss", "loss_rate", "exponent")]
     + [("least_constant", "f8"), ("most_constant", "f8")]
     + [(name, "i8") for name in ("law", "pins", "has_value", "preferred", "most", "is_grounded")]
@@ -58,7 +58,7 @@ _STOCK = np.dtype(
 
 
 class WiringRules(NamedTuple):
-    """A `Freedom` for kernels. They never change it."""
+    """A `SearchSpace` for kernels. They never change it."""
 
     given: Array  # the PART records of the meters and the given parts
     given_nodes: int  # how many nodes those have
@@ -67,10 +67,10 @@ class WiringRules(NamedTuple):
     held: int  # the set of the terminals whose voltage is fixed: the ground, and a source's
     ground: int  # its number as a terminal, or NONE
     inner_nodes: int
-    kinds: int  # so many of the first stocks are for added parts, and the rest for tuned ones
-    stocks: Array
-    preferred_values: Array  # [stock, step]: rising, and padded with infinity
-    preferred_constants: Array  # [stock, step]: the constants that stand for those
+    kinds: int  # so many of the first choices are for added parts, and the rest for tuned ones
+    choices: Array
+    preferred_values: Array  # [choice, step]: rising, and padded with infinity
+    preferred_constants: Array  # [choice, step]: the constants that stand for those
     most_parts: int
     is_ladder: bool
     opamp_gain: float
@@ -78,19 +78,21 @@ class WiringRules(NamedTuple):
 
     @classmethod
     def of(
-        cls, freedom: Freedom, given: Netlist, nodes: Sequence[str], meters: Meters
+        cls, search_space: SearchSpace, given: Netlist, nodes: Sequence[str], meters: Meters
     ) -> "WiringRules":
         """The rules for a netlist whose nodes, the terminals among them, are numbered as listed."""
-        stocks = [*freedom.kinds, *freedom.tuned.values()]
-        records = np.array([_record(stock) for stock in stocks], _STOCK)
-        records["given_part"][len(freedom.kinds) :] = [meters.place_of(n) for n in freedom.tuned]
+        choices = [*search_space.kinds, *search_space.tuned.values()]
+        records = np.array([_record(choice) for choice in choices], _PART_CHOICE)
+        records["given_part"][len(search_space.kinds) :] = [
+            meters.place_of(n) for n in search_space.tuned
+        ]
 
-        longest = max(len(stock.preferred) for stock in stocks)
-        preferred = np.full((len(stocks), longest), np.inf)
-        for row, stock in zip(preferred, stocks, strict=True):
-            row[: len(stock.preferred)] = stock.preferred
+        longest = max(len(choice.preferred) for choice in choices)
+        preferred = np.full((len(choices), longest), np.inf)
+        for row, choice in zip(preferred, choices, strict=True):
+            row[: len(choice.preferred)] = choice.preferred
 
-        terminals = list(freedom.terminals)
+        terminals = list(search_space.terminals)
         held = [GROUND]
         if given.source.component.law == Law.VOLTAGE_SOURCE:
             held.append(given.source.nodes[0])
@@ -101,29 +103,29 @@ class WiringRules(NamedTuple):
             dc_neighbours=_dc_neighbours(given, terminals, held),
             held=sum(1 << terminals.index(node) for node in held if node in terminals),
             ground=terminals.index(GROUND) if GROUND in terminals else NONE,
-            inner_nodes=freedom.inner_nodes(),
-            kinds=len(freedom.kinds),
-            stocks=records,
+            inner_nodes=search_space.inner_nodes(),
+            kinds=len(search_space.kinds),
+            choices=records,
             preferred_values=preferred,
             preferred_constants=np.log10(preferred / records["typical"][:, np.newaxis]),
-            most_parts=freedom.most_parts,
-            is_ladder=freedom.is_ladder,
-            opamp_gain=freedom.opamp.gain,
-            opamp_bandwidth=math.tau * freedom.opamp.bandwidth,
+            most_parts=search_space.most_parts,
+            is_ladder=search_space.is_ladder,
+            opamp_gain=search_space.opamp.gain,
+            opamp_bandwidth=math.tau * search_space.opamp.bandwidth,
         )
 
 
-def _record(stock: Stock) -> Array:
-    record = np.zeros((), _STOCK)
+def _record(choice: PartChoice) -> Array:
+    record = np.zeros((), _PART_CHOICE)
     for name in ("typical", "low", "high", "loss", "loss_rate", "most", "is_grounded"):
-        record[name] = getattr(stock, name)
-    record["exponent"] = stock.component.exponent
-    record["least_constant"] = math.log10(stock.low / stock.typical)
-    record["most_constant"] = math.log10(stock.high / stock.typical)
-    record["law"] = stock.component.law
-    record["pins"] = pin_count(stock.component)
-    record["has_value"] = stock.component.is_element
-    record["preferred"] = len(stock.preferred)
+        record[name] = getattr(choice, name)
+    record["exponent"] = choice.component.exponent
+    record["least_constant"] = math.log10(choice.low / choice.typical)
+    record["most_constant"] = math.log10(choice.high / choice.typical)
+    record["law"] = choice.component.law
+    record["pins"] = pin_count(choice.component)
+    record["has_value"] = choice.component.is_element
+    record["preferred"] = len(choice.preferred)
     record["given_part"] = NONE
     return record
 

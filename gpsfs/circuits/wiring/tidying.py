@@ -98,9 +98,9 @@ def _merge_a_pair(rules: WiringRules, wiring: PartList) -> bool:
             pins_at[part.nodes[pin]] += 1
 
     for index, second in enumerate(parts):
-        stock = rules.stocks[second.kind]
+        choice = rules.choices[second.kind]
         # Two values of a series can make one that it lacks, and two fixed losses differ from one.
-        if not stock.has_value or stock.preferred > 0 or stock.loss > 0:
+        if not choice.has_value or choice.preferred > 0 or choice.loss > 0:
             continue
         for first in parts[:index]:
             if first.kind == second.kind and _merge(rules, first, second, pins_at):
@@ -112,17 +112,17 @@ def _merge_a_pair(rules: WiringRules, wiring: PartList) -> bool:
 @inlined
 def _merge(rules: WiringRules, first: Any, second: Any, pins_at: Array) -> bool:
     """Make `first` stand for both parts, if one can."""
-    stock = rules.stocks[first.kind]
+    choice = rules.choices[first.kind]
     # The admittance is in proportion to 10^(sign * constant).
-    sign = stock.exponent if stock.law == Law.CAPACITOR else -stock.exponent
+    sign = choice.exponent if choice.law == Law.CAPACITOR else -choice.exponent
     if node_set(first) == node_set(second):
-        return _add_values(stock, first, second, sign)
+        return _add_values(choice, first, second, sign)
 
     for pin in range(2):
         joint = first.nodes[pin]
         is_only_joint = joint >= len(rules.terminals) and pins_at[joint] == 2
         if is_only_joint and has(node_set(second), joint):
-            if not _add_values(stock, first, second, -sign):
+            if not _add_values(choice, first, second, -sign):
                 return False
             first.nodes[pin] = second.nodes[0] + second.nodes[1] - joint
             return True
@@ -130,10 +130,10 @@ def _merge(rules: WiringRules, first: Any, second: Any, pins_at: Array) -> bool:
 
 
 @inlined
-def _add_values(stock: Any, first: Any, second: Any, sign: float) -> bool:
+def _add_values(choice: Any, first: Any, second: Any, sign: float) -> bool:
     """Give `first` the sum of 10^(sign * constant) over both parts, unless that is out of range."""
     constant = sign * math.log10(10 ** (sign * first.constant) + 10 ** (sign * second.constant))
-    if not stock.least_constant <= constant <= stock.most_constant:
+    if not choice.least_constant <= constant <= choice.most_constant:
         return False
     first.constant = constant
     return True

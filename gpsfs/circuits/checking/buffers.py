@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpsfs.circuits.analysis.aberth import Roots
+from gpsfs.circuits.checking.limits import TURNS, LimitTable
 from gpsfs.circuits.goals.goal import is_of_step
 from gpsfs.circuits.goals.pairing import Pairing
-from gpsfs.circuits.judging.limits import TURNS, LimitTable
 from gpsfs.circuits.nodal.elimination import solve
 from gpsfs.circuits.nodal.roots import NOT_FOUND, RootFinder, find_roots
 from gpsfs.circuits.nodal.slopes import differentiate
@@ -68,7 +68,7 @@ class RootBuffers(NamedTuple):
     partners: Array  # [target]
 
 
-class JudgingBuffers(NamedTuple):
+class CheckingBuffers(NamedTuple):
     """One thread's working memory."""
 
     system: NodalSystem
@@ -80,7 +80,7 @@ class JudgingBuffers(NamedTuple):
     roots: RootBuffers
 
     @classmethod
-    def empty(cls, table: LimitTable, nodes: int, parts: int) -> "JudgingBuffers":
+    def empty(cls, table: LimitTable, nodes: int, parts: int) -> "CheckingBuffers":
         """Room for circuits of up to so many nodes and parts."""
         roots = parts + _SPARE_ROOTS
         measures = table.limits["measure"]
@@ -116,7 +116,7 @@ class JudgingBuffers(NamedTuple):
 
 
 @helper
-def find_poles(buffers: JudgingBuffers, pole_sum: int) -> bool:
+def find_poles(buffers: CheckingBuffers, pole_sum: int) -> bool:
     """Fill `buffers.poles` for signals over this sum, if not yet done. False if that fails."""
     known = buffers.known[0]
     if known.pole_sum != pole_sum:
@@ -126,7 +126,7 @@ def find_poles(buffers: JudgingBuffers, pole_sum: int) -> bool:
 
 
 @helper
-def find_zeros(buffers: JudgingBuffers, numerator: int) -> bool:
+def find_zeros(buffers: CheckingBuffers, numerator: int) -> bool:
     """Fill `buffers.zeros`, with those too that poles cancel. False if that fails."""
     known = buffers.known[0]
     known.zeros, known.zeros_at_origin = find_roots(buffers.system, numerator, buffers.zeros)
@@ -134,7 +134,7 @@ def find_zeros(buffers: JudgingBuffers, numerator: int) -> bool:
 
 
 @helper
-def outgrows(buffers: JudgingBuffers, limit: Any, power: float) -> bool:
+def outgrows(buffers: CheckingBuffers, limit: Any, power: float) -> bool:
     """After `find_poles`: whether a signal rises faster than s to a power, far above them."""
     poles = buffers.poles.roots
     far = _BEYOND_ZEROS

@@ -12,15 +12,15 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from gpsfs.circuits.analysis.aberth import Roots
-from gpsfs.circuits.goals.goal import Measure
-from gpsfs.circuits.judging.band_rows import (
+from gpsfs.circuits.checking.band_rows import (
     DECIBELS_PER_NEPER,
     knot_before,
     measure_block,
     on_axis,
 )
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, find_poles, find_zeros, outgrows
-from gpsfs.circuits.judging.limits import FLOOR
+from gpsfs.circuits.checking.buffers import CheckingBuffers, Rows, find_poles, find_zeros, outgrows
+from gpsfs.circuits.checking.limits import FLOOR
+from gpsfs.circuits.goals.goal import Measure
 from gpsfs.circuits.nodal.elimination import read_signal, solve
 from gpsfs.circuits.nodal.slopes import differentiate
 from gpsfs.circuits.nodal.system import get
@@ -62,7 +62,7 @@ _NODES, _WEIGHTS = _lobatto_rule()
 
 
 @helper
-def move_points_to_peaks(buffers: JudgingBuffers, limit: Any, knots: Array) -> bool:
+def move_points_to_peaks(buffers: CheckingBuffers, limit: Any, knots: Array) -> bool:
     """Put one of a limit's points on each peak of its violation. False if poles are not found."""
     if limit.start == limit.end:
         return True
@@ -99,7 +99,7 @@ def move_points_to_peaks(buffers: JudgingBuffers, limit: Any, knots: Array) -> b
 
 
 @helper
-def _prepare(buffers: JudgingBuffers, limit: Any) -> float:
+def _prepare(buffers: CheckingBuffers, limit: Any) -> float:
     """Find the roots that a sweep must mind, and return where it ends, or NaN."""
     known = buffers.known[0]
     known.zeros = 0
@@ -125,7 +125,7 @@ def _prepare(buffers: JudgingBuffers, limit: Any) -> float:
 
 
 @helper
-def _start_of(buffers: JudgingBuffers, limit: Any) -> float:
+def _start_of(buffers: CheckingBuffers, limit: Any) -> float:
     """Where a sweep starts, after `_prepare`."""
     start = float(limit.start)
     if limit.is_from_dc and limit.measure != Measure.DELAY:
@@ -142,7 +142,7 @@ def _start_of(buffers: JudgingBuffers, limit: Any) -> float:
 
 
 @helper
-def _panel_width(buffers: JudgingBuffers, knots: Array, omega: float, end: float) -> float:
+def _panel_width(buffers: CheckingBuffers, knots: Array, omega: float, end: float) -> float:
     known = buffers.known[0]
     width = min(
         _width_beside(buffers.poles.roots, known.poles, omega),
@@ -169,7 +169,7 @@ def _width_beside(roots: Roots, count: int, omega: float) -> float:
 
 
 @helper
-def _zoom_in(buffers: JudgingBuffers, limit: Any, knots: Array, sample: int) -> None:
+def _zoom_in(buffers: CheckingBuffers, limit: Any, knots: Array, sample: int) -> None:
     """Find the peak next to a sample that is higher than its neighbours, and give it a point."""
     band = buffers.band
     omegas = band.sample_omegas[sample - 1 : sample + 2]
@@ -207,7 +207,7 @@ def _vertex(x: Array, y: Array) -> float:
 
 
 @helper
-def _claim_point(buffers: JudgingBuffers, limit: Any, omega: float, violation: float) -> None:
+def _claim_point(buffers: CheckingBuffers, limit: Any, omega: float, violation: float) -> None:
     """Move the nearest of the limit's points to a peak, unless that is on a higher one."""
     band = buffers.band
     first = limit.first_row
@@ -224,7 +224,7 @@ def _claim_point(buffers: JudgingBuffers, limit: Any, omega: float, violation: f
 
 
 @helper
-def _check_knots(buffers: JudgingBuffers, limit: Any, knots: Array) -> None:
+def _check_knots(buffers: CheckingBuffers, limit: Any, knots: Array) -> None:
     """A measured curve has a corner at each knot, which may be a peak of the violation."""
     band = buffers.band
     for start in range(0, len(knots), WIDTH):
@@ -237,7 +237,7 @@ def _check_knots(buffers: JudgingBuffers, limit: Any, knots: Array) -> None:
 
 
 @helper
-def fill_rms_row(buffers: JudgingBuffers, limit: Any, knots: Array, rows: Rows) -> bool:
+def fill_rms_row(buffers: CheckingBuffers, limit: Any, knots: Array, rows: Rows) -> bool:
     """Fill the row of a limit on the root of the integral of |signal|². False if there is none."""
     end = _prepare(buffers, limit)
     if math.isnan(end):

@@ -2,8 +2,8 @@
 
 import math
 
-from gpsfs.circuits.judging.band_rows import on_axis
-from gpsfs.circuits.judging.buffers import JudgingBuffers, find_poles
+from gpsfs.circuits.checking.band_rows import on_axis
+from gpsfs.circuits.checking.buffers import CheckingBuffers, find_poles
 from gpsfs.circuits.nodal.elimination import solve
 from gpsfs.circuits.nodal.parts import CONSTANT_SUM
 from gpsfs.circuits.nodal.system import get
@@ -18,7 +18,7 @@ _BELOW_POLES = 1e-3
 
 
 @helper
-def is_stable(buffers: JudgingBuffers) -> bool:
+def is_stable(buffers: CheckingBuffers) -> bool:
     """A passive circuit can't be otherwise. An active one must have no pole at 0 either."""
     if not buffers.system.equations.counts[0].is_active:
         return True
@@ -32,7 +32,7 @@ def is_stable(buffers: JudgingBuffers) -> bool:
 
 
 @helper
-def has_headroom(buffers: JudgingBuffers, parts: Array) -> bool:
+def has_headroom(buffers: CheckingBuffers, parts: Array) -> bool:
     """Whether no added op-amp swings much further than the source or a measured node does.
 
     Swings peak at DC or near a pole, so only those are tried. `is_stable` has found the poles.
@@ -62,7 +62,7 @@ def has_headroom(buffers: JudgingBuffers, parts: Array) -> bool:
 
 
 @inlined
-def _swing(buffers: JudgingBuffers, node: int) -> float:
+def _swing(buffers: CheckingBuffers, node: int) -> float:
     """The largest magnitude of a node's voltage in the last block."""
     voltage = get(buffers.system.solution.voltages, node)
     return math.sqrt(-min_of_lanes(0.0 - squared_magnitude(voltage)))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpsfs.circuits.judging.buffers import JudgingBuffers, find_poles
+from gpsfs.circuits.checking.buffers import CheckingBuffers, find_poles
 from gpsfs.circuits.nodal.elimination import read_signal, solve
 from gpsfs.circuits.nodal.parts import NONE
 from gpsfs.circuits.nodal.slopes import differentiate
@@ -60,7 +60,7 @@ class StepValue(NamedTuple):
 
 
 @helper
-def prepare_step(buffers: JudgingBuffers, limit: Any, wants_slopes: bool) -> bool:
+def prepare_step(buffers: CheckingBuffers, limit: Any, wants_slopes: bool) -> bool:
     """Find a signal's final value and its circles. False if it never settles."""
     known = buffers.known[0]
     if known.step_numerator == limit.numerator and known.step_denominator == limit.denominator:
@@ -93,12 +93,12 @@ def prepare_step(buffers: JudgingBuffers, limit: Any, wants_slopes: bool) -> boo
 
 
 @inlined
-def _pole(buffers: JudgingBuffers, index: int) -> complex:
+def _pole(buffers: CheckingBuffers, index: int) -> complex:
     return complex(buffers.poles.roots.real[index], buffers.poles.roots.imaginary[index])
 
 
 @helper
-def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bool) -> bool:
+def _add_circle(buffers: CheckingBuffers, limit: Any, pole: int, wants_slopes: bool) -> bool:
     """False if its poles show in the signal and do not decay."""
     known = buffers.known[0]
     system = buffers.system
@@ -130,7 +130,7 @@ def _add_circle(buffers: JudgingBuffers, limit: Any, pole: int, wants_slopes: bo
 
 
 @helper
-def _enclose(buffers: JudgingBuffers, first_pole: int) -> tuple[complex, float]:
+def _enclose(buffers: CheckingBuffers, first_pole: int) -> tuple[complex, float]:
     """Give a pole and any that are too close to it to a circle. Returns its centre and radius."""
     circle_of = buffers.step.circle_of
     count = buffers.known[0].poles
@@ -170,7 +170,7 @@ def _exponentials(nodes: ComplexLanes, time: float) -> ComplexLanes:
 
 
 @helper
-def step_value(buffers: JudgingBuffers, time: float) -> StepValue:
+def step_value(buffers: CheckingBuffers, time: float) -> StepValue:
     """The response at a time from 0 on, as a share of its final value."""
     step = buffers.step
     known = buffers.known[0]
@@ -200,7 +200,7 @@ def step_value(buffers: JudgingBuffers, time: float) -> StepValue:
 
 @helper
 def add_step_slopes(
-    buffers: JudgingBuffers, value: StepValue, factor: float, slopes: Array
+    buffers: CheckingBuffers, value: StepValue, factor: float, slopes: Array
 ) -> None:
     """Add to each column the slope of the relative deviation at one time, times a factor."""
     step = buffers.step

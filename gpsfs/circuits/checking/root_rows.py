@@ -8,11 +8,11 @@ Their derivatives come from those of the polynomial P. At a point z next to a si
 from typing import Any
 
 from gpsfs.circuits.analysis.aberth import Roots, load_roots
+from gpsfs.circuits.checking.buffers import CheckingBuffers, Rows, find_poles, find_zeros
+from gpsfs.circuits.checking.limits import ROWS_PER_TARGET, LimitTable
 from gpsfs.circuits.goals.goal import Measure
 from gpsfs.circuits.goals.misses import EigenvalueGoal, match_targets
 from gpsfs.circuits.goals.pairing import FREE
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, find_poles, find_zeros
-from gpsfs.circuits.judging.limits import ROWS_PER_TARGET, LimitTable
 from gpsfs.circuits.nodal.elimination import solve
 from gpsfs.circuits.nodal.parts import CONSTANT_SUM
 from gpsfs.circuits.nodal.slopes import TIMES_POLYNOMIAL, differentiate
@@ -27,7 +27,7 @@ _MOST_MISS = 1e6  # that of a target at 0 would be infinite
 
 
 @helper
-def fill_root_rows(buffers: JudgingBuffers, table: LimitTable, limit: Any, rows: Rows) -> bool:
+def fill_root_rows(buffers: CheckingBuffers, table: LimitTable, limit: Any, rows: Rows) -> bool:
     """False if the roots are not found."""
     is_of_poles = limit.measure == Measure.POLES
     if not find_poles(buffers, CONSTANT_SUM if is_of_poles else limit.denominator):
@@ -63,7 +63,7 @@ def fill_root_rows(buffers: JudgingBuffers, table: LimitTable, limit: Any, rows:
 
 
 @helper
-def _list_candidates(buffers: JudgingBuffers, is_of_poles: bool) -> int:
+def _list_candidates(buffers: CheckingBuffers, is_of_poles: bool) -> int:
     """Fill `candidates` with the poles or the signal's zeros, those at 0 too. Returns how many."""
     known = buffers.known[0]
     candidates = buffers.roots.candidates
@@ -112,7 +112,7 @@ def _fill_pair(
 
 @helper
 def _fill_slopes(
-    buffers: JudgingBuffers,
+    buffers: CheckingBuffers,
     limit: Any,
     goal: EigenvalueGoal,
     partners: Array,

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from gpsfs.circuits.checking.buffers import CheckingBuffers, Rows
 from gpsfs.circuits.goals.goal import Measure
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows
 from gpsfs.circuits.nodal.elimination import read_signal, real_lanes, solve
 from gpsfs.circuits.nodal.slopes import differentiate
 from gpsfs.circuits.nodal.system import get
@@ -29,7 +29,7 @@ _DELAY_STEP = 1e-5  # a delay's slopes are differences of the phase's, so far to
 
 
 @helper
-def fill_band_rows(buffers: JudgingBuffers, limit: Any, knots: Array, rows: Rows) -> None:
+def fill_band_rows(buffers: CheckingBuffers, limit: Any, knots: Array, rows: Rows) -> None:
     """Fill a limit's rows at their `points`."""
     end = limit.first_row + limit.rows
     for start in range(limit.first_row, end, WIDTH):
@@ -43,7 +43,7 @@ def fill_band_rows(buffers: JudgingBuffers, limit: Any, knots: Array, rows: Rows
 
 
 @helper
-def measure_block(buffers: JudgingBuffers, limit: Any, knots: Array, omega: Lanes) -> None:
+def measure_block(buffers: CheckingBuffers, limit: Any, knots: Array, omega: Lanes) -> None:
     """Fill `band.omegas` with some frequencies, and `band.violations` with the limit's there."""
     band = buffers.band
     solve(buffers.system, on_axis(omega))
@@ -109,7 +109,7 @@ def _limit_at(knots: Array, omega: float) -> tuple[float, float]:
 
 
 @helper
-def _fill_slopes(buffers: JudgingBuffers, limit: Any, omega: Lanes, slopes: Array) -> None:
+def _fill_slopes(buffers: CheckingBuffers, limit: Any, omega: Lanes, slopes: Array) -> None:
     """Fill the slopes of the block that was measured last."""
     scale = limit.sign / limit.unit
     if limit.measure == Measure.GAIN:
@@ -123,7 +123,7 @@ def _fill_slopes(buffers: JudgingBuffers, limit: Any, omega: Lanes, slopes: Arra
 
 
 @helper
-def _add_slopes(buffers: JudgingBuffers, limit: Any, weight: ComplexLanes, slopes: Array) -> None:
+def _add_slopes(buffers: CheckingBuffers, limit: Any, weight: ComplexLanes, slopes: Array) -> None:
     """Add the real part of weight * d(log signal) / dx to each lane's row, for each column's x."""
     system = buffers.system
     differentiate(system, limit.numerator, limit.denominator)

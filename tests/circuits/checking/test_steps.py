@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import signal, special
 
+from tests.circuits.checking.references import Step
 from tests.circuits.designs import Design
-from tests.circuits.judging.references import Step
 
 LEAD = "V1 in 0 AC 1; R1 in out 9k; C1 in out 1u; R2 out 0 1k; C2 out 0 3u"
 CIRCUITS = {
@@ -112,3 +112,11 @@ def test_a_response_that_never_settles_meets_nothing(design, keys):
 def test_an_impulse_is_no_small_overshoot():
     design = Design("V1 in 0 AC 1; R1 in 0 1k; C1 in 0 1u", "I(V1)")
     assert not design.finding("measure: overshoot, max: 5%").is_met
+
+
+def test_a_spike_that_dies_away_is_no_rise():
+    # The output jumps to its final value, collapses, and recovers with R C = 0.3 s.
+    design = Design("V1 in 0 AC 1; R1 in out 600; R2 out 0 600; L1 out a 1u; C1 a 0 1m")
+    found = design.finding("measure: rise, max: 1m")
+    assert found.highest == pytest.approx(0.3 * np.log(10), rel=1e-4)
+    assert not found.is_met

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from gpsfs.circuits.judging.judge import Points
+from gpsfs.circuits.checking.checker import Points
 from gpsfs.circuits.nodal.parts import Circuits
-from tests.circuits.designs import Design, judge_of
+from tests.circuits.designs import Design, checker_of
 
 STEP = 1e-5  # in decades
 DESIGNS = {
@@ -38,10 +38,10 @@ GOALS = [
 ]
 
 
-def rows_and_slopes(judge, parts, points):
-    violations = np.empty((1, judge.row_count))
-    slopes = np.empty((1, judge.row_count, parts["column"].max() + 2))
-    judge.fill(Circuits.repeated(parts), np.arange(1), points, violations, slopes)
+def rows_and_slopes(checker, parts, points):
+    violations = np.empty((1, checker.row_count))
+    slopes = np.empty((1, checker.row_count, parts["column"].max() + 2))
+    checker.fill(Circuits.repeated(parts), np.arange(1), points, violations, slopes)
     return violations[0], slopes[0]
 
 
@@ -52,13 +52,13 @@ def moved(parts, column, step):
 
 
 def assert_slopes(analysis, points, later_points):
-    judge = judge_of(analysis)
-    rows, slopes = rows_and_slopes(judge, analysis.parts, points)
+    checker = checker_of(analysis)
+    rows, slopes = rows_and_slopes(checker, analysis.parts, points)
     assert not np.isnan(rows).any()
     used = np.isfinite(rows)
     for column in range(slopes.shape[1] - 1):
         above, below = (
-            judge.violations(moved(analysis.parts, column, step), later_points)[0, used]
+            checker.violations(moved(analysis.parts, column, step), later_points)[0, used]
             for step in (STEP, -STEP)
         )
         allowed = 1e-5 * max(abs(slopes).max(), 1)

@@ -2,6 +2,6 @@
 
 `limits.py` turns goals into one-sided *limits*, each with some *rows*. A row is a violation: how
 far a result lies beyond its limit, in the goal's own unit. It is negative where there is margin.
-`judge.py` fills all rows and their slopes, with `band_rows.py` and `sweep.py` for goals in
+`checker.py` fills all rows and their slopes, with `band_rows.py` and `sweep.py` for goals in
 frequency, `step_rows.py` for those in time, and `root_rows.py` for poles and zeros.
 """

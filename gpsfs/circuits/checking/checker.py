@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from gpsfs.circuits.checking.band_rows import fill_band_rows
+from gpsfs.circuits.checking.buffers import CheckingBuffers, Rows
+from gpsfs.circuits.checking.limits import CEILING, LimitTable
+from gpsfs.circuits.checking.root_rows import fill_root_rows
+from gpsfs.circuits.checking.stability import has_headroom, is_stable
+from gpsfs.circuits.checking.step_rows import fill_step_rows
+from gpsfs.circuits.checking.sweep import fill_rms_row, move_points_to_peaks
 from gpsfs.circuits.goals.goal import Goal, Measure, is_of_step
-from gpsfs.circuits.judging.band_rows import fill_band_rows
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows
-from gpsfs.circuits.judging.limits import CEILING, LimitTable
-from gpsfs.circuits.judging.root_rows import fill_root_rows
-from gpsfs.circuits.judging.stability import has_headroom, is_stable
-from gpsfs.circuits.judging.step_rows import fill_step_rows
-from gpsfs.circuits.judging.sweep import fill_rms_row, move_points_to_peaks
 from gpsfs.circuits.nodal.equations import set_up
 from gpsfs.circuits.nodal.parts import NONE, Circuits, Meters
 from gpsfs.jit.policy import Array, helper, inlined, kernel
@@ -28,7 +28,7 @@ class Points(IntEnum):
     LAST = 2  # at those of the circuit before, which suits a copy of it with slightly other values
 
 
-class Judge:
+class GoalChecker:
     """Holds circuits against goals. One thread at a time may use it."""
 
     def __init__(
@@ -43,7 +43,7 @@ class Judge:
         self.table = table._replace(needs_stability=needs_stability, opamp_factor=opamp_factor)
         self.row_count = self.table.row_count()
         self._room = (0, 0)
-        self.buffers = JudgingBuffers.empty(self.table, *self._room)
+        self.buffers = CheckingBuffers.empty(self.table, *self._room)
 
     def fill(
         self, circuits: Circuits, which: Array, points: Points, violations: Array, slopes: Array
@@ -59,7 +59,7 @@ class Judge:
         needed = (int(extents["nodes"].max()), int(parts.max()))
         if needed[0] > self._room[0] or needed[1] > self._room[1]:
             self._room = (max(self._room[0], needed[0]), max(self._room[1], needed[1]))
-            self.buffers = JudgingBuffers.empty(self.table, *self._room)
+            self.buffers = CheckingBuffers.empty(self.table, *self._room)
         spare = Rows(np.empty(violations.shape[1:]), np.empty(slopes.shape[1:]))
         _fill_all(self.buffers, self.table, circuits, which, int(points), violations, slopes, spare)
 
@@ -83,7 +83,7 @@ class Judge:
 
 @kernel
 def _fill_all(
-    buffers: JudgingBuffers,
+    buffers: CheckingBuffers,
     table: LimitTable,
     circuits: Circuits,
     which: Array,
@@ -109,7 +109,7 @@ def _fill_all(
 
 @helper
 def _fill_rows(
-    buffers: JudgingBuffers,
+    buffers: CheckingBuffers,
     table: LimitTable,
     parts: Array,
     extent: Any,
@@ -142,7 +142,7 @@ def _keep_worse(rows: Rows, others: Rows) -> None:
 
 
 @inlined
-def _clear(buffers: JudgingBuffers, rows: Rows) -> None:
+def _clear(buffers: CheckingBuffers, rows: Rows) -> None:
     known = buffers.known[0]
     known.pole_sum = NONE
     known.step_numerator = NONE
@@ -156,7 +156,7 @@ def _clear(buffers: JudgingBuffers, rows: Rows) -> None:
 
 @inlined
 def _fill_limit(
-    buffers: JudgingBuffers, table: LimitTable, limit: Any, points: int, rows: Rows
+    buffers: CheckingBuffers, table: LimitTable, limit: Any, points: int, rows: Rows
 ) -> bool:
     """False if the circuit has no such result."""
     knots = table.knots[limit.first_knot : limit.first_knot + limit.knots]

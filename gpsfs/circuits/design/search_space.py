@@ -9,7 +9,7 @@ from gpsfs.circuits.design.settings import ALL_KINDS, DesignSettings
 from gpsfs.circuits.growth.series import preferred_values
 from gpsfs.circuits.netlist.components import COMPONENTS, OPAMP, WIRE, Component, Law
 from gpsfs.circuits.netlist.netlist import GROUND, Netlist, OpampModel, Part
-from gpsfs.circuits.wiring.rules import MAX_ADDED_PARTS, Freedom, Stock
+from gpsfs.circuits.wiring.rules import MAX_ADDED_PARTS, PartChoice, SearchSpace
 from gpsfs.config.errors import Fault, InputError, quoted
 
 # The values that electrical parts are sold in, unless the circuit's own scale lies near or beyond.
@@ -30,7 +30,7 @@ def opamp_of(settings: DesignSettings) -> OpampModel:
     return OpampModel(settings.opamp.gain, settings.opamp.gbw.omega / math.tau)
 
 
-def freedom_of(settings: DesignSettings, given: Netlist, typical_omega: float) -> Freedom:
+def search_space_of(settings: DesignSettings, given: Netlist, typical_omega: float) -> SearchSpace:
     """Raises `InputError` if a key names what is not there, or can have no effect."""
     terminals = sorted(settings.connect or (), key=lambda node: node != GROUND)
     components = _addable(settings)
@@ -38,16 +38,16 @@ def freedom_of(settings: DesignSettings, given: Netlist, typical_omega: float) -
     _check_keys(settings, free_parts, terminals)
 
     impedance = _typical_impedance(given, typical_omega)
-    kinds = [Stock(WIRE, 1.0, 1.0, 1.0)] if terminals else []
+    kinds = [PartChoice(WIRE, 1.0, 1.0, 1.0)] if terminals else []
     for component in components:
         typical = _typical_value(component, impedance, typical_omega)
-        kinds.append(_stock(settings, component, typical, has_opamps=OPAMP in components))
+        kinds.append(_choice(settings, component, typical, has_opamps=OPAMP in components))
     tuned = {}
     for part in free_parts:
-        stock = _stock(settings, part.component, part.value, has_opamps=False, part=part)
-        tuned[part.name] = stock._replace(loss=part.loss, loss_rate=0.0) if part.loss else stock
+        choice = _choice(settings, part.component, part.value, has_opamps=False, part=part)
+        tuned[part.name] = choice._replace(loss=part.loss, loss_rate=0.0) if part.loss else choice
 
-    return Freedom(
+    return SearchSpace(
         terminals=terminals,
         kinds=kinds,
         tuned=tuned,
@@ -156,17 +156,17 @@ def _setting(settings: DesignSettings, key: str, component: Component, part: Par
     return by_name.get(ALL_KINDS)
 
 
-def _stock(
+def _choice(
     settings: DesignSettings,
     component: Component,
     typical: float,
     has_opamps: bool,
     part: Part | None = None,
-) -> Stock:
+) -> PartChoice:
     most = _setting(settings, "max_parts", component, None)
-    stock = Stock(component, 1.0, 1.0, 1.0, most=MAX_ADDED_PARTS if most is None else most)
+    choice = PartChoice(component, 1.0, 1.0, 1.0, most=MAX_ADDED_PARTS if most is None else most)
     if not component.is_element:
-        return stock
+        return choice
 
     bounds = _setting(settings, "value_range", component, part)
     low, high = bounds or _default_range(settings.domain, component, typical, has_opamps)
@@ -176,26 +176,26 @@ def _stock(
         name = part.name if part else component.letter
         raise _refusal(f"no {series} value lies in the value_range of {name}", "series")
 
-    stock = stock._replace(
+    choice = choice._replace(
         typical=min(max(typical, low), high),
         low=low,
         high=high,
         preferred=preferred,
         is_grounded=_is_grounded(settings, component),
     )
-    return stock if component.law == Law.RESISTOR else _with_loss(settings, stock, part)
+    return choice if component.law == Law.RESISTOR else _with_loss(settings, choice, part)
 
 
-def _with_loss(settings: DesignSettings, stock: Stock, part: Part | None) -> Stock:
-    quality = _setting(settings, "q", stock.component, part)
-    resistance = _setting(settings, "esr", stock.component, part)
+def _with_loss(settings: DesignSettings, choice: PartChoice, part: Part | None) -> PartChoice:
+    quality = _setting(settings, "q", choice.component, part)
+    resistance = _setting(settings, "esr", choice.component, part)
     if quality and resistance:
-        raise _refusal(f"app.q gives each {stock.component.name} a loss already", "esr")
+        raise _refusal(f"app.q gives each {choice.component.name} a loss already", "esr")
     if not quality:
-        return stock._replace(loss=resistance or 0.0)
-    if stock.component.law == Law.INDUCTOR:
-        return stock._replace(loss_rate=quality.omega / quality.q)
-    return stock._replace(loss_rate=1 / (quality.omega * quality.q))
+        return choice._replace(loss=resistance or 0.0)
+    if choice.component.law == Law.INDUCTOR:
+        return choice._replace(loss_rate=quality.omega / quality.q)
+    return choice._replace(loss_rate=1 / (quality.omega * quality.q))
 
 
 def _default_range(

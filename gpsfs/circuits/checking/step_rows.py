@@ -7,15 +7,15 @@ is made a sample too. So between two samples it only rises or only falls.
 import math
 from typing import Any
 
-from gpsfs.circuits.goals.goal import Measure
-from gpsfs.circuits.judging.buffers import JudgingBuffers, Rows, outgrows
-from gpsfs.circuits.judging.limits import TURNS
-from gpsfs.circuits.judging.step_response import (
+from gpsfs.circuits.checking.buffers import CheckingBuffers, Rows, outgrows
+from gpsfs.circuits.checking.limits import TURNS
+from gpsfs.circuits.checking.step_response import (
     StepValue,
     add_step_slopes,
     prepare_step,
     step_value,
 )
+from gpsfs.circuits.goals.goal import Measure
 from gpsfs.jit.policy import helper, inlined
 
 _RISE_START = 0.1 - 1  # as deviations from the final value
@@ -34,7 +34,7 @@ _TIME_ACCURACY = 1e-5  # of a time step; the error after a Newton step is about 
 
 
 @helper
-def fill_step_rows(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows) -> bool:
+def fill_step_rows(buffers: CheckingBuffers, limit: Any, bound: float, rows: Rows) -> bool:
     """False if the response does not settle on a value that its other results can be a share of."""
     if not prepare_step(buffers, limit, len(rows.slopes) > 0):
         return False
@@ -58,7 +58,7 @@ def fill_step_rows(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows
 
 
 @inlined
-def _fill_final_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows) -> None:
+def _fill_final_row(buffers: CheckingBuffers, limit: Any, bound: float, rows: Rows) -> None:
     scale = limit.sign / limit.unit
     rows.violations[limit.first_row] = scale * (buffers.known[0].final_value - bound)
     if len(rows.slopes) > 0:
@@ -67,11 +67,11 @@ def _fill_final_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Row
 
 
 @helper
-def _fill_rise_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows) -> bool:
+def _fill_rise_row(buffers: CheckingBuffers, limit: Any, bound: float, rows: Rows) -> bool:
     """The time from first reaching 10% to reaching 90% for good.
 
-    A response may ring back below 90% by as much as it has overshot. If it falls further, it has
-    not risen yet. Otherwise a spike that dies away at once would count as the fastest of all rises.
+    A response may ring back by twice as much as it has overshot. If it falls further, it has not
+    risen yet. Otherwise a spike that dies away at once would count as the fastest of all rises.
     """
     after = step_value(buffers, 0.0)
     start = after
@@ -79,7 +79,7 @@ def _fill_rise_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows
     has_risen = after.deviation >= _RISE_END
     overshoot = max(after.deviation, 0.0)
     samples = 0
-    while not has_risen or after.bound > max(-_RISE_END, overshoot):
+    while not has_risen or after.bound > max(-_RISE_END, 2 * overshoot):
         before = after
         after = _next_sample(buffers, before)
         if start.deviation < _RISE_START <= after.deviation and start.time == 0:
@@ -88,7 +88,7 @@ def _fill_rise_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows
             end = _refine(buffers, before, after, _RISE_END, False)
             has_risen = True
         overshoot = max(overshoot, after.deviation)
-        if after.deviation < min(_RISE_END, -overshoot):
+        if after.deviation < min(_RISE_END, -2 * overshoot):
             has_risen = False
         samples += 1
         if samples > _MOST_SAMPLES or (samples > _MANY_SAMPLES and overshoot > _WILD_DEVIATION):
@@ -104,7 +104,7 @@ def _fill_rise_row(buffers: JudgingBuffers, limit: Any, bound: float, rows: Rows
 
 
 @helper
-def _fill_settling_row(buffers: JudgingBuffers, limit: Any, rows: Rows) -> bool:
+def _fill_settling_row(buffers: CheckingBuffers, limit: Any, rows: Rows) -> bool:
     after = step_value(buffers, 0.0)
     last_outside = after
     first_inside = after
@@ -128,7 +128,7 @@ def _fill_settling_row(buffers: JudgingBuffers, limit: Any, rows: Rows) -> bool:
 
 @inlined
 def _add_time_slopes(
-    buffers: JudgingBuffers, crossing: StepValue, factor: float, row: int, rows: Rows
+    buffers: CheckingBuffers, crossing: StepValue, factor: float, row: int, rows: Rows
 ) -> None:
     """The time at which a level is crossed moves by -(the deviation's slope) / rate."""
     if len(rows.slopes) > 0:
@@ -137,7 +137,7 @@ def _add_time_slopes(
 
 @helper
 def _fill_turn_rows(
-    buffers: JudgingBuffers, limit: Any, start: float, allowed: float, rows: Rows
+    buffers: CheckingBuffers, limit: Any, start: float, allowed: float, rows: Rows
 ) -> None:
     """Rows for the deviation at `start`, and at the turning points after it that go furthest."""
     is_two_sided = limit.measure == Measure.SETTLING
@@ -178,7 +178,7 @@ def _fill_turn_rows(
 
 
 @helper
-def _next_sample(buffers: JudgingBuffers, last: StepValue) -> StepValue:
+def _next_sample(buffers: CheckingBuffers, last: StepValue) -> StepValue:
     """The response one step later, or at a turning point before that, which has a rate of 0."""
     sample = step_value(buffers, last.time + _TIME_STEP / last.speed)
     if not last.rate * sample.rate < 0:
@@ -189,7 +189,7 @@ def _next_sample(buffers: JudgingBuffers, last: StepValue) -> StepValue:
 
 @helper
 def _refine(
-    buffers: JudgingBuffers, before: StepValue, after: StepValue, level: float, is_of_rate: bool
+    buffers: CheckingBuffers, before: StepValue, after: StepValue, level: float, is_of_rate: bool
 ) -> StepValue:
     """Where the deviation, or its rate, passes a level between two samples; by Newton's method."""
     early = before.time

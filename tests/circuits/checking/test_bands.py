@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.circuits.checking.references import dense_omegas, rms_decibels, swept
 from tests.circuits.designs import Design
-from tests.circuits.judging.references import dense_omegas, rms_decibels, swept
 from tests.circuits.specification.helpers import limits_at
 
 LOWPASS = "V1 in 0 AC 1; R1 in out 1k; C1 out 0 1u"
