@@ -19,7 +19,7 @@ _PERCENTILES = (5, 50, 95, 100)
 
 def parse_part_tolerance(text: str | float) -> float:
     """The fraction that `5%` or `0.05` stands for. A plain 5 could mean either, and is refused."""
-    refusal = f"the part tolerance is below 100%, as in 5% or 0.05, not {quoted(text)}"
+    refusal = f"the part tolerance must be below 100%, as in 5% or 0.05, not {quoted(text)}"
     try:
         fraction = parse_fraction(text)
     except ValueError:

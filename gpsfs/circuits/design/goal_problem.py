@@ -7,7 +7,7 @@ import numpy as np
 
 from gpsfs.circuits.checking.checker import GoalChecker, Points
 from gpsfs.circuits.design.inexact_parts import failure_bound
-from gpsfs.circuits.design.requirements import Requirements
+from gpsfs.circuits.design.requirements import BREAKS_A_LIMIT, Requirements
 from gpsfs.circuits.fitting.goal_fitting import (
     Allowance,
     CircuitGrowth,
@@ -18,7 +18,7 @@ from gpsfs.circuits.goals.goal import Aim
 from gpsfs.circuits.nodal.parts import Circuits, Meters
 from gpsfs.gp.fitting import Fitting
 from gpsfs.gp.population import Population
-from gpsfs.gp.problem import Evaluator, FrontEntry, Problem, Scores
+from gpsfs.gp.problem import Description, Evaluator, FrontEntry, Problem, Scores
 from gpsfs.gp.score_cache import with_score_cache
 from gpsfs.jit.policy import Array
 
@@ -76,6 +76,11 @@ class GoalProblem(Problem):
             return front[-1].individual
         merits = self.merit(np.array([entry.standardized for entry in front]))
         return front[int(np.argmax(merits <= merits[-1] + _WORTH_A_PART))].individual
+
+    def describe_front(self, answer: Population, front: Sequence[FrontEntry]) -> Description:
+        """The designs that break a limit have no result to show for an aim."""
+        shown = [entry for entry in front if entry.standardized < BREAKS_A_LIMIT]
+        return super().describe_front(answer, shown)
 
     def score_circuits(self, checker: GoalChecker, circuits: Circuits) -> tuple[Array, Array]:
         """Each design's error, which allows for inexact parts, and its hits."""

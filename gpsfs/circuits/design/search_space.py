@@ -68,7 +68,8 @@ def check_connect(settings: DesignSettings, given: Netlist) -> None:
     for goal in settings.goals.values():
         named_by_goals.update(re.split(r"[\s(),]+", (goal.of or "").lower()))
     for node in settings.connect or ():
-        if node not in known and node not in named_by_goals:
+        is_label = f"/{node}" in known  # as KiCad writes it
+        if node not in known and (is_label or node not in named_by_goals):
             cause = f"there is no node {quoted(node)}; the netlist has {', '.join(known)}"
             raise _refusal(cause, "connect")
 

@@ -164,7 +164,18 @@ def _source(
         if word not in ("dc", "ac") and word not in parameters and not looks_like_value(word):
             expected = "two nodes" if is_electrical else "one node, as a source acts against 0,"
             raise CardError(f"expected {expected} and then DC or AC values, not {quoted(word)}")
+        if not is_electrical and word not in ("dc", "ac"):
+            _check_unit_size(word, component)
     return PartCard(Part(card.name, component, nodes), card, _has_ac(levels, parameters))
+
+
+def _check_unit_size(word: str, component: Component) -> None:
+    """A limit in kelvins or newtons beside a source of 25 W would silently be one for each watt."""
+    if not re.fullmatch(rf"[01](\.0*)?({re.escape(component.unit.lower())})?", word):
+        raise CardError(
+            f"results are for each {component.unit} of the source, so leave out {quoted(word)}, "
+            "and divide the goals' limits by it"
+        )
 
 
 def _has_ac(levels: list[str], parameters: Mapping[str, str]) -> bool:

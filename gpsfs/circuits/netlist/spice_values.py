@@ -122,6 +122,8 @@ def _scale(text: str, letters: str, unit: str) -> tuple[str, int]:
         suffix = letters.removesuffix(spelling)
         if letters.endswith(spelling) and suffix in _SUFFIXES:
             return suffix, _SUFFIXES[suffix] + exponent
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise CardError(f"can't read {quoted(text)}; save the file as UTF-8, or write u for µ")
     then_unit = f", and then perhaps {unit}" if unit else ""
     raise CardError(
         f"can't read {quoted(text)}; a number may be followed by "

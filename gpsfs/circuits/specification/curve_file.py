@@ -28,7 +28,8 @@ _HINTS = {
     Measure.GAIN: r"(?i)gain|\bmag|ampl|level|loss|imped|\bdb|ohm|Ω|\babs\b|\|",
 }
 _COMPLEX_PART = r"(?i)\b(re|real|im|imag|imaginary)\b"
-_LINEAR = r"(?i)ratio|\blin(ear)?\b|\babs\b|\bv/v\b|\b[km]?(ohms?|Ω)\b"
+_LINEAR = r"(?i)ratio|\blin(ear)?\b|\babs\b|\bv[\w()]* ?/ ?v|\b[km]?(ohms?|Ω)\b"
+_MAYBE_LINEAR = r"(?i)\bmag|ampl|\|"
 
 
 class Curve(NamedTuple):
@@ -122,7 +123,11 @@ def _in_measure_unit(values: Array, rows: Array, name: str, quantity: Quantity) 
         return -values
 
     is_linear = quantity.unit == "Ω" or quantity.decibels_per_decade == 10
-    if re.search(r"(?i)\bdb", name) or not (is_linear or re.search(_LINEAR, name)):
+    if re.search(r"(?i)\bdb", name):
+        return values
+    if not is_linear and not re.search(_LINEAR, name):
+        if re.search(_MAYBE_LINEAR, name) and (values > 0).all():
+            raise ValueError(f"{quoted(name)} may be in dB or a ratio; add (dB) or (V/V) to it")
         return values
     _refuse_rows(values <= 0, rows, "a magnitude must be above 0, unless the header says dB")
     magnitudes = values * _prefix_before("ohms?|Ω", "mkKM", name)

@@ -28,6 +28,7 @@ def curve_goal(text, keys="within_db: 1"):
         "100, 0, 5\n2500, -20, 9\n",
         ",freq_MHz,phase_deg,gain_db\n0,1e-4,5,0\n1,2.5e-3,9,-20\n",
         "Frequency,Gain\nHz,V/V\n100,1\n2500,0.1\n",
+        "Freq,Vout/Vin\n100,1\n2500,0.1\n",
     ],
 )
 def test_a_file_as_people_save_it(text):
@@ -73,6 +74,10 @@ def test_measures_and_ranges(text, keys, ceilings):
 )
 def test_a_bad_curve_is_refused(text, keys, cause):
     assert cause in refusal(curve_goal(text, f"{keys} within: 1%"))
+
+
+def test_a_magnitude_without_a_unit_is_refused_where_it_may_be_either():
+    assert "add (dB) or (V/V)" in refusal(curve_goal("f,Magnitude\n1,22\n2,3.3\n"))
 
 
 def test_a_curve_is_saved_with_the_settings_and_hashed():
