@@ -15,3 +15,5 @@ app:
     bonds: [[in, a], [a, Rs], [a, b], [b, RL]]
     sites: [a, [a, b], b]              # where it can grow: both junctions, and the bond between
     output: RL                         # the voltage across the load
+tune:
+  shrink_evaluations: 150000           # each finds the true peaks, and so takes longer
