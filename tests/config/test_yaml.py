@@ -54,7 +54,7 @@ def test_scalars_are_text_until_a_keys_type_converts_them():
         ("pop_size: 5\noutput.basename: ../x", "can't be a file name"),
         ("pop_size: 5\noutput.basename: <b>", "can't be a file name"),
         ("pop_size: 5\ninit.individuals: [(sin X), (sin)]", "individual 2"),
-        ("a: " + "[" * 5000, "nest deeper"),
+        ("a: " + "[" * 1000 + "]" * 1000, "nest deeper"),
         ("a: &a [*a]", "nest deeper"),
         (
             "a0: &a0 [x, x]\n"
