@@ -16,4 +16,4 @@ app:
     sites: [a, [a, b], b]              # where it can grow: both junctions, and the bond between
     output: RL                         # the voltage across the load
 tune:
-  shrink_evaluations: 150000           # each finds the true peaks, and so takes longer
+  shrink_evaluations: 200000           # each finds the true peaks, and so takes longer

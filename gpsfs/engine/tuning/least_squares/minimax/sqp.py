@@ -41,6 +41,7 @@ _NEGLIGIBLE_COST = 1e-2  # a cost nearer to 0 counts as this large where shares 
 # The shares by which the cost must fall within a fit's patience.
 _LEAST_PROGRESS = 1e-4
 _LEAST_HOPELESS_PROGRESS = 0.03
+_HOPELESS_PATIENCE = 2  # most fits of a search are hopeless, and would take half of its time
 
 
 @kernel
@@ -258,13 +259,14 @@ def _goes_on(state: Any, rules: MinimaxRules) -> bool:
     cost_size = _size_of(state.cost)
     is_hopeless = state.violation > rules.hopeless
     least_progress = _LEAST_HOPELESS_PROGRESS if is_hopeless else _LEAST_PROGRESS
+    patience = _HOPELESS_PATIENCE if is_hopeless else rules.patience
     if state.cost < state.milestone - least_progress * cost_size:
         state.milestone = state.cost
         state.idle_rounds = 0
     else:
         state.idle_rounds += 1
     is_promising = state.share * state.promise > _CONVERGED * cost_size
-    return bool(is_promising and state.idle_rounds < rules.patience)
+    return bool(is_promising and state.idle_rounds < patience)
 
 
 @inlined
