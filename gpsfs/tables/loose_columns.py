@@ -32,7 +32,7 @@ def read_loose_columns(
     """Read the columns at the positions that `choose` returns, in a file of two or more."""
     with open_table(path) as file:
         separator, rows = _split_top(file)
-        first = next(index for index, cells in enumerate(rows) if _begins_with_number(cells))
+        first = _first_data_row(rows)
         heading = _heading(rows[:first], _width(rows[first]), separator)
         positions = choose(heading)
 
@@ -52,8 +52,23 @@ def _split_top(file: CsvFile) -> tuple[str, list[RowCells]]:
     }
     separator = max(SEPARATORS, key=lambda each: counts[each])
     if counts[separator] == 0:
-        raise file.error("expected rows that begin with two plain numbers")
+        raise file.error(
+            "expected rows that begin with two plain numbers; put any units in the header"
+        )
     return separator, rows[separator]
+
+
+def _first_data_row(rows: list[RowCells]) -> int:
+    """Its index. A row whose first cell is damaged counts too, so that it is reported."""
+    first = next(index for index, cells in enumerate(rows) if _begins_with_number(cells))
+    width = max(_width(rows[first]), 2)
+    for index in reversed(range(first)):
+        if is_blank(rows[index]):
+            continue
+        if _width(rows[index]) != width or not is_number(rows[index][1]):
+            break
+        first = index
+    return first
 
 
 def _begins_with_number(cells: RowCells) -> bool:

@@ -60,6 +60,8 @@ def test_measures_and_ranges(text, keys, ceilings):
     ("text", "keys", "cause"),
     [
         ("", "", "expected rows that begin with two plain numbers"),
+        ("f,dB\nn/a,0\n2,0\n3,0\n", "", "row 2, column 'f': expected a number"),
+        ("f,dB\n,0\n#REF!,0\n\n2,0\n3,0\n", "", "row 2, column 'f'"),
         ("1,0\n", "", "at least two frequencies"),
         ("1,x\n2,0\n3,0\n", "", "row 1, column '2': expected a number"),
         ("1,0\n2,0\n1,3\n", "", "row 3: its frequency comes twice"),
