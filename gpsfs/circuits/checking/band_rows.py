@@ -6,6 +6,7 @@ from typing import Any
 from gpsfs.circuits.checking.buffers import CheckingBuffers, Rows
 from gpsfs.circuits.goals.goal import Measure
 from gpsfs.circuits.nodal.elimination import read_signal, real_lanes, solve
+from gpsfs.circuits.nodal.parts import NONE
 from gpsfs.circuits.nodal.slopes import differentiate
 from gpsfs.circuits.nodal.system import get
 from gpsfs.jit.elementary import logarithm
@@ -47,14 +48,18 @@ def measure_block(buffers: CheckingBuffers, limit: Any, knots: Array, omega: Lan
     """Fill `band.omegas` with some frequencies, and `band.violations` with the limit's there."""
     band = buffers.band
     solve(buffers.system, on_axis(omega))
-    store(band.omegas, 0, omega)
+    signal = read_signal(buffers.system, limit.numerator, limit.denominator)
     if limit.measure == Measure.DELAY:
         by_log_s = differentiate(buffers.system, limit.numerator, limit.denominator)
-        store(band.violations, 0, (0.0 - by_log_s.im) / omega)
+        results = (0.0 - by_log_s.im) / omega
     else:
-        signal = read_signal(buffers.system, limit.numerator, limit.denominator)
-        store(band.violations, 0, decibels(signal) if limit.measure == Measure.GAIN else signal.re)
-        store(band.imaginary, 0, signal.im)
+        results = decibels(signal) if limit.measure == Measure.GAIN else signal.re
+    # A signal of 0, as at an output that is cut off, has no phase, no delay and no shape.
+    if limit.measure != Measure.GAIN or limit.level != NONE:
+        results = where(squared_magnitude(signal) > 0.0, results, math.nan)
+    store(band.omegas, 0, omega)
+    store(band.violations, 0, results)
+    store(band.imaginary, 0, signal.im)
 
     for lane in range(WIDTH):
         result = band.violations[lane]

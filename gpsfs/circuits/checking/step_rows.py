@@ -41,6 +41,8 @@ def fill_step_rows(buffers: CheckingBuffers, limit: Any, bound: float, rows: Row
     if limit.measure == Measure.FINAL:
         _fill_final_row(buffers, limit, bound, rows)
         return True
+    if buffers.known[0].final_value == 0:  # as at an output that is cut off
+        return False
     if not step_value(buffers, 0.0).bound < _MOST_START:
         return False
     if outgrows(buffers, limit, 0.5):  # so it starts with an impulse
