@@ -9,6 +9,7 @@ fine one. A *grid* lists the values that a constant may end on, such as those of
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from gpsfs.gp.population import Population
 from gpsfs.jit.policy import Array, inlined
 
+MAX_UNKNOWNS = 512  # an individual with more constants is not tuned
 CONTINUOUS = -1  # in `Unknowns.grids`: the constant may take any value
 _SQRT_EPSILON = 2.0**-26  # the step at which rounding and curvature spoil a slope equally
 
@@ -95,6 +97,14 @@ class Fitting(ABC):
         By default the trees stay as they are, and all their constants are free.
         """
         return Unknowns.unbounded(population)
+
+    def data_sets(self) -> Sequence["Fitting"]:
+        """The fittings that are run, each on its own: by default this one.
+
+        With n of them, each has every nth constant of an individual, and is shown only those. That
+        takes n times as long as one fit, where a joint fit would take up to n³ times.
+        """
+        return [self]
 
     def price(self, constants: Array) -> Array:
         """How many evaluations one round costs, for individuals with so many constants."""

@@ -121,6 +121,8 @@ class Problem(ABC):
     score_names: Sequence[str] = ()  # of its `further_scores`
     fitness_cases = 0  # how many `Scores.errors` its evaluators fill, when there is room for them
     needs_front = False  # whether every run keeps a front, because `choose_answer` needs one
+    # If set, a run ends when its least error has not fallen by a twentieth in so many generations.
+    settles_after: int | None = None
     size_name: ClassVar[str] = "nodes"  # the unit of `sizes`
     measure = "standard"  # how the answer is judged; results by two measures can't be compared
     # The files that it adds to the run folder. One such as ".fn" is put after `output.basename`.

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog, minimize
 
-from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Minimax, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.sexpr import read_individual
+from gpsfs.least_squares.fitter import Fitter
 from tests.support import WITH_VARIABLES, language
 
 X = np.cos(np.linspace(0, np.pi, 61))
@@ -236,7 +236,7 @@ def test_a_fit_that_is_rounded_into_nan_steps_out_along_the_grid():
 
 def test_other_runs_do_not_import_the_minimax_kernels():
     code = (
-        "import sys, gpsfs.engine.tuning.least_squares.fitter;"
+        "import sys, gpsfs.least_squares.fitter;"
         "assert not [name for name in sys.modules if '.minimax' in name]"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,10 +6,10 @@ from scipy.optimize import least_squares
 
 import gpsfs
 from gpsfs.engine.tuning.least_squares.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
-from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.fitting import CONTINUOUS, Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.sexpr import read_individual
+from gpsfs.least_squares.fitter import Fitter
 from tests.support import ROOT, WITH_VARIABLES, Toy, cli, language, refusal, search
 
 TUNED = ROOT / "params" / "eig10-tuned.yaml"

@@ -7,8 +7,8 @@ import pytest
 from scipy import optimize
 
 import gpsfs
-from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.sexpr import read_individual, show_individual
+from gpsfs.least_squares.fitter import Fitter
 from tests.formulas.support import (
     ALL_FUNCTIONS,
     FORMULA,

@@ -110,6 +110,8 @@ def _verdict(result: Result) -> str:
         return "interrupted"
     if result.stop_reason == StopReason.CHANCE_FIT:
         return "not solved; a larger individual fits every case by chance, so the search stopped"
+    if result.stop_reason == StopReason.SETTLED:
+        return "settled"
     if result.stop_reason == StopReason.HOOK and not result.solved:
         return "stopped by the hook"
     may_have_no_solution = result.objectives[0] != ERROR

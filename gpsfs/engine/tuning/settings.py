@@ -10,8 +10,6 @@ from gpsfs.config.settings import Settings, key
 from gpsfs.config.values import Count, Flag, OrNone, Positive, Real, Weight
 from gpsfs.gp.problem import Problem
 
-MAX_UNKNOWNS = 512  # an individual with more constants is not tuned
-
 
 class TuneMethod(StrEnum):
     """How constants are tuned."""

@@ -127,7 +127,7 @@ class _ProblemAndBudgets(Settings):
     max_generations: Count = required("The last generation; the first is 0.")
     max_evaluations: OrNone[Positive] = key(None, "Stop after the generation that reaches so many.")
     max_seconds: OrNone[Weight] = key(None, "Stop after the generation that reaches this time.")
-    stop_on_solution: Flag = key(True, "Stop when the problem counts as solved.")
+    stop_on_solution: Flag = key(True, "Stop when the problem counts as solved, or as settled.")
 
 
 class RunSettings(SearchSettings, _ProblemAndBudgets):

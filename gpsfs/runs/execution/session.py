@@ -85,7 +85,9 @@ class Session:
         hook_stops = self._show(generation, observers)
         while True:
             seconds = earlier_seconds + self._clock()
-            reason = stop_reason(self.config.settings, generation, seconds, hook_stops)
+            reason = stop_reason(
+                self.config.settings, self.problem, generation, seconds, hook_stops
+            )
             if reason and generation.number >= least_generation:
                 return Ending(generation, seconds, reason)
             if self.context.requests.stop_signal:

@@ -1,12 +1,17 @@
 """When a run stops of its own accord."""
 
 from gpsfs.engine.generation import Generation
+from gpsfs.gp.problem import Problem
 from gpsfs.runs.configuration.settings import RunSettings
 from gpsfs.runs.storage.result import Result, StopReason
 
 
 def stop_reason(
-    settings: RunSettings, generation: Generation, seconds: float, hook_stops: bool
+    settings: RunSettings,
+    problem: Problem,
+    generation: Generation,
+    seconds: float,
+    hook_stops: bool,
 ) -> StopReason | None:
     """Why the run ends with this generation, after so many seconds; None if it goes on."""
     evaluations = generation.statistics.total_evaluations
@@ -16,9 +21,17 @@ def stop_reason(
         for_shrinking = settings.search_in_force().shrink_evaluations or 0
         if evaluations - solved_at.evaluations >= for_shrinking:
             return StopReason.SOLVED
+    if settings.stop_on_solution and _has_settled(problem, generation):
+        return StopReason.SETTLED
     if hook_stops:
         return StopReason.HOOK
     return spent_budget(settings, generation.number, evaluations, seconds)
+
+
+def _has_settled(problem: Problem, generation: Generation) -> bool:
+    if problem.settles_after is None or generation.archive.solved_at is not None:
+        return False
+    return generation.number - generation.milestone.generation >= problem.settles_after
 
 
 def spent_budget(
@@ -45,5 +58,5 @@ def is_final(result: Result, settings: RunSettings) -> bool:
 
 
 def has_stopped_at_solution(result: Result) -> bool:
-    """Tell whether a solution ended the run, even one that it did not take as its answer."""
-    return result.stop_reason in (StopReason.SOLVED, StopReason.CHANCE_FIT)
+    """Tell whether the run ended since it had found what there is, whatever it then answered."""
+    return result.stop_reason in (StopReason.SOLVED, StopReason.CHANCE_FIT, StopReason.SETTLED)

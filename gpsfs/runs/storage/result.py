@@ -31,6 +31,7 @@ class StopReason(StrEnum):
     # An individual met every case, but the problem puts that down to chance, and has chosen an
     # answer that is no solution.
     CHANCE_FIT = "chance_fit"
+    SETTLED = "settled"  # the error has stopped falling; see `Problem.settles_after`
     MAX_GENERATIONS = "max_generations"
     MAX_EVALUATIONS = "max_evaluations"
     MAX_SECONDS = "max_seconds"

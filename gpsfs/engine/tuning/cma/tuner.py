@@ -12,8 +12,8 @@ from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.tuning.cma.effort import SEARCHED, newest, waiting_order
 from gpsfs.engine.tuning.cma.searches import Searches, advance, start_searches
-from gpsfs.engine.tuning.settings import MAX_UNKNOWNS
 from gpsfs.gp.cohort import Cohort, first_occurrences
+from gpsfs.gp.fitting import MAX_UNKNOWNS
 from gpsfs.gp.pedigree import Source, without_parents
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.randomness import Purpose, Stream

@@ -1,6 +1,4 @@
-"""Tuning by least squares, on a problem's residuals.
+"""Tuning by least squares: `tuner.py` chooses who is fitted, and `fit_counts.py` remembers that.
 
-`tuner.py` chooses who is fitted, and `fitter.py` takes a batch of fits from start to end, with the
-steps of `marquardt.py` and `rounding.py`, which `methods.py` puts together. A final stage may take
-those of `minimax/` instead. What a problem offers for this is in `gp/fitting.py`.
+The fits themselves are in `gpsfs/least_squares/`.
 """

@@ -9,13 +9,13 @@ from gpsfs.engine.settings import SearchSettings
 from gpsfs.engine.stages.scoring import Scorer
 from gpsfs.engine.threads import Portion, ThreadTeam
 from gpsfs.engine.tuning.least_squares.fit_counts import FIT_COUNT, fits_of, with_one_more_fit
-from gpsfs.engine.tuning.least_squares.fitter import Fitter
 from gpsfs.gp.cohort import Cohort, first_occurrences
 from gpsfs.gp.fitting import Fitting, Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.gp.problem import Problem
 from gpsfs.gp.randomness import Purpose, Stream, new_generator, start_generator, uniform
 from gpsfs.jit.policy import Array, kernel
+from gpsfs.least_squares.data_sets import fit_each_data_set
 from gpsfs.sfs.table import Census, take_census
 
 _FIT_COUNTS = "memory"  # their name in the `ImproverState`, and so in checkpoints
@@ -124,7 +124,7 @@ class LeastSquaresTuner:
                 batch = candidates.take(positions)
                 unknowns = fitting.unknowns(cohort.population.extract(batch.slots))
                 _set_starting_values(unknowns, batch.slots, batch.is_refit, stream, new_generator())
-                evaluations = Fitter(fitting, unknowns).fit(self._tune.evaluations)
+                evaluations = fit_each_data_set(fitting, unknowns, self._tune.evaluations)
                 batches.append(_FittedBatch(positions, unknowns.population, evaluations))
 
         self._team.run("tune", fit_portion)

@@ -24,10 +24,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.minimax.cost import MARGIN, PENALTY, Peaks, excess_of
-from gpsfs.engine.tuning.least_squares.minimax.vectors import clear, combine, dot
 from gpsfs.jit.lanes import aligned_zeros
 from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.least_squares.minimax.cost import MARGIN, PENALTY, Peaks, excess_of
+from gpsfs.least_squares.minimax.vectors import clear, combine, dot
 
 _OBJECTIVE = 0
 _CONSTRAINT = 1

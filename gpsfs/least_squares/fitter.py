@@ -7,12 +7,11 @@ what stages and grids are.
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.methods import MarquardtMethod, StepMethod
-from gpsfs.engine.tuning.least_squares.rounding import round_one_each
-from gpsfs.engine.tuning.settings import MAX_UNKNOWNS
-from gpsfs.gp.fitting import CONTINUOUS, Fitting, Trial, Unknowns, difference_step
+from gpsfs.gp.fitting import CONTINUOUS, MAX_UNKNOWNS, Fitting, Trial, Unknowns, difference_step
 from gpsfs.jit.lanes import WIDTH, aligned_zeros
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.methods import MarquardtMethod, StepMethod
+from gpsfs.least_squares.rounding import round_one_each
 
 _FINAL_STAGE_ROUNDS = 20  # of least squares; minimax has all that the earlier stages leave
 _ROUNDS_AFTER_ROUNDING = 5  # for the other constants to make up for one that was rounded
@@ -53,7 +52,7 @@ class Fitter:
             return self._marquardt
         assert fitting.final_stage is not None, "a minimax fit needs a final stage"
         # Imported here, so that other runs do not pay for setting its kernels up.
-        from gpsfs.engine.tuning.least_squares.minimax.method import MinimaxMethod
+        from gpsfs.least_squares.minimax.method import MinimaxMethod
 
         return MinimaxMethod(fitting, fitting.minimax, self._unknowns, self._unknown_counts, width)
 

@@ -8,8 +8,8 @@ H stays positive definite only if s'y > 0. Powell's damping sees to that: it mix
 that H foresaw, until s'y is at least a share of what was foreseen.
 """
 
-from gpsfs.engine.tuning.least_squares.minimax.vectors import add_multiple, clear, combine, dot
 from gpsfs.jit.policy import Array, helper
+from gpsfs.least_squares.minimax.vectors import add_multiple, clear, combine, dot
 
 _LEAST_CURVATURE = 0.2  # the share
 

@@ -4,10 +4,10 @@ from typing import Protocol
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.marquardt import Fits, StepRules, advance
-from gpsfs.engine.tuning.least_squares.rounding import step_to_neighbours
 from gpsfs.gp.fitting import Fitting, Trial, Unknowns
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.marquardt import Fits, StepRules, advance
+from gpsfs.least_squares.rounding import step_to_neighbours
 
 
 class StepMethod(Protocol):

@@ -14,18 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.minimax.cost import cost_of, peaks_of
-from gpsfs.engine.tuning.least_squares.minimax.fits import RECENT_BASES, MinimaxFits, MinimaxRules
-from gpsfs.engine.tuning.least_squares.minimax.grid_moves import keep_linear_model
-from gpsfs.engine.tuning.least_squares.minimax.metric import (
+from gpsfs.gp.fitting import Trial, Unknowns
+from gpsfs.jit.policy import Array, helper, inlined, kernel
+from gpsfs.least_squares.minimax.cost import cost_of, peaks_of
+from gpsfs.least_squares.minimax.fits import RECENT_BASES, MinimaxFits, MinimaxRules
+from gpsfs.least_squares.minimax.grid_moves import keep_linear_model
+from gpsfs.least_squares.minimax.metric import (
     hold_unknown,
     reset_metric,
     update_metric,
 )
-from gpsfs.engine.tuning.least_squares.minimax.subproblem import Model, Subproblem, solve_subproblem
-from gpsfs.engine.tuning.least_squares.minimax.vectors import clear
-from gpsfs.gp.fitting import Trial, Unknowns
-from gpsfs.jit.policy import Array, helper, inlined, kernel
+from gpsfs.least_squares.minimax.subproblem import Model, Subproblem, solve_subproblem
+from gpsfs.least_squares.minimax.vectors import clear
 
 # The first metric would give a step of this length if only the greatest residual counted. It is far
 # too long on purpose: the radius holds the step back, and BFGS is slow to widen a narrow metric.

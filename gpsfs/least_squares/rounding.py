@@ -11,9 +11,9 @@ move the fits that had a move to the front of `active`, and return how many thos
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.marquardt import Fits
 from gpsfs.gp.fitting import CONTINUOUS, Unknowns, nearest
 from gpsfs.jit.policy import Array, inlined, kernel
+from gpsfs.least_squares.marquardt import Fits
 
 NO_MOVE = -1
 _NONE = -1

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.minimax.fits import MinimaxFits, MinimaxRules
-from gpsfs.engine.tuning.least_squares.minimax.grid_moves import step_to_minimax_neighbours
-from gpsfs.engine.tuning.least_squares.minimax.sqp import advance_minimax
-from gpsfs.engine.tuning.least_squares.minimax.subproblem import Subproblem
 from gpsfs.gp.fitting import Fitting, Minimax, Trial, Unknowns
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.minimax.fits import MinimaxFits, MinimaxRules
+from gpsfs.least_squares.minimax.grid_moves import step_to_minimax_neighbours
+from gpsfs.least_squares.minimax.sqp import advance_minimax
+from gpsfs.least_squares.minimax.subproblem import Subproblem
 
 _FIRST_RADIUS = 1.0
 

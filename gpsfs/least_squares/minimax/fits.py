@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.minimax.subproblem import MEMBER, most_members
 from gpsfs.jit.lanes import aligned_zeros
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.minimax.subproblem import MEMBER, most_members
 
 RECENT_BASES = 8  # a point becomes the base if it is better than the worst of the last so many
 

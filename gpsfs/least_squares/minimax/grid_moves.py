@@ -11,12 +11,12 @@ least-squares amount, -sum(m l slopes[i]) / sum(m l l), for each unit of constan
 
 import numpy as np
 
-from gpsfs.engine.tuning.least_squares.minimax.cost import cost_of, peaks_of
-from gpsfs.engine.tuning.least_squares.minimax.fits import MinimaxFits
-from gpsfs.engine.tuning.least_squares.minimax.subproblem import Model
-from gpsfs.engine.tuning.least_squares.rounding import NO_MOVE, list_moves, make_moves
 from gpsfs.gp.fitting import Unknowns
 from gpsfs.jit.policy import Array, helper, inlined, kernel
+from gpsfs.least_squares.minimax.cost import cost_of, peaks_of
+from gpsfs.least_squares.minimax.fits import MinimaxFits
+from gpsfs.least_squares.minimax.subproblem import Model
+from gpsfs.least_squares.rounding import NO_MOVE, list_moves, make_moves
 
 
 @helper
