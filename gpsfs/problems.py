@@ -16,6 +16,8 @@ BUILT_IN_PROBLEMS = {
     "circuit": "gpsfs.circuits.design.kind:circuit",
     "eigenvalue": "gpsfs.circuits.eigenvalue:Eigenvalue",
     "filter": "gpsfs.circuits.filter:Filter",
+    "impedance": "gpsfs.circuits.equivalent.impedance:Impedance",
+    "zth": "gpsfs.circuits.equivalent.zth:Zth",
     "ant": "gpsfs.samples.ant.problem:Ant",
     "multiplexer": "gpsfs.samples.multiplexer:multiplexer",
     "regression": "gpsfs.samples.regression:regression",

@@ -12,6 +12,7 @@ Start with `design/`, the problem `circuit`, or its short forms `eigenvalue.py` 
     goals/           what a goal is, and when an eigenvalue meets its target
     checking/         how far a circuit is from each goal
     fitting/         the residuals by which a circuit's values are fitted
+    equivalent/      the circuit that explains a measured impedance or step response
     exports/         a circuit as text, as a SPICE file and as pictures
 
 `problem.py` has what the problems on bond graphs share. `eigenvalue_advice.py` explains an unsolved

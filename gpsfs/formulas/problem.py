@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from gpsfs.formulas.answer.accuracy import accuracy_of, plot_predictions
-from gpsfs.formulas.answer.noise import ROUNDING_ERROR
 from gpsfs.formulas.answer.summary import front_table
 from gpsfs.formulas.dataset import Dataset
 from gpsfs.formulas.exports.formats import FORMULA_WRITERS
@@ -32,6 +31,7 @@ from gpsfs.gp.problem import FRONT_FILE, Description, Evaluator, FrontEntry, Pro
 from gpsfs.gp.sexpr import show_individual
 from gpsfs.gp.structure_hashes import structure_hashes
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.noise import ROUNDING_ERROR
 from gpsfs.presentation.plots import plot_svg
 
 _MOST_FITNESS_CASES = 1024  # for lexicase selection; the rows of a larger table share cases

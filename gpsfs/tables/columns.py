@@ -36,10 +36,13 @@ def read_columns(path: Path, request: ColumnRequest) -> Columns:
 
 
 @contextmanager
-def open_table(path: Path) -> Iterator[CsvFile]:
-    """Open a file. A failure to read it, then or later, raises an `InputError`."""
+def open_table(path: Path, errors: str = "strict") -> Iterator[CsvFile]:
+    """Open a file. A failure to read it, then or later, raises an `InputError`.
+
+    `errors` is what becomes of bytes that are not UTF-8, as for `open`.
+    """
     try:
-        with path.open(encoding="utf-8-sig", newline="") as stream:
+        with path.open(encoding="utf-8-sig", errors=errors, newline="") as stream:
             yield CsvFile(path, stream)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None

@@ -41,7 +41,9 @@ class CsvFile:
 
     def _lines(self) -> Iterator[str]:
         while line := self._stream.readline(_LONGEST_LINE):
-            if len(line) == _LONGEST_LINE or "\0" in line:
+            if "\0" in line:  # as workbooks and UTF-16 have
+                raise self.error("this is not UTF-8 text; save it as 'CSV UTF-8'")
+            if len(line) == _LONGEST_LINE:
                 raise self.error(f"expected UTF-8 text in lines below {_LONGEST_LINE:,} characters")
             self.lines_read += 1
             yield line

@@ -1,11 +1,14 @@
 """Columns from a file whose header has names that we don't know, or which has no header.
 
 Instruments and simulators save such files. The data start at the first row that begins with a
-number, and the row above that names the columns if it has the cells for it.
+number, after any columns of labels. The row above that names the columns if it has the cells for
+it; if it has only units, they are added to the names in the row before. A letter that is not UTF-8,
+such as an old program's degree sign, is read as U+FFFD.
 """
 
 import re
 from collections.abc import Callable
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +20,10 @@ from gpsfs.tables.header import SEPARATORS, TableHeader, single_spaced, top_rows
 
 _COMMENT_MARKS = "#*!% "
 _NAME_WITH_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")  # such as "Frequency (Hz)"
+_UNIT = re.compile(  # a cell in a row of units; it may be empty, or have lost a letter
+    r"(?i)[(\[]?([kmgµμun\ufffd]?(hz|ohms?|Ω|s|sec|v|a|f|h)?|db|deg\w*|°|rad(/s)?|\S+/k?w|\W+)[)\]]?"
+)
+_MOST_LABEL_COLUMNS = 3
 
 
 class Heading(NamedTuple):
@@ -24,42 +31,63 @@ class Heading(NamedTuple):
 
     names: list[str]  # by position; "" for a column that has none
     title: str  # the row above the data, if it can't be split into their names
+    first_column: int  # of numbers, after any of labels
+
+
+class _Top(NamedTuple):
+    """The first rows of a file, split by one separator."""
+
+    separator: str
+    rows: list[RowCells]
+    labels: int  # how many columns of text, or empty ones, come before the numbers
 
 
 def read_loose_columns(
     path: Path, choose: Callable[[Heading], list[int]], most_rows: int
 ) -> tuple[Heading, Columns]:
     """Read the columns at the positions that `choose` returns, in a file of two or more."""
-    with open_table(path) as file:
-        separator, rows = _split_top(file)
-        first = _first_data_row(rows)
-        heading = _heading(rows[:first], _width(rows[first]), separator)
+    with open_table(path, errors="replace") as file:
+        top = _split_top(file)
+        first = _first_data_row(top)
+        heading = _heading(top, first)
         positions = choose(heading)
 
         names = [name or str(number) for number, name in enumerate(heading.names, start=1)]
-        header = TableHeader(separator, row=first, names=names, rows_above=[])
+        header = TableHeader(top.separator, row=first, names=names, rows_above=[])
         chosen = tuple(names[position] for position in positions)
         request = ColumnRequest(chosen, decimal_key=None, most_rows=most_rows)
         return heading, read_below(file, header, positions, request)
 
 
-def _split_top(file: CsvFile) -> tuple[str, list[RowCells]]:
-    """The separator under which the most rows begin with two numbers, and the top rows."""
-    rows = {separator: top_rows(file, separator) for separator in SEPARATORS}
-    counts = {
-        separator: sum(_begins_with_number(cells) and is_number(cells[1]) for cells in split)
-        for separator, split in rows.items()
-    }
-    separator = max(SEPARATORS, key=lambda each: counts[each])
-    if counts[separator] == 0:
+def _split_top(file: CsvFile) -> _Top:
+    """The way of splitting the top of the file under which the most rows begin with two numbers."""
+    splits = [(separator, top_rows(file, separator)) for separator in SEPARATORS]
+    tops = [
+        _Top(separator, rows, labels)
+        for labels in range(_MOST_LABEL_COLUMNS + 1)
+        for separator, rows in splits
+    ]
+    top = max(tops, key=_count_data_rows)
+    if _count_data_rows(top) == 0:
         raise file.error(
             "expected rows that begin with two plain numbers; put any units in the header"
         )
-    return separator, rows[separator]
+    return top
 
 
-def _first_data_row(rows: list[RowCells]) -> int:
-    """Its index. A row whose first cell is damaged counts too, so that it is reported."""
+def _count_data_rows(top: _Top) -> int:
+    """A row counts only if its labels are no numbers, since a damaged number is no label."""
+    count = 0
+    for cells in top.rows:
+        is_numeric = [is_number(cell) for cell in cells[: top.labels + 2]]
+        if is_numeric == [False] * top.labels + [True, True]:
+            count += 1
+    return count
+
+
+def _first_data_row(top: _Top) -> int:
+    """Its index. A row whose first number is damaged counts too, so that it is reported."""
+    rows = [cells[top.labels :] for cells in top.rows]
     first = next(index for index, cells in enumerate(rows) if _begins_with_number(cells))
     width = max(_width(rows[first]), 2)
     for index in reversed(range(first)):
@@ -80,16 +108,32 @@ def _width(cells: RowCells) -> int:
     return max((number for number, cell in enumerate(cells, start=1) if cell.strip()), default=0)
 
 
-def _heading(rows_above: list[RowCells], width: int, separator: str) -> Heading:
-    """The heading of data that are `width` cells wide."""
-    cells = next((cells for cells in reversed(rows_above) if not is_blank(cells)), [])
-    text = single_spaced(" ".join(cells)).lstrip(_COMMENT_MARKS)
+def _heading(top: _Top, first: int) -> Heading:
+    """The heading of the data that start in the row `first`."""
+    width = _width(top.rows[first])
+    rows_above = [cells for cells in top.rows[:first] if not is_blank(cells)]
+    last = rows_above[-1] if rows_above else []
+    names = _names_in(last, width, top.separator)
+    if not names:
+        return Heading([""] * max(width, 2), _text_of(last), top.labels)
+
+    is_row_of_units = all(_UNIT.fullmatch(name) for name in names)
+    if is_row_of_units and len(rows_above) > 1:
+        upper_names = _names_in(rows_above[-2], width, top.separator)
+        if len(upper_names) >= len(names):
+            pairs = zip_longest(upper_names, names, fillvalue="")
+            names = [f"{name} {unit}".strip() for name, unit in pairs]
+    return Heading(names, "", top.labels)
+
+
+def _names_in(cells: RowCells, width: int, separator: str) -> list[str]:
+    """The names of the columns, or none if the row is no header of data that are so wide."""
     if separator == " ":
-        names = _NAME_WITH_UNIT.findall(text)
-        is_header = len(names) == width  # any title can be split at its spaces
-    else:
-        names = [single_spaced(cell).lstrip(_COMMENT_MARKS) for cell in cells[: _width(cells)]]
-        is_header = len(names) > 1
-    if is_header:
-        return Heading(names, title="")
-    return Heading([""] * max(width, 2), title=text)
+        names = _NAME_WITH_UNIT.findall(_text_of(cells))
+        return names if len(names) == width else []  # any title can be split at its spaces
+    names = [single_spaced(cell).lstrip(_COMMENT_MARKS) for cell in cells[: _width(cells)]]
+    return names if len(names) > 1 else []
+
+
+def _text_of(cells: RowCells) -> str:
+    return single_spaced(" ".join(cells)).lstrip(_COMMENT_MARKS)

@@ -10,7 +10,7 @@ import sympy
 from scipy import stats
 
 import gpsfs
-from gpsfs.formulas.answer.noise import noise_level
+from gpsfs.least_squares.noise import noise_level
 from tests.formulas.support import FORMULA, NO_HOLDOUT, SHORT, run_module, write_table
 from tests.support import ROOT, cli
 

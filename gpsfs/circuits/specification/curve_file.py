@@ -65,13 +65,15 @@ def read_curve(path: Path, quantity: Quantity) -> Curve:
 
 
 def _words(name: str) -> str:
-    return name.replace("_", " ")
+    """Before an s, a letter that is not UTF-8 is an old program's µ."""
+    return name.replace("_", " ").replace("\ufffds", "µs")
 
 
 def _choose_columns(heading: Heading, quantity: Quantity) -> list[int]:
     """The positions of the frequency and of the quantity."""
     names = [_words(name) for name in heading.names]
-    frequency = next((at for at, name in enumerate(names) if re.search(_FREQUENCY, name)), 0)
+    frequencies = (at for at, name in enumerate(names) if re.search(_FREQUENCY, name))
+    frequency = next(frequencies, heading.first_column)
     held = {at: _measure_in(name) for at, name in enumerate(names) if at != frequency}
     held = {at: measure for at, measure in held.items() if not re.search(_COMPLEX_PART, names[at])}
 

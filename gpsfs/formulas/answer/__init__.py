@@ -1,7 +1,6 @@
 """Which formula a run stands for, and what is said about it.
 
     description_length.py  how well the data supports a formula
-    noise.py               the size of a formula's residuals
     accuracy.py            RMSE, MAE and R2, and the plot of predicted against actual values
     summary.py             the tables at the end of a run
 

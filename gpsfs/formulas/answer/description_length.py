@@ -10,13 +10,13 @@ import math
 
 import numpy as np
 
-from gpsfs.formulas.answer.noise import ROUNDING_ERROR, noise_level
 from gpsfs.formulas.scoring.cases import Cases
 from gpsfs.formulas.scoring.interpreter import tree_values
 from gpsfs.formulas.scoring.loss import Loss, best_line
 from gpsfs.formulas.vocabulary import CONSTANT_OPERATION, FUNCTION_OPERATIONS, is_input
 from gpsfs.gp.population import Genes
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.noise import ROUNDING_ERROR, noise_level
 
 # On a short range, a sine or a root of something bends to follow almost any noise. Such functions
 # are therefore priced above arithmetic, as they are rarer in laws.

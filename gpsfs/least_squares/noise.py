@@ -1,6 +1,6 @@
-"""How large a formula's residuals are, as the kind of noise that explains them best.
+"""How large the residuals of a fit are, as the kind of noise that explains them best.
 
-If all noise were taken as normal, a formula could gain much by bending to one outlier, or to the
+If all noise were taken as normal, a model could gain much by bending to one outlier, or to the
 few largest values of a table whose errors are relative. So the residuals are also taken as noise
 with outliers, for which Student's t distribution stands.
 
