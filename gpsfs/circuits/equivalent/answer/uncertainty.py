@@ -64,7 +64,7 @@ def spread_of(circuit: Circuit, constants: Array, points: Points, is_free: Array
     weighted = points.weighted(slopes[is_free])
     jacobian = np.hstack([weighted.real, weighted.imag]).T
 
-    freedom = max(points.number_count - np.count_nonzero(is_free), 1)
+    freedom = max(points.number_count - int(is_free.sum()), 1)
     share = independent_share(residuals, points.number_count)
     deviation = math.sqrt(np.sum(np.abs(residuals) ** 2) / freedom / share)
     _, singular_values, directions = np.linalg.svd(jacobian, full_matrices=False)

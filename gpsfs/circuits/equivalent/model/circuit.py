@@ -7,10 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from gpsfs.circuits.equivalent.model.elements import KINDS, ElementKind, Shape
-from gpsfs.jit.policy import Array
 
 MAX_PARAMETERS = 60
 
@@ -86,12 +83,6 @@ def parameters_of(circuit: Circuit) -> list[Parameter]:
             parameters.append(Parameter(f"{element.name}_0", element, Shape.NONE))
             parameters.append(Parameter(f"{element.name}_1", element, element.kind.shape))
     return parameters
-
-
-def values_of(circuit: Circuit, constants: Array) -> Array:
-    """The parameters' values in their units. The last axis of `constants` is by parameter."""
-    is_logarithmic = [parameter.is_logarithmic for parameter in parameters_of(circuit)]
-    return np.where(is_logarithmic, np.exp(constants), constants)
 
 
 def codes_of(circuit: Circuit) -> list[int]:
