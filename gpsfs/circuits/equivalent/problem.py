@@ -20,6 +20,7 @@ from gpsfs.circuits.equivalent.answer.summary import answer_tables, front_table
 from gpsfs.circuits.equivalent.measurements.measurement import Measurement
 from gpsfs.circuits.equivalent.measurements.points import Points, points_of, thinned
 from gpsfs.circuits.equivalent.measurements.screening import Screened, screened
+from gpsfs.circuits.equivalent.search.conventions import log_handicap
 from gpsfs.circuits.equivalent.search.fitting import CircuitFitting, bounded
 from gpsfs.circuits.equivalent.search.ranges import Extent
 from gpsfs.circuits.equivalent.search.space import SearchSpace, representatives
@@ -40,7 +41,6 @@ from gpsfs.least_squares.data_sets import with_constants_of
 
 _MOST_SEARCHED_MEASUREMENTS = 3
 _MOST_SEARCHED_POINTS = 150
-_HANDICAP = 0.03  # the share that an unusual feature adds to the misfit
 _EXACT = 1e-7  # a smaller misfit is rounding, and only the handicap tells circuits apart
 _MOST_NOTICES = 8
 
@@ -87,21 +87,26 @@ class EquivalentCircuit(Problem):
         return remarks[:_MOST_NOTICES]
 
     def evaluator(self) -> Evaluator:
-        fittings = self.fitting().data_sets()
-        handicap = 0.0 if self.space.given else _HANDICAP
+        fitting = self.fitting()
 
         def evaluate(population: Population, individuals: Array, scores: Scores) -> None:
-            chosen = population.extract(individuals)
-            # Their geometric mean lets each data set have a level of noise of its own.
-            log_misfits = np.zeros(len(individuals))
-            for number, fitting in enumerate(fittings):
-                own = with_constants_of(chosen, number, len(fittings))
-                misfits, unusualness = fitting.assess(own)
-                log_misfits += np.log(np.maximum(misfits, _EXACT)) / len(fittings)
-            scores.standardized[individuals] = np.exp(log_misfits + handicap * unusualness)
+            misfits, handicaps = self._judged(fitting, population.extract(individuals))
+            scores.standardized[individuals] = misfits * handicaps
             scores.hits[individuals] = 0
 
         return evaluate
+
+    def _judged(self, fitting: CircuitFitting, population: Population) -> tuple[Array, Array]:
+        """Each misfit and its handicap, as geometric means, since data sets differ in noise."""
+        count = self.space.data_sets
+        log_misfits = np.zeros(len(population.spans))
+        log_handicaps = np.zeros(len(population.spans))
+        for number, data_set in enumerate(fitting.data_sets()):
+            own = data_set.assess(with_constants_of(population, number, count))
+            log_misfits += np.log(np.maximum(own.misfits, _EXACT))
+            if self.space.has_forms:
+                log_handicaps += log_handicap(own.unusualness, own.correlations)
+        return np.exp(log_misfits / count), np.exp(log_handicaps / count)
 
     def tolerance(self) -> float:
         return 10 * _EXACT
@@ -154,9 +159,8 @@ class EquivalentCircuit(Problem):
             circuit, constants = self.space.circuit_of(individual)
             pairs = zip(constants, self._data_sets, strict=True)
             residuals = [residuals_of(circuit, own, points) for own, points in pairs]
-            first = with_constants_of(individual, 0, self.space.data_sets)
-            _, (unusualness,) = self.fitting().data_sets()[0].assess(first)
-            self._candidates[identity] = Candidate(circuit, constants, residuals, unusualness)
+            _, (handicap,) = self._judged(self.fitting(), individual)
+            self._candidates[identity] = Candidate(circuit, constants, residuals, handicap)
         return self._candidates[identity]
 
     @cached_property

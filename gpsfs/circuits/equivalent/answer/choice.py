@@ -21,7 +21,6 @@ from gpsfs.circuits.equivalent.model.circuit import Circuit
 from gpsfs.jit.policy import Array
 from gpsfs.least_squares.noise import noise_level
 
-_PRICE_OF_UNUSUAL = 0.5  # of an unusual feature, in parameters
 # No instrument's errors are so many times its noise. Data that is that clean has been computed.
 _MOST_RESOLUTION_OVER_NOISE = 10
 
@@ -32,7 +31,7 @@ class Candidate(NamedTuple):
     circuit: Circuit
     constants: Array  # [data set, parameter]
     residuals: list[Array]  # [data set]
-    unusualness: float
+    handicap: float  # the factor on its misfit, for an unusual form
 
     @property
     def size(self) -> int:
@@ -49,14 +48,17 @@ def most_supported(
     front: Sequence[Candidate], data_sets: Sequence[Points], resolution: float
 ) -> int:
     """The position of the answer in a front, which is by rising size."""
-    costs = np.array([each.size + _PRICE_OF_UNUSUAL * each.unusualness for each in front])
+    costs = np.array([each.size for each in front], float)
+    handicaps = np.array([each.handicap for each in front])
     for number, points in enumerate(data_sets):
         residuals = [candidate.residuals[number] for candidate in front]
-        costs += _misfit_costs(residuals, points, resolution) / len(data_sets)
+        costs += _misfit_costs(residuals, handicaps, points, resolution) / len(data_sets)
     return int(costs.argmin())
 
 
-def _misfit_costs(residuals: Sequence[Array], points: Points, resolution: float) -> Array:
+def _misfit_costs(
+    residuals: Sequence[Array], handicaps: Array, points: Points, resolution: float
+) -> Array:
     """Each squared misfit, as the number of parameters that it would take to pay it off."""
     squares = np.array([_robust_misfit(each, points) ** 2 for each in residuals])
     closest = int(squares.argmin())
@@ -65,7 +67,7 @@ def _misfit_costs(residuals: Sequence[Array], points: Points, resolution: float)
 
     least_gain = min(resolution**2, _MOST_RESOLUTION_OVER_NOISE**2 * squares[closest])
     turning_point = max(least_gain / share, np.finfo(float).tiny)  # where the two prices are equal
-    ratios = squares / turning_point
+    ratios = squares * handicaps**2 / turning_point
     return np.asarray(np.where(ratios > 1, 1 + np.log(ratios), ratios) / share)
 
 

@@ -68,5 +68,4 @@ def _fit(
     fitting = PointsFitting(space.tables, points, starts.shape[1])
     fitting.patience = _PATIENCE
     Fitter(fitting, unknowns).fit(_EVALUATIONS)
-    misfits, _ = fitting.assess(copies)
-    return copies.genes.constants.reshape(starts.shape), misfits
+    return copies.genes.constants.reshape(starts.shape), fitting.assess(copies).misfits

@@ -27,6 +27,15 @@ class _Targets(NamedTuple):
     weights: Array
 
 
+class Assessment(NamedTuple):
+    """What some circuits are judged by. Each array is by individual."""
+
+    misfits: Array
+    # Of each residual with its neighbour. It is near 0 for noise, and near 1 for a wrong curve.
+    correlations: Array
+    unusualness: Array
+
+
 class PointsFitting(Fitting):
     """The residuals on one set of points. A circuit of more than `most_parameters` has none."""
 
@@ -48,12 +57,12 @@ class PointsFitting(Fitting):
     def evaluate(self, trial: Trial) -> None:
         _fill_trial(self._tables.codes, self._targets, self._buffers, trial)
 
-    def assess(self, population: Population) -> tuple[Array, Array]:
-        """The misfit of each individual, and its unusualness."""
-        results = np.empty((2, len(population.spans)))
+    def assess(self, population: Population) -> Assessment:
+        """Judge each individual with the values that it has."""
+        results = Assessment(*np.zeros((3, len(population.spans))))
         codes = self._tables.codes
         _assess(codes, self._targets, self._buffers, self._member_counts, population, results)
-        return results[0], results[1]
+        return results
 
 
 class CircuitFitting(Fitting):
@@ -113,21 +122,26 @@ def _assess(
     buffers: ResponseBuffers,
     member_counts: Array,
     population: Population,
-    results: Array,
+    results: Assessment,
 ) -> None:
     parts, points = targets.values.shape
     for index, spans in enumerate(population.spans):
         tree = genes_of(population.genes, spans[0])
         if len(tree.constants) > len(buffers.slopes):
-            results[0, index] = np.inf
-            results[1, index] = 0.0
+            results.misfits[index] = np.inf
             continue
 
         node_count = find_response(codes, tree, points, buffers)
         squares = 0.0
+        products = 0.0
         for part in range(parts):
+            previous = 0.0
             for point in range(points):
                 miss = buffers.impedance[0, part, point] - targets.values[part, point]
-                squares += (targets.weights[part, point] * miss) ** 2
-        results[0, index] = math.sqrt(squares / points)
-        results[1, index] = unusualness(buffers.nodes[:node_count], member_counts)
+                residual = targets.weights[part, point] * miss
+                squares += residual * residual
+                products += residual * previous
+                previous = residual
+        results.misfits[index] = math.sqrt(squares / points)
+        results.correlations[index] = products / squares if squares > 0 else 0.0
+        results.unusualness[index] = unusualness(buffers.nodes[:node_count], member_counts)

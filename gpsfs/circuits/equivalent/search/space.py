@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.equivalent.measurements.points import Points
-from gpsfs.circuits.equivalent.model.circuit import VALUE, Circuit, circuit_from
+from gpsfs.circuits.equivalent.model.circuit import PARALLEL, VALUE, Circuit, circuit_from
 from gpsfs.circuits.equivalent.search.edits import EditRules, edit_all
 from gpsfs.circuits.equivalent.search.starts import Sites
 from gpsfs.circuits.equivalent.search.vocabulary import OpcodeTables, Vocabulary
@@ -46,6 +46,11 @@ class SearchSpace(NamedTuple):
         edit = partial(edit_all, rules)
         language = EditableLanguage(vocabulary.primitives, [vocabulary.tree()], edit)
         return cls(language, tables, most_parameters, len(data_sets), given)
+
+    @property
+    def has_forms(self) -> bool:
+        """Whether circuits of one size can have several forms, of which some are unusual."""
+        return self.given is None and PARALLEL in self.tables.codes
 
     def circuit_of(self, individual: Population) -> tuple[Circuit, Array]:
         """An individual's circuit, and its constants by [data set, parameter]."""
