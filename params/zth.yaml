@@ -11,3 +11,4 @@ app:
   network: foster
 
 popsize: 60
+elitism: 16

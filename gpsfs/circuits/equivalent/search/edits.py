@@ -16,12 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.equivalent.model.circuit import MAX_PARAMETERS, PARALLEL, SERIES, VALUE
-from gpsfs.circuits.equivalent.model.elements import KIND_FACTS, Role, Shape
+from gpsfs.circuits.equivalent.model.elements import KIND_FACTS, Role
 from gpsfs.circuits.equivalent.search.starts import (
     Sites,
     SubtreeWriter,
+    draw_site,
     draw_start,
-    write_constant,
+    start_like,
     write_element,
     write_genes,
     write_opcode,
@@ -34,7 +35,7 @@ from gpsfs.gp.operators.context import BreedingBuffers, BreedingContext, Breedin
 from gpsfs.gp.operators.parents import Point, parent_tree
 from gpsfs.gp.operators.points import begin_operation
 from gpsfs.gp.population import Genes
-from gpsfs.gp.randomness import integer_below, one_in, uniform, weighted
+from gpsfs.gp.randomness import integer_below, one_in, weighted
 from gpsfs.jit.policy import Array, helper, inlined, kernel, signed
 
 _ATTEMPTS = 20  # to find an edit that suits the parent
@@ -207,28 +208,11 @@ def _add(rules: EditRules, writer: SubtreeWriter, part: Genes, is_pair: bool, rn
 
 @inlined
 def _exchange(rules: EditRules, writer: SubtreeWriter, element: Genes, rng: Array) -> bool:
-    """Two kinds with the same unit of size, or of one role, hand the size on."""
+    """The new element starts as large as the old one is, at a random site."""
     opcode = _any_element(rules, rng)
     if opcode == element.opcodes[0]:
         return False
-    old = KIND_FACTS[rules.tables.codes[element.opcodes[0]]]
-    new = KIND_FACTS[rules.tables.codes[opcode]]
-    least, greatest = _ANYWHERE
-    write_element(writer, opcode, draw_start(rng, least, greatest), rng)
-
-    are_capacitive = old.role == Role.CAPACITIVE and new.role == Role.CAPACITIVE
-    are_in_ohms = old.power == 1 and new.power == 1 and old.slope == 0 and new.slope == 0
-    if are_capacitive or are_in_ohms:
-        data_sets = len(rules.sites.log_omegas)
-        writer.used[0] = 1
-        writer.used[1] = 0
-        for data_set in range(data_sets):
-            write_constant(writer, opcode + 1, element.constants[data_set])
-        for data_set in range(data_sets * (new.parameters - 1)):
-            shape = writer.room.constants[data_sets + data_set]
-            if new.shape == Shape.EXPONENT:
-                shape = 0.9 + 0.1 * uniform(rng)  # nearly the capacitor that it was
-            write_constant(writer, opcode + 2, shape)
+    write_element(writer, opcode, start_like(writer, element, draw_site(rng)), rng)
     return True
 
 

@@ -57,16 +57,32 @@ class SubtreeWriter(NamedTuple):
 
 
 @helper
-def draw_start(rng: Array, least_log_share: float, greatest_log_share: float) -> Start:
-    """A random site, and a share between these two."""
+def draw_site(rng: Array) -> int:
+    """A random site."""
     chance = uniform(rng)
     if chance < _CHANCE_OF_END:
-        site = 0
-    elif chance < 2 * _CHANCE_OF_END:
-        site = _SITES - 1
-    else:
-        site = integer_below(rng, _SITES)
-    return Start(site, least_log_share + uniform(rng) * (greatest_log_share - least_log_share))
+        return 0
+    if chance < 2 * _CHANCE_OF_END:
+        return _SITES - 1
+    return integer_below(rng, _SITES)
+
+
+@helper
+def draw_start(rng: Array, least_log_share: float, greatest_log_share: float) -> Start:
+    """A random site, and a share between these two."""
+    log_share = least_log_share + uniform(rng) * (greatest_log_share - least_log_share)
+    return Start(draw_site(rng), log_share)
+
+
+@inlined
+def start_like(writer: SubtreeWriter, element: Genes, site: int) -> Start:
+    """About the share that an element has at a site, in the first data set."""
+    kind = KIND_FACTS[writer.tables.codes[element.opcodes[0]]]
+    slope = kind.slope
+    if kind.shape == Shape.EXPONENT:
+        slope -= element.constants[len(writer.sites.log_omegas)]
+    log_modulus = kind.power * element.constants[0] + slope * writer.sites.log_omegas[0, site]
+    return Start(site, log_modulus - writer.sites.log_moduli[0, site])
 
 
 @inlined
@@ -98,15 +114,15 @@ def write_element(writer: SubtreeWriter, opcode: int, start: Start, rng: Array) 
     for data_set, log_omega in enumerate(log_omegas):
         log_law = (kind.slope - exponent) * log_omega
         log_size = kind.power * (log_moduli[data_set] + start.log_share - log_law)
-        write_constant(writer, opcode + 1, log_size)
+        _write_constant(writer, opcode + 1, log_size)
     if kind.shape != Shape.NONE:
         for log_omega in log_omegas:
             shape = exponent if kind.shape == Shape.EXPONENT else math.log(2) - log_omega
-            write_constant(writer, opcode + 2, shape)
+            _write_constant(writer, opcode + 2, shape)
 
 
 @inlined
-def write_constant(writer: SubtreeWriter, opcode: int, value: float) -> None:
+def _write_constant(writer: SubtreeWriter, opcode: int, value: float) -> None:
     """Add a constant, brought within its bounds."""
     write_opcode(writer, opcode)
     bounded = min(max(value, writer.tables.lower[opcode]), writer.tables.upper[opcode])
