@@ -2,7 +2,7 @@
 # GP searches the structures, and a least-squares fit finds each child's values.
 
 popsize: 400
-max_generations: 200
+max_generations: 160
 max_seconds: 60
 
 init:

@@ -40,7 +40,7 @@ from gpsfs.jit.policy import Array
 from gpsfs.least_squares.data_sets import with_constants_of
 
 _MOST_SEARCHED_MEASUREMENTS = 3
-_MOST_SEARCHED_POINTS = 150
+_MOST_SEARCHED_POINTS = 110
 _EXACT = 1e-7  # a smaller misfit is rounding, and only the handicap tells circuits apart
 _MOST_NOTICES = 8
 
