@@ -110,6 +110,8 @@ def _doubts(fit: Fit) -> list[str]:
             f"The spectrum fails the Kramers-Kronig test by {_percent(fit.consistency.offset)} "
             f"near {place}. The sample may have drifted, or the amplitude been too large."
         )
+    if fit.consistency is None and not fit.data.points.is_step:
+        doubts.append("So few points can't show which circuit is right, nor be tested for drift.")
     if fit.spread.independent_share < _SYSTEMATIC_SHARE and fit.misfit > _EXACT_MISFIT:
         doubts.append("The residuals show a pattern, and the errors are widened to allow for it.")
     if fit.misfit > _POOR_MISFIT:

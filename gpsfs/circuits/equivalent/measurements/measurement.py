@@ -9,7 +9,7 @@ import numpy as np
 from gpsfs.config.errors import Fault, InputError, Origin
 from gpsfs.jit.policy import Array
 
-MAX_POINTS = 100_000  # of one file
+MAX_POINTS = 200_000  # of one file
 LEAST_POINTS = 3
 # Squares of the values, and of their ratios, must stay far within the range of floats.
 _SMALLEST = 1e-15

@@ -75,16 +75,21 @@ def _least_reliable_response(values: Array) -> float:
 
 
 def thinned(points: Points, most: int) -> Points:
-    """At most so many points, spread evenly over the frequencies and along the curve.
+    """At most so many of the points."""
+    return points if len(points.omegas) <= most else points.take(spread_indices(points, most))
+
+
+def spread_indices(points: Points, most: int) -> Array:
+    """Of at most so many points, spread evenly over the frequencies and along the curve.
 
     The second keeps a sharp resonance from falling between them.
     """
     if len(points.omegas) <= most:
-        return points
+        return np.arange(len(points.omegas))
     log_values = np.log(points.moduli) + 1j * np.angle(points.values)
     shares = np.zeros(len(points.omegas) - 1)
     for steps in (np.diff(np.log(points.omegas)), np.abs(np.diff(log_values))):
         shares += steps / max(steps.sum(), np.finfo(float).tiny)
     distances = np.concatenate([[0], np.cumsum(shares)])
     chosen = np.searchsorted(distances, np.linspace(0, distances[-1], most))
-    return points.take(np.unique(np.minimum(chosen, len(distances) - 1)))
+    return np.unique(np.minimum(chosen, len(distances) - 1))

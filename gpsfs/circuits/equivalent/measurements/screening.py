@@ -13,10 +13,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gpsfs.circuits.equivalent.measurements.kramers_kronig import smooth_fit
 from gpsfs.circuits.equivalent.measurements.measurement import Measurement
-from gpsfs.circuits.equivalent.measurements.points import Points, points_of
+from gpsfs.circuits.equivalent.measurements.points import Points, points_of, spread_indices
 from gpsfs.jit.policy import Array
 
 _LEAST_POINTS_TO_SCREEN = 12
+_MOST_FIRST_POINTS = 1000  # through which the first curves are drawn
 _SUSPECT_SHARE = 0.15  # so many points are set aside, and the curve is drawn without them
 _SUSPECT_ROUNDS = 12
 _NEIGHBOURS = 8  # on each side
@@ -49,22 +50,29 @@ def screened(measurement: Measurement, keeps_corrupt: bool) -> Screened:
 
 
 def _find_corrupt(points: Points) -> Array:
-    """The worst points are set aside a few at a time, since a run of them shields its members."""
-    count = len(points.omegas)
-    suspects = math.floor(_SUSPECT_SHARE * count)
-    is_trusted = np.ones(count, bool)
-    for batch in np.array_split(np.arange(suspects), min(suspects, _SUSPECT_ROUNDS)):
-        scores = smooth_fit(points, is_trusted).scores
-        worst_first = np.argsort(np.where(is_trusted, -scores, np.inf))
-        is_trusted[worst_first[: len(batch)]] = False
+    is_trusted = np.zeros(len(points.omegas), bool)
+    sample = spread_indices(points, _MOST_FIRST_POINTS)
+    is_trusted[sample] = _without_suspects(points.take(sample))
 
-    # Those that turn out to be sound are taken back, and the rest judged again with their help.
+    # The others that turn out to be sound are taken in, and the rest judged again with their help.
     for _ in range(2):
         fit = smooth_fit(points, is_trusted)
         noise = np.maximum(_local_medians(fit.scores), fit.noise)
         is_far = np.abs(fit.deviations) > _LEAST_CORRUPT_DEVIATION
         is_trusted |= ~(is_far & (fit.scores > _CORRUPT_SCORE * noise))
     return ~is_trusted
+
+
+def _without_suspects(points: Points) -> Array:
+    """The worst points are set aside a few at a time, since a run of them shields its members."""
+    count = len(points.omegas)
+    suspects = math.floor(_SUSPECT_SHARE * count)
+    is_trusted = np.ones(count, bool)
+    for batch in np.array_split(np.arange(suspects), _SUSPECT_ROUNDS)[:suspects]:
+        scores = smooth_fit(points, is_trusted).scores
+        worst_first = np.argsort(np.where(is_trusted, -scores, np.inf))
+        is_trusted[worst_first[: len(batch)]] = False
+    return is_trusted
 
 
 def _local_medians(scores: Array) -> Array:
