@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.equivalent.answer.consistency import Consistency, consistency_of
-from gpsfs.circuits.equivalent.answer.final_fits import final_constants
-from gpsfs.circuits.equivalent.answer.form import Valued, in_usual_form, with_fastest_first
+from gpsfs.circuits.equivalent.answer.final_fits import final_solutions
+from gpsfs.circuits.equivalent.answer.form import in_usual_form, with_fastest_first
 from gpsfs.circuits.equivalent.answer.residuals import misfit_of, residuals_of
 from gpsfs.circuits.equivalent.answer.uncertainty import Estimate, Spread, estimates_of, spread_of
 from gpsfs.circuits.equivalent.measurements.screening import Screened
@@ -66,34 +66,34 @@ class Answer(NamedTuple):
 def answer_for(space: SearchSpace, individual: Population, data: Sequence[Screened]) -> Answer:
     """Fit an individual's circuit to all the measurements."""
     circuit, _ = space.circuit_of(individual)
-    valued = Valued(circuit, final_constants(space, individual, [each.points for each in data]))
     lower, upper = space.bounds_of(individual)
-    limits = space.given.limits if space.given else {}
-    if space.given:
-        valued = with_fastest_first(valued, pinned=set(limits))
-    else:
-        valued = in_usual_form(valued)
-        lower, upper = _reordered(circuit, valued.circuit, lower, upper)
+    all_solutions = [
+        with_fastest_first(circuit, solutions, lower, upper)
+        for solutions in final_solutions(space, individual, [each.points for each in data])
+    ]
+    if not space.given:
+        circuit, order = in_usual_form(circuit, np.array([each[0] for each in all_solutions]))
+        all_solutions = [solutions[:, order] for solutions in all_solutions]
+        lower = lower[order]
+        upper = upper[order]
 
-    parameters = parameters_of(valued.circuit)
+    limits = space.given.limits if space.given else {}
     fits = []
     estimates = []
-    for screened, constants in zip(data, valued.constants, strict=True):
-        points = screened.points
-        spread = spread_of(valued.circuit, constants, points, is_free=lower < upper)
-        residuals = residuals_of(valued.circuit, constants, points)
-        consistency = consistency_of(points, residuals)
-        fits.append(Fit(screened, valued.circuit, constants, spread, residuals, consistency))
-        own = estimates_of(parameters, constants, spread, lower, upper)
+    for screened, solutions in zip(data, all_solutions, strict=True):
+        fit = _fit_of(circuit, solutions, screened, is_free=lower < upper)
+        fits.append(fit)
+        own = estimates_of(parameters_of(circuit), fit.constants, fit.spread, lower, upper)
         estimates.append([_within(each, limits.get(each.name)) for each in own])
-    return Answer(valued.circuit, estimates, fits)
+    return Answer(circuit, estimates, fits)
 
 
-def _reordered(old: Circuit, new: Circuit, lower: Array, upper: Array) -> tuple[Array, Array]:
-    """Bounds in the order of the new circuit. In a search they go by the kind of parameter."""
-    places = {(each.element.kind, each.shape): at for at, each in enumerate(parameters_of(old))}
-    order = np.array([places[each.element.kind, each.shape] for each in parameters_of(new)])
-    return lower[order], upper[order]
+def _fit_of(circuit: Circuit, solutions: Array, data: Screened, is_free: Array) -> Fit:
+    constants = solutions[0]
+    spread = spread_of(circuit, constants, data.points, is_free).reaching(solutions - constants)
+    residuals = residuals_of(circuit, constants, data.points)
+    consistency = consistency_of(data.points, residuals)
+    return Fit(data, circuit, constants, spread, residuals, consistency)
 
 
 def _within(estimate: Estimate, limits: tuple[float, float] | None) -> Estimate:

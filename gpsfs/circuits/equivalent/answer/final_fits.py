@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gpsfs.circuits.equivalent.measurements.points import Points, thinned
-from gpsfs.circuits.equivalent.model.circuit import parameters_of
 from gpsfs.circuits.equivalent.search.fitting import PointsFitting
 from gpsfs.circuits.equivalent.search.space import SearchSpace
+from gpsfs.circuits.equivalent.search.starts import fresh_starts
 from gpsfs.gp.fitting import Unknowns
 from gpsfs.gp.population import Population
 from gpsfs.jit.policy import Array
@@ -18,40 +18,44 @@ from gpsfs.least_squares.fitter import Fitter
 _EVALUATIONS = 400
 _PATIENCE = 25
 _MOST_POINTS_OF_TRIALS = 300
-_SCATTERED_STARTS = 12
-_SCATTER = 1.5  # the deviation of a logarithm
+_MOST_SOLUTIONS_ON_ALL_POINTS = 4
+_FRESH_STARTS = 48
+_SAME_CONSTANTS = 2  # decimals: ends that agree so far are one solution
+_RIVAL_SQUARES = 4  # by which the summed squares, in variances, can rise within a 95% interval
+_ROUNDING = 1e-9  # of a misfit
 
 
-def final_constants(
+def final_solutions(
     space: SearchSpace, individual: Population, all_points: Sequence[Points]
-) -> Array:
-    """The constants by [measurement, parameter].
+) -> list[Array]:
+    """For each measurement, constants by [solution, parameter]: the best, and then its rivals.
 
     Each measurement starts from the values of the one before it, so that an element keeps its part
-    through a series. Other starts win only if they end clearly nearer.
+    through a series. Other starts win only if they end clearly nearer. A rival ends about as near.
     """
-    circuit, searched = space.circuit_of(individual)
+    _, searched = space.circuit_of(individual)
     tree = with_constants_of(individual, 0, space.data_sets)
-    scatter = _SCATTER * np.random.default_rng(0).normal(
-        size=(_SCATTERED_STARTS, searched.shape[1])
-    )
-    scatter *= [parameter.is_logarithmic for parameter in parameters_of(circuit)]
-
-    fitted = [searched[0]]
+    previous = searched[0]
+    all_solutions = []
     for points in all_points:
-        starts = np.vstack([fitted[-1], searched])
-        if len(all_points) > 1:
-            starts = np.vstack([starts, searched[0] + scatter])
         sample = thinned(points, _MOST_POINTS_OF_TRIALS)
-        ends, misfits = _fit(space, tree, starts, sample)
-
-        by_chance = math.exp(math.log(sample.number_count) / sample.number_count)
-        is_near_enough = misfits <= by_chance * np.nanmin(misfits)
-        best = ends[is_near_enough.argmax()]  # the first such
+        fresh = fresh_starts(space.tables, tree.genes, sample, _FRESH_STARTS)
+        starts = np.vstack([previous, searched, fresh])
+        solutions = _near_the_best(*_fit(space, tree, starts, sample), sample)
         if sample is not points:
-            (best,), _ = _fit(space, tree, best[np.newaxis], points)
-        fitted.append(best)
-    return np.array(fitted[1:])
+            starts = solutions[:_MOST_SOLUTIONS_ON_ALL_POINTS]
+            solutions = _near_the_best(*_fit(space, tree, starts, points), points)
+        all_solutions.append(solutions)
+        previous = solutions[0]
+    return all_solutions
+
+
+def _near_the_best(ends: Array, misfits: Array, points: Points) -> Array:
+    """The distinct ends that the points can't tell from the best one, in their order."""
+    limit = np.nanmin(misfits) * math.sqrt(1 + _RIVAL_SQUARES / points.number_count) + _ROUNDING
+    near = ends[misfits <= limit]
+    _, firsts = np.unique(near.round(_SAME_CONSTANTS), axis=0, return_index=True)
+    return np.asarray(near[np.sort(firsts)])
 
 
 def _fit(

@@ -5,8 +5,8 @@ and blocking: `L0-R0-p(R1,CPE1)-p(R2,CPE2)-Wo1`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from gpsfs.circuits.equivalent.model.circuit import (
     Circuit,
     Element,
     Group,
-    codes_of,
     elements_of,
     parameters_of,
 )
@@ -26,59 +25,71 @@ _OMEGAS = np.geomspace(1e-10, 1e16, 160)
 _ARC_RANK = 1.5  # between the roles of a resistor and of diffusion
 
 
-class Valued(NamedTuple):
-    """A circuit with its values for each measurement."""
-
-    circuit: Circuit
-    constants: Array  # [measurement, parameter]
-
-    def members(self) -> list["Valued"]:
-        """The members of a group."""
-        assert isinstance(self.circuit, Group)
-        members = self.circuit.members
-        ends = np.cumsum([len(parameters_of(member)) for member in members])
-        return list(map(Valued, members, np.hsplit(self.constants, ends[:-1])))
+# Each parameter's constants by its name. Each array is by solution, or by measurement.
+_Columns: TypeAlias = dict[str, Array]
 
 
-def in_usual_form(found: Valued) -> Valued:
-    """A circuit that the search has found, sorted and renamed."""
-    circuit, constants = with_fastest_first(_sorted(found), pinned=set())
-    leads = circuit.members if isinstance(circuit, Group) and not circuit.is_parallel else ()
-    return Valued(_renamed(circuit, _names(circuit, leads)), constants)
+def in_usual_form(found: Circuit, constants: Array) -> tuple[Circuit, Array]:
+    """A circuit that the search has found, sorted and renamed, and where its parameters were.
 
-
-def with_fastest_first(valued: Valued, pinned: Set[str]) -> Valued:
-    """The same circuit, in which members of one form have swapped values to be in order of speed.
-
-    A member with a `pinned` parameter keeps its own.
+    The constants are by [measurement, parameter].
     """
-    if isinstance(valued.circuit, Element):
-        return valued
-    members = [with_fastest_first(member, pinned) for member in valued.members()]
-    places_by_form = defaultdict(list)
-    for place, (circuit, _) in enumerate(members):
-        if not any(parameter.name in pinned for parameter in parameters_of(circuit)):
-            places_by_form[tuple(codes_of(circuit))].append(place)
-
-    constants = [member.constants for member in members]
-    for places in places_by_form.values():
-        if len(places) < 2:
-            continue
-        stacked = np.array([constants[place] for place in places])
-        order = np.argsort([_log_times(members[place]) for place in places], axis=0, kind="stable")
-        for place, chosen in zip(places, order, strict=True):
-            constants[place] = stacked[chosen, np.arange(len(chosen))]
-    return Valued(valued.circuit, np.hstack(constants))
+    columns = _columns(found, constants)
+    circuit = _sorted(found, columns)
+    order = np.array([list(columns).index(each.name) for each in parameters_of(circuit)])
+    leads = circuit.members if isinstance(circuit, Group) and not circuit.is_parallel else ()
+    return _renamed(circuit, _names(circuit, leads)), order
 
 
-def _sorted(valued: Valued) -> Valued:
-    if isinstance(valued.circuit, Element):
-        return valued
-    members = [_sorted(member) for member in valued.members()]
-    rank = _rank_in_parallel if valued.circuit.is_parallel else _rank_in_series
-    members.sort(key=lambda member: (rank(member.circuit), np.median(_log_times(member))))
-    group = valued.circuit._replace(members=tuple(member.circuit for member in members))
-    return Valued(group, np.hstack([member.constants for member in members]))
+def with_fastest_first(circuit: Circuit, constants: Array, lower: Array, upper: Array) -> Array:
+    """The constants by [solution, parameter], with members of one form in the order of speed.
+
+    Those swap their values, unless that would take one beyond its bounds.
+    """
+    constants = constants.copy()
+    names = list(_columns(circuit, constants))
+    for members in _members_of_one_form(circuit):
+        places = np.array([[names.index(name) for name in _form_of(each)[1]] for each in members])
+        log_times = [_log_times(each, _columns(circuit, constants)) for each in members]
+        for solution, order in zip(constants, np.argsort(log_times, axis=0).T, strict=True):
+            swapped = solution[places[order]]
+            if np.all((lower[places] <= swapped) & (swapped <= upper[places])):
+                solution[places] = swapped
+    return constants
+
+
+def _columns(circuit: Circuit, constants: Array) -> _Columns:
+    names = [parameter.name for parameter in parameters_of(circuit)]
+    return dict(zip(names, constants.T, strict=True))
+
+
+def _members_of_one_form(circuit: Circuit) -> Iterator[list[Circuit]]:
+    """Each set of two or more in one group, with the inner groups first."""
+    if isinstance(circuit, Element):
+        return
+    members_by_form = defaultdict(list)
+    for member in circuit.members:
+        yield from _members_of_one_form(member)
+        members_by_form[_form_of(member)[0]].append(member)
+    yield from (members for members in members_by_form.values() if len(members) > 1)
+
+
+def _form_of(circuit: Circuit) -> tuple[str, list[str]]:
+    """A text that is the same for p(R1,C1) and p(C2,R2), and the parameters' names in its order."""
+    if isinstance(circuit, Element):
+        return circuit.kind.name, [parameter.name for parameter in parameters_of(circuit)]
+    members = sorted(map(_form_of, circuit.members), key=lambda member: member[0])
+    text = " ".join(form for form, _ in members)
+    return f"({text})", [name for _, names in members for name in names]
+
+
+def _sorted(circuit: Circuit, columns: _Columns) -> Circuit:
+    if isinstance(circuit, Element):
+        return circuit
+    members = [_sorted(member, columns) for member in circuit.members]
+    rank = _rank_in_parallel if circuit.is_parallel else _rank_in_series
+    members.sort(key=lambda member: (rank(member), np.median(_log_times(member, columns))))
+    return circuit._replace(members=tuple(members))
 
 
 def _rank_in_series(member: Circuit) -> float:
@@ -93,14 +104,15 @@ def _rank_in_parallel(member: Circuit) -> float:
     return len(Role) if has_arcs else -0.5
 
 
-def _log_times(valued: Valued) -> Array:
-    """For each measurement, the logarithm of the time around which the real part changes."""
-    if isinstance(valued.circuit, Element) and valued.circuit.kind == FOSTER_TERM:
-        return valued.constants[:, 1]
+def _log_times(part: Circuit, columns: _Columns) -> Array:
+    """For each set of values, the logarithm of the time around which the real part changes."""
+    rows = np.column_stack([columns[parameter.name] for parameter in parameters_of(part)])
+    if isinstance(part, Element) and part.kind == FOSTER_TERM:
+        return rows[:, 1]
     log_omegas = (np.log(_OMEGAS[1:]) + np.log(_OMEGAS[:-1])) / 2
     log_times = []
-    for constants in valued.constants:
-        changes = np.abs(np.diff(response_of(valued.circuit, constants, _OMEGAS).impedance.real))
+    for constants in rows:
+        changes = np.abs(np.diff(response_of(part, constants, _OMEGAS).impedance.real))
         log_times.append(-(changes @ log_omegas) / max(changes.sum(), np.finfo(float).tiny))
     return np.array(log_times)
 

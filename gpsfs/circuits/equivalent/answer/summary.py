@@ -7,7 +7,7 @@ import numpy as np
 
 from gpsfs.circuits.equivalent.answer.answer import Answer, Fit
 from gpsfs.circuits.equivalent.answer.choice import Candidate
-from gpsfs.circuits.equivalent.answer.form import Valued, in_usual_form
+from gpsfs.circuits.equivalent.answer.form import in_usual_form
 from gpsfs.circuits.equivalent.answer.uncertainty import Estimate, Status
 from gpsfs.circuits.equivalent.model.circuit import elements_of
 from gpsfs.circuits.equivalent.model.elements import FOSTER_TERM
@@ -57,8 +57,8 @@ def front_table(front: Sequence[Candidate], answer_size: int) -> Table:
         if elements[0].kind == FOSTER_TERM:
             text = f"{len(elements)} term" + ("s" if len(elements) > 1 else "")
         else:
-            usual = in_usual_form(Valued(candidate.circuit, candidate.constants))
-            text = show_circuit(usual.circuit)
+            usual, _ = in_usual_form(candidate.circuit, candidate.constants)
+            text = show_circuit(usual)
         size = f"{candidate.size} *" if candidate.size == answer_size else str(candidate.size)
         rows.append([size, _percent(candidate.misfit), text])
     title = (
@@ -114,6 +114,8 @@ def _doubts(fit: Fit) -> list[str]:
         doubts.append("So few points can't show which circuit is right, nor be tested for drift.")
     if fit.spread.independent_share < _SYSTEMATIC_SHARE and fit.misfit > _EXACT_MISFIT:
         doubts.append("The residuals show a pattern, and the errors are widened to allow for it.")
+    if fit.spread.has_rival:
+        doubts.append("Another set of values fits as well, and the errors are widened to cover it.")
     if fit.misfit > _POOR_MISFIT:
         doubts.append("The fit is poor; look at the plot before you use the values.")
     points = fit.data.points

@@ -25,6 +25,9 @@ _LEAST_DEVIATION = 1e-9  # of the residuals; less is rounding, and would hide wh
 _GREATEST_LOG_ERROR = 0.5
 _GREATEST_EXPONENT_ERROR = 0.2
 _AT_BOUND = 1e-9
+# A solution is another one if a constant differs by so many errors, and by so much more.
+_RIVAL_ERRORS = 3
+_LEAST_RIVAL_DISTANCE = 1e-3
 
 
 class Status(StrEnum):
@@ -55,6 +58,19 @@ class Spread(NamedTuple):
     deviations: Array
     quantile: float  # the errors to an end of a 95% interval
     independent_share: float
+    has_rival: bool = False  # whether it has been widened to reach another solution
+
+    def reaching(self, offsets: Array) -> "Spread":
+        """The spread that also covers the furthest of other solutions, at these offsets.
+
+        If one of two is right with equal chances, the error is their distance over √2.
+        """
+        errors = np.linalg.norm(self.deviations, axis=1)
+        beyond = (np.abs(offsets) - _RIVAL_ERRORS * errors).max(axis=1)
+        if beyond.max() < _LEAST_RIVAL_DISTANCE:
+            return self
+        deviations = np.column_stack([self.deviations, offsets[beyond.argmax()] / math.sqrt(2)])
+        return self._replace(deviations=deviations, has_rival=True)
 
 
 def spread_of(circuit: Circuit, constants: Array, points: Points, is_free: Array) -> Spread:

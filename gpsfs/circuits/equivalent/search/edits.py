@@ -23,6 +23,8 @@ from gpsfs.circuits.equivalent.search.starts import (
     draw_site,
     draw_start,
     start_like,
+    start_subtree,
+    write_afresh,
     write_element,
     write_genes,
     write_opcode,
@@ -42,7 +44,6 @@ _ATTEMPTS = 20  # to find an edit that suits the parent
 # The least and the greatest logarithm of a new element's share of the measured modulus.
 _IN_SERIES = (-4.0, -0.5)
 _IN_PARALLEL = (-0.5, 3.5)
-_ANYWHERE = (-3.0, 0.5)
 
 
 class Edit(IntEnum):
@@ -156,16 +157,14 @@ def _write_any_edit(
             node = integer_below(rng, len(genes.opcodes))
         parent = _Parent(genes, nodes, node)
 
-        writer.used[0] = 0
-        writer.used[1] = 0
+        start_subtree(writer)
         if _write_edit(weighted(rng, rules.chances), rules, writer, parent, rng):
             kept = len(genes.constants) - len(_part_at(parent, node).constants)
             if kept + writer.used[1] <= rules.most_constants:
                 return node
 
-    writer.used[0] = 0
-    writer.used[1] = 0
-    _start_afresh(writer, _part_at(_Parent(genes, nodes, node), node), rng)
+    start_subtree(writer)
+    write_afresh(writer, _part_at(_Parent(genes, nodes, node), node), rng)
     return node
 
 
@@ -179,7 +178,7 @@ def _write_edit(
     if edit in (Edit.ADD_ELEMENT.value, Edit.ADD_PAIR.value):
         _add(rules, writer, part, edit == Edit.ADD_PAIR, rng)
     elif edit == Edit.START_AFRESH:
-        _start_afresh(writer, part, rng)
+        write_afresh(writer, part, rng)
     elif edit == Edit.EXCHANGE and not is_join:
         return _exchange(rules, writer, part, rng)
     elif edit == Edit.REMOVE and is_join:
@@ -229,26 +228,6 @@ def _regroup(rules: EditRules, writer: SubtreeWriter, parent: _Parent, rng: Arra
     write_genes(writer, _part_at(parent, second))
     write_genes(writer, _part_at(parent, third))
     return True
-
-
-@helper
-def _start_afresh(writer: SubtreeWriter, part: Genes, rng: Array) -> None:
-    """The two elements after a parallel join share a start, and so make an arc there."""
-    least, greatest = _ANYWHERE
-    start = draw_start(rng, least, greatest)
-    sharing = 0  # how many of the next elements take that start
-    for opcode in part.opcodes:
-        code = writer.tables.codes[opcode]
-        if code == VALUE:
-            continue
-        if code == PARALLEL or sharing <= 0:
-            start = draw_start(rng, least, greatest)
-        if code in (SERIES, PARALLEL):
-            write_opcode(writer, opcode)
-            sharing = 2 if code == PARALLEL else sharing
-        else:
-            write_element(writer, signed(opcode), start, rng)
-            sharing -= 1
 
 
 @inlined

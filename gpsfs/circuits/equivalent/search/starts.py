@@ -11,15 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gpsfs.circuits.equivalent.measurements.points import Points
+from gpsfs.circuits.equivalent.model.circuit import PARALLEL, SERIES, VALUE
 from gpsfs.circuits.equivalent.model.elements import KIND_FACTS, Shape
 from gpsfs.circuits.equivalent.search.vocabulary import OpcodeTables
 from gpsfs.gp.population import Genes, put_genes
-from gpsfs.gp.randomness import integer_below, uniform
-from gpsfs.jit.policy import Array, helper, inlined
+from gpsfs.gp.randomness import Stream, integer_below, new_generator, start_generator, uniform
+from gpsfs.jit.policy import Array, helper, inlined, kernel, signed
 
 _SITES = 40
 _CHANCE_OF_END = 0.15  # for each end of the range, where leads and diffusion show
 _LEAST_EXPONENT = 0.6
+_ANYWHERE = (-3.0, 0.5)  # the least and the greatest logarithm of a share
 
 
 class Sites(NamedTuple):
@@ -56,6 +58,27 @@ class SubtreeWriter(NamedTuple):
     used: Array  # how many of the room's opcodes, and of its constants
 
 
+def fresh_starts(tables: OpcodeTables, tree: Genes, points: Points, count: int) -> Array:
+    """New constants for a tree of one data set, by [start, constant]. They are always the same."""
+    room = Genes.empty(len(tree.opcodes), len(tree.constants))
+    writer = SubtreeWriter(tables, Sites.of([points]), room, np.zeros(2, int))
+    starts = np.empty((count, len(tree.constants)))
+    _fill_starts(writer, tree, new_generator(), Stream(0, 0), starts)
+    return starts
+
+
+@kernel
+def _fill_starts(
+    writer: SubtreeWriter, tree: Genes, rng: Array, stream: Stream, starts: Array
+) -> None:
+    for number, start in enumerate(starts):
+        start_generator(rng, stream, number)
+        start_subtree(writer)
+        write_afresh(writer, tree, rng)
+        for index in range(len(start)):
+            start[index] = writer.room.constants[index]
+
+
 @helper
 def draw_site(rng: Array) -> int:
     """A random site."""
@@ -83,6 +106,13 @@ def start_like(writer: SubtreeWriter, element: Genes, site: int) -> Start:
         slope -= element.constants[len(writer.sites.log_omegas)]
     log_modulus = kind.power * element.constants[0] + slope * writer.sites.log_omegas[0, site]
     return Start(site, log_modulus - writer.sites.log_moduli[0, site])
+
+
+@inlined
+def start_subtree(writer: SubtreeWriter) -> None:
+    """Drop all that has been written."""
+    writer.used[0] = 0
+    writer.used[1] = 0
 
 
 @inlined
@@ -119,6 +149,26 @@ def write_element(writer: SubtreeWriter, opcode: int, start: Start, rng: Array) 
         for log_omega in log_omegas:
             shape = exponent if kind.shape == Shape.EXPONENT else math.log(2) - log_omega
             _write_constant(writer, opcode + 2, shape)
+
+
+@helper
+def write_afresh(writer: SubtreeWriter, part: Genes, rng: Array) -> None:
+    """Add a part with new values. The two elements after a parallel join start as an arc."""
+    least, greatest = _ANYWHERE
+    start = draw_start(rng, least, greatest)
+    sharing = 0  # how many of the next elements take that start
+    for opcode in part.opcodes:
+        code = writer.tables.codes[opcode]
+        if code == VALUE:
+            continue
+        if code == PARALLEL or sharing <= 0:
+            start = draw_start(rng, least, greatest)
+        if code in (SERIES, PARALLEL):
+            write_opcode(writer, opcode)
+            sharing = 2 if code == PARALLEL else sharing
+        else:
+            write_element(writer, signed(opcode), start, rng)
+            sharing -= 1
 
 
 @inlined
