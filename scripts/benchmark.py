@@ -30,6 +30,7 @@ PARTS = {
     "spectra": "spectra:families",
     "intervals": "spectra:intervals",
     "impedance.py": "beside_impedance:given_circuits",
+    "zth": "thermal:makers_terms",
     "cma-functions": "cma:beside_cmaes",
     "cma-eigenvalues": "cma:eigenvalues",
     "formula-recovery": "formula_recovery:recovery",

@@ -50,6 +50,15 @@ def test_the_python_interface():
     assert (scope["result"].generations, len(scope["results"])) == (30, 3)
 
 
+def test_a_spectrum_from_arrays():
+    cli("init")
+    (code,) = blocks(ROOT / "docs" / "impedance.md", "python")
+    scope = {}
+    exec(code, scope)
+    assert scope["answer"]["circuit"] == "R0-p(R1,CPE1)"
+    assert scope["answer"]["values"]["R1"]["value"] == pytest.approx(300)
+
+
 @pytest.mark.parametrize(
     "text", [text for page in PAGES for text in blocks(page, "yaml")], ids=lambda text: text[:30]
 )

@@ -68,10 +68,11 @@ def _split_top(file: CsvFile) -> _Top:
         for separator, rows in splits
     ]
     top = max(tops, key=_count_data_rows)
+    if all(is_blank(cells) for cells in top.rows):
+        raise file.error("the file is empty")
     if _count_data_rows(top) == 0:
-        raise file.error(
-            "expected rows that begin with two plain numbers; put any units in the header"
-        )
+        remedy = "expected rows that begin with two plain numbers; put any units in the header"
+        raise file.error(f"no points were found: {remedy}")
     return top
 
 

@@ -22,7 +22,7 @@ from benchmarks.timing import CORES, PARAMS, report
 import gpsfs
 
 IMPEDANCE = PARAMS / "impedance.yaml"
-SEEDS = range(101, 106)  # the settings were chosen on seeds below 20
+SEEDS = range(101, 106)  # the settings were chosen on seeds below 25
 SEEDS_OF_INTERVALS = range(101, 201)
 
 

@@ -1,7 +1,7 @@
 """From the front of a search to what a scientist is told.
 
 choice.py        the size that the data supports, from the `residuals.py` of each
-final_fits.py    that circuit's values for every measurement, on all points
+final_fits.py    that circuit's values for every measurement, on all points, and any rivals
 form.py          its order and its names, as the field writes them
 uncertainty.py   standard errors and intervals
 consistency.py   the verdict of the Kramers–Kronig test

@@ -14,8 +14,8 @@ class Content(Enum):
 
     FREQUENCY = r"f|(angular)?freq.*|fr[ée]quence|omega|ω|w"
     TIME = r"t|tp|time.*|(pulse)?(width|duration|time)(tp?)?"
-    REAL = r"z?('|r|re|real|prime|resistance)z?'?|z1"
-    IMAGINARY = r"z?(''|i|x|im|img|imag|imaginary|doubleprime|reactance)z?('')?|z2"
+    REAL = r"z?'?(r|re|real|prime|resistance)z?'?|z('|1)"
+    IMAGINARY = r"z?('')?(x|im|img|imag|imaginary|doubleprime|reactance)z?('')?|z(''|i|2)"
     MODULUS = r"z?(mod|modulus|mag|magnitude|abs|amplitude)?z?"
     PHASE = r"z?(phase|phz|phi|φ|theta|θ|angle|arg)(angle|shift)?z?"
     STEP = r"zth.*|rth.*|.*thermal.*|response"
@@ -51,6 +51,7 @@ _UNITS = (_RADIANS_PER_SECOND, _THERMAL, _OHMS, _HERTZ, _SECONDS, _DEGREES, _RAD
 
 _ERROR = r"error|^err(?=.)|(?<=.)err$|sigma|\u03c3|std(dev)?|stdev|^sd|sd$|uncertainty"
 _NEGATION = r"^(-|neg(ative)?|minus)"
+_NUMBERING = r"(?<=\D\D)\d+$"  # as in "Zreal 2", but not in "Z2", which is the imaginary part
 _FILLERS = r"\b(part|component|of|in|applied|measured)\b"
 # Logarithms, and parts of an admittance or of other complex quantities, such as Re(Y).
 _OTHER_QUANTITY = r"\blog|\bdb|\((?![zabs])\w\)"
@@ -69,6 +70,7 @@ def column_named(name: str) -> Column | None:
     core = re.sub(r"\((?!re|im)[^)]*\)|\[[^\]]*\]", "", core)
     is_negated = re.search(_NEGATION, core.strip()) is not None
     core = re.sub(r"[^\w']", "", re.sub(_NEGATION, "", core.strip()))
+    core = re.sub(_NUMBERING, "", core)
     core, error_words = re.subn(_ERROR, "", core)
     if not core and not error_words:
         return _column_of_unit(text)
@@ -119,9 +121,12 @@ def _prefix_of(unit: str, text: str) -> float | None:
 
 
 def named_columns(names: list[str]) -> dict[tuple[Content, bool], int]:
-    """The position of the first column of each content, and of each content's error."""
+    """The position of the first column of each content, and of each content's error.
+
+    A name of one letter, such as `x` or `R/Ohm`, counts only if no other has that content.
+    """
     positions: dict[tuple[Content, bool], int] = {}
-    for position, name in enumerate(names):
+    for position, name in sorted(enumerate(names), key=lambda each: _is_one_letter(each[1])):
         column = column_named(name)
         if column is None:
             continue
@@ -131,6 +136,10 @@ def named_columns(names: list[str]) -> dict[tuple[Content, bool], int]:
             both = f"{quoted(names[first])} and {quoted(name)}"
             raise ValueError(f"{both} may be of two measurements; give each a file of its own")
     return positions
+
+
+def _is_one_letter(name: str) -> bool:
+    return re.fullmatch(r"\w ?([/(\[].*)?", name) is not None
 
 
 def _unnumbered(name: str) -> str:

@@ -54,7 +54,11 @@ def _find_corrupt(points: Points) -> Array:
     sample = spread_indices(points, _MOST_FIRST_POINTS)
     is_trusted[sample] = _without_suspects(points.take(sample))
 
-    # The others that turn out to be sound are taken in, and the rest judged again with their help.
+    # The plainly sound come in first, since without them the curve is too unsure to judge an end.
+    fit = smooth_fit(points, is_trusted)
+    is_trusted |= np.abs(fit.deviations) < _CORRUPT_SCORE * fit.noise
+
+    # Others that turn out to be sound are taken in, and the rest judged again with their help.
     for _ in range(2):
         fit = smooth_fit(points, is_trusted)
         noise = np.maximum(_local_medians(fit.scores), fit.noise)

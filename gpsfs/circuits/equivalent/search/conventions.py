@@ -20,6 +20,7 @@ from gpsfs.jit.policy import Array, helper, inlined
 
 _GROUPS = len(Role)  # the column, after those of the roles, that counts members which are groups
 _HANDICAP = 0.02  # the share that an unusual feature adds to the misfit
+_LEAST_HANDICAP = 0.015  # of any unusual form, since noise alone often favours one by less
 _HANDICAP_WITH_PATTERN = 0.5
 _STILL_COMMON = 0.5  # so much unusualness, as of a nested arc, is spared the greater handicap
 
@@ -28,7 +29,9 @@ def log_handicap(unusualness: Array, correlations: Array) -> Array:
     """The logarithm of the factor on each misfit, whose residuals have these correlations."""
     patterns = np.maximum(correlations, 0) ** 2
     oddness = np.maximum(unusualness - _STILL_COMMON, 0)
-    return np.asarray(_HANDICAP * unusualness + _HANDICAP_WITH_PATTERN * patterns * oddness)
+    least = np.where(unusualness > 0, _LEAST_HANDICAP, 0)
+    without_pattern = np.maximum(_HANDICAP * unusualness, least)
+    return np.asarray(without_pattern + _HANDICAP_WITH_PATTERN * patterns * oddness)
 
 
 def new_member_counts(nodes: int) -> Array:
