@@ -144,7 +144,7 @@ def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[Ke
     elif callable(value):  # a problem or a plug-in
         name = getattr(value, "__name__", "")
         yield KeyEntry(path, LocatedText.at(OBJECT_PREFIX + name, origin, original=value), origin)
-    elif hasattr(value, "__len__") and not isinstance(value, str):  # a list, tuple or array
+    elif _is_sequence(value):
         yield KeyEntry(path, SpecialValue.LIST, origin)
         for number, inner in enumerate(value, start=1):  # type: ignore[arg-type]
             yield from entries_of(inner, origin, (*path, item_step(number)))
@@ -152,3 +152,10 @@ def entries_of(value: object, origin: Origin, path: KeyPath = ()) -> Iterator[Ke
         yield KeyEntry(path, SpecialValue.DEFAULT, origin)
     else:
         yield text_entry(path, str(value), origin)
+
+
+def _is_sequence(value: object) -> bool:
+    """A list, a tuple or an array, unless that has no axis, as a masked number has none."""
+    return (
+        hasattr(value, "__len__") and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
+    )

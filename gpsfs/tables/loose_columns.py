@@ -2,13 +2,13 @@
 
 Instruments and simulators save such files. The data start at the first row that begins with a
 number, after any columns of labels. The row above that names the columns if it has the cells for
-it; if it has only units, they are added to the names in the row before. A letter that is not UTF-8,
-such as an old program's degree sign, is read as U+FFFD.
+it. If that row or one just above has only units, they are added to the names. A letter that is not
+UTF-8, such as an old program's degree sign, is read as U+FFFD.
 """
 
 import re
 from collections.abc import Callable
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,8 +22,10 @@ _COMMENT_MARKS = "#*!% "
 _NAME_WITH_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")  # such as "Frequency (Hz)"
 _UNIT = re.compile(  # a cell in a row of units; it may be empty, or have lost a letter
     r"(?i)[(\[]?([kmgµμun\ufffd]?(hz|ohms?|Ω|s|sec|v|a|f|h)?|db|deg\w*|°|rad(/s)?|\S+/k?w|\W+)[)\]]?"
+    r"|\w?\\g\(\w\)"  # Origin's code for a Greek letter
 )
 _MOST_LABEL_COLUMNS = 3
+_MOST_HEADER_ROWS = 3
 
 
 class Heading(NamedTuple):
@@ -112,19 +114,36 @@ def _width(cells: RowCells) -> int:
 def _heading(top: _Top, first: int) -> Heading:
     """The heading of the data that start in the row `first`."""
     width = _width(top.rows[first])
-    rows_above = [cells for cells in top.rows[:first] if not is_blank(cells)]
-    last = rows_above[-1] if rows_above else []
-    names = _names_in(last, width, top.separator)
-    if not names:
-        return Heading([""] * max(width, 2), _text_of(last), top.labels)
+    rows_above = [cells for cells in top.rows[:first] if not is_blank(cells[top.labels :])]
+    header_rows: list[list[str]] = []
+    for cells in reversed(rows_above[-_MOST_HEADER_ROWS:]):
+        names = _names_in(cells, width, top.separator)
+        if not names or (header_rows and len(names) < len(header_rows[0])):
+            break  # a title
+        header_rows.insert(0, names)
+    if not header_rows:
+        title = _text_of(rows_above[-1]) if rows_above else ""
+        return Heading([""] * max(width, 2), title, top.labels)
+    return Heading(_names_with_units(header_rows, top.labels), "", top.labels)
 
-    is_row_of_units = all(_UNIT.fullmatch(name) for name in names)
-    if is_row_of_units and len(rows_above) > 1:
-        upper_names = _names_in(rows_above[-2], width, top.separator)
-        if len(upper_names) >= len(names):
-            pairs = zip_longest(upper_names, names, fillvalue="")
-            names = [f"{name} {unit}".strip() for name, unit in pairs]
-    return Heading(names, "", top.labels)
+
+def _names_with_units(header_rows: list[list[str]], labels: int) -> list[str]:
+    """Rows of comments, as Origin writes them, name all the columns of one sample alike."""
+    name_rows = []
+    units: list[str] = []
+    for names in header_rows:
+        if all(_UNIT.fullmatch(name) for name in names[labels:]):
+            units = names
+        else:
+            name_rows.append(names)
+    distinct_rows = [names for names in name_rows if _are_distinct(names[labels:])]
+    (*_, names) = distinct_rows or name_rows or [[]]
+    return [f"{name} {unit}".strip() for name, unit in zip_longest(names, units, fillvalue="")]
+
+
+def _are_distinct(names: list[str]) -> bool:
+    """Whether each column has a name, and another than its neighbour."""
+    return all(names) and all(left != right for left, right in pairwise(names))
 
 
 def _names_in(cells: RowCells, width: int, separator: str) -> list[str]:

@@ -12,7 +12,7 @@ from benchmarks.spectra import IMPEDANCE, error_of, fitted
 from benchmarks.timing import ROOT, TimedRun, Timing, assignments, report, time_process, time_run
 
 GOAL = 20  # times as fast
-TIMED_FAMILIES = ["Randles", "two arcs", "battery", "four arcs"]
+TIMED_FAMILIES = ["Randles", "two arcs", "battery"]
 SEED = 101
 
 

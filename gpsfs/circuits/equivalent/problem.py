@@ -16,7 +16,7 @@ from gpsfs.circuits.equivalent.answer.choice import Candidate, most_supported
 from gpsfs.circuits.equivalent.answer.files import ANSWER_FILES, TEXT_EXPORTS, answer_details
 from gpsfs.circuits.equivalent.answer.plots import plots_for
 from gpsfs.circuits.equivalent.answer.residuals import residuals_of
-from gpsfs.circuits.equivalent.answer.summary import answer_tables, front_table
+from gpsfs.circuits.equivalent.answer.summary import answer_tables, by_remark, front_table
 from gpsfs.circuits.equivalent.measurements.measurement import Measurement
 from gpsfs.circuits.equivalent.measurements.points import Points, points_of, thinned
 from gpsfs.circuits.equivalent.measurements.screening import Screened, screened
@@ -83,8 +83,8 @@ class EquivalentCircuit(Problem):
         return answer
 
     def notices(self) -> list[str]:
-        remarks = [f"{each.name}: {text}" for each in self._measurements for text in each.remarks]
-        return remarks[:_MOST_NOTICES]
+        remarks = [(each.name, text) for each in self._measurements for text in each.remarks]
+        return by_remark(remarks)[:_MOST_NOTICES]
 
     def evaluator(self) -> Evaluator:
         fitting = self.fitting()

@@ -47,15 +47,18 @@ def test_values_and_errors_are_scipys():
     assert errors == pytest.approx(np.sqrt(np.diag(covariance)), rel=0.01)
 
 
-def test_the_intervals_hold_the_true_values():
+@pytest.mark.parametrize("is_relative", [True, False])
+def test_the_intervals_hold_the_true_values(is_relative):
     circuit, parameters = ONE_ARC
     clean = spectrum(*ONE_ARC)
+    share = 0.01 if is_relative else 0.4 / abs(clean)
     holds = []
     for seed in range(100):
-        estimates = given(circuit, noisy(clean, 0.01, seed))["values"].values()
+        estimates = given(circuit, noisy(clean, share, seed))["values"].values()
         low, high = np.array([each["interval"] for each in estimates]).T
         holds.append((low <= parameters) & (parameters <= high))
     assert 0.9 <= np.mean(holds) <= 0.98
+    assert np.mean(holds, axis=0).min() > 0.85
 
 
 def test_fixed_and_bounded_values():
@@ -63,6 +66,11 @@ def test_fixed_and_bounded_values():
     statuses = [each["status"] for each in found["values"].values()]
     assert statuses == ["fixed", "fitted", "fitted", "at a bound"]
     assert (found["parameters"][0], found["parameters"][3]) == (19.9, 0.9)
+
+
+def test_a_bound_that_spoils_the_fit_is_named():
+    found = given(ONE_ARC[0], spectrum(*ONE_ARC), R1=[1, 100])
+    assert found["values"]["R1"]["status"] == "at a bound"
 
 
 def test_a_bound_says_which_arc_is_which():
@@ -102,6 +110,9 @@ def test_an_interval_covers_a_second_solution_or_is_withheld():
         ({"app.data": ([1, 2, 3], [1j, 2j])}, "equally long"),
         ({"app.data": ([1, 2, 3], [1, 2, 3])}, "must be complex"),
         ({"app.data": ([1, 2, 3], [1j, np.nan, 3j])}, "point 2"),
+        ({"app.data": ([1, 2, 3], np.ma.masked_array([1j, 2j, 3j], [0, 1, 0]))}, "a number"),
+        ({"app.data": ([1, 2, 3], [1j, 2j, 3j], 0.1)}, "two or three arrays"),
+        ({"app.data": (range(5001), range(5001))}, "save more as a CSV file"),
     ],
 )
 def test_bad_keys(keys, cause):

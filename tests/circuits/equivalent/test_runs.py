@@ -42,6 +42,22 @@ def test_the_true_circuit_is_found_under_noise(circuit, parameters):
     assert found["parameters"] == pytest.approx(parameters, rel=0.05)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_that_grows_toward_an_end_gets_no_elements(seed):
+    values = noisy(spectrum(*ONE_ARC), 0.003 + 0.01 / np.sqrt(HERTZ), seed)
+    found = answer((HERTZ, values), SHORT)
+    assert found["circuit"] == ONE_ARC[0]
+    assert any("far noisier" in doubt for doubt in found["doubts"])
+
+
+def test_a_run_on_the_longest_arrays_can_be_read_again():
+    hertz = np.geomspace(1e-3, 1e5, 5000) * np.pi
+    values = noisy(spectrum(*ONE_ARC, hertz)) * 1e-7
+    keys = {"app.data": (hertz, values, abs(values) * (1 + 1j) / 7), "app.circuit": ONE_ARC[0]}
+    gpsfs.run(IMPEDANCE, keys, out="run")
+    assert json.loads(gpsfs.export("run", "json"))["points"] == 5000
+
+
 def test_exact_data_ends_the_run():
     keys = {"app.data": (HERTZ, spectrum(*ONE_ARC))}
     result = gpsfs.run_in_memory(IMPEDANCE, keys, SHORT)

@@ -46,10 +46,48 @@ def clean_lines():
         ("Frequency,Magnitude,Angle\nHz,kOhm,deg", (HERTZ, abs(Z) / 1e3, DEGREES)),
     ],
 )
-def test_named_columns_need_no_remark(header, columns):
+def test_named_columns(header, columns):
     measurement = read(table(header, *columns))
     assert_points(measurement)
-    assert measurement.remarks == ()
+    assert all("no unit stated" in remark for remark in measurement.remarks)
+
+
+def test_units_that_are_assumed_are_named():
+    assert read(table("f (Hz),Z' (Ohm),Z'' (Ohm)", HERTZ, Z.real, Z.imag)).remarks == ()
+    (remark,) = read(spectrum_file(Z, "b.csv")).remarks
+    assert "the frequency in Hz and the impedance in ohms" in remark
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "f (kHz),Z' (m Ohm),Z'' (milliohm)",
+        "Freq(kHz),Rs(mOhm),Xs(mOhm)",
+        "Frequenz in kHz,Realteil in mOhm,Imaginärteil in mOhm",
+        "频率(kHz),实部(mΩ),虚部(mΩ)",
+        "f,Z',Z''\nkHz,mΩ,mΩ\n,cell A,cell A",
+        "f,Z',Z''\ncell A,cell A,cell A\nkHz,mΩ,mΩ",
+        "kHz,mOhm,mOhm\nf,Zre,Zim",
+    ],
+)
+def test_no_stated_unit_is_lost(header):
+    assert_points(read(table(header, HERTZ / 1e3, Z.real * 1e3, Z.imag * 1e3)))
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        ("f,Z' (10^3 Ohm),Z'' (10^3 Ohm)", "to be in Ohm"),
+        ("f,Z' (k),Z'' (k)", "to be in Ohm"),
+        ("f,ZRealKOhm,ZImagKOhm", "to be in Ohm"),
+        ("f,Real (S),Imaginary (S)", "to be in Ohm"),
+        ("f,Z' (kOhm),Z''", "only one of"),
+        ("f,Re(Y),Im(Y)", "expected columns"),
+        ("f,C',C''", "expected columns"),
+    ],
+)
+def test_other_units_and_quantities_are_refused(header, cause):
+    assert cause in read_error(table(header, HERTZ, Z.real, Z.imag))
 
 
 @pytest.mark.parametrize(
@@ -67,8 +105,7 @@ def test_named_columns_need_no_remark(header, columns):
 def test_a_sign_or_unit_that_is_not_stated_is_found_and_named(header, columns, remark):
     measurement = read(table(header, HERTZ, *columns))
     assert_points(measurement)
-    (text,) = measurement.remarks
-    assert remark in text
+    assert remark in measurement.remarks[0]
 
 
 @pytest.mark.parametrize(
@@ -122,21 +159,28 @@ def test_a_table_that_is_no_spectrum(text, cause):
 
 def test_unnamed_columns_that_are_no_impedance_are_refused():
     columns = np.random.default_rng(0).normal(size=(2, len(HERTZ)))
-    assert "add a header" in read_error(table("", HERTZ, *columns))
+    assert "name the columns" in read_error(table("", HERTZ, *columns))
 
 
 def test_an_aborted_sweep_gives_the_points_that_are_there():
     measurement = read(spectrum_file(np.where(np.arange(len(Z)) < 30, Z, 0)))
     assert_points(measurement, 30)
-    assert "from row 32 on it has only zeros" in measurement.remarks[0]
+    assert "from row 32 on it has only zeros" in measurement.remarks[-1]
 
 
-def test_each_sweep_is_a_spectrum():
-    name = spectrum_file(np.concatenate([Z, 2 * Z]), hertz=np.tile(HERTZ, 2))
+@pytest.mark.parametrize("again", [slice(None), slice(None, None, -1), slice(-2, None, -1)])
+def test_each_sweep_is_a_spectrum(again):
+    hertz = np.concatenate([HERTZ, HERTZ[again]])
+    name = spectrum_file(np.concatenate([Z, 2 * Z[again]]), hertz=hertz)
     first, second = read_measurements(Path(name).resolve(), is_step=False)
     assert (first.name, second.name) == ("data.csv #1", "data.csv #2")
     assert_points(first)
-    np.testing.assert_allclose(second.values, 2 * Z)
+    np.testing.assert_allclose(second.values, 2 * Z[again])
+
+
+def test_points_in_no_order_are_one_spectrum():
+    order = np.random.default_rng(0).permutation(len(Z))
+    assert len(read(spectrum_file(Z[order], hertz=HERTZ[order])).values) == len(Z)
 
 
 def test_errors_in_ohms_and_in_percent():
@@ -153,3 +197,17 @@ def test_a_step_response_in_its_units():
     measurement = read(table(header, [0, *zth * 1e3], [0, *seconds * 1e3]), is_step=True)
     np.testing.assert_allclose([measurement.abscissas, measurement.values.real], [seconds, zth])
     assert "cooling curve" in read_error(table("", seconds, 1 - zth, name="b.csv"), is_step=True)
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds", "factor"),
+    [("time (min),Zth (K/mW)", 60, 1e3), ("Zeit in ms,Z [°C/W]", 1e-3, 1), ("us,K/W", 1e-6, 1)],
+)
+def test_other_units_of_a_step_response(header, seconds, factor):
+    measurement = read(table(header, [1, 2, 3], [4, 5, 6]), is_step=True)
+    assert measurement.abscissas[0] == pytest.approx(seconds)
+    assert measurement.values[0] == pytest.approx(4 * factor)
+
+
+def test_a_temperature_is_no_zth():
+    assert "to be in K/W" in read_error(table("t,Tj (°C)", [1, 2, 3], [25, 30, 31]), is_step=True)

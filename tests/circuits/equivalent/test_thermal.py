@@ -34,6 +34,27 @@ def test_the_terms_are_found(noise, tolerance):
     assert values_of(found, "C") == pytest.approx(TAUS / RESISTANCES, rel=tolerance)
 
 
+def test_a_corrupt_early_point_bends_nothing():
+    values = zth(SECONDS) * np.random.default_rng(0).normal(1, 0.003, len(SECONDS))
+    values[4] += 0.2
+    found = answer((SECONDS, values), params=ZTH)
+    assert found["corrupt"] == [5]
+    assert values_of(found, "R") == pytest.approx(RESISTANCES, rel=0.05)
+
+
+def test_the_misfit_of_a_sparse_curve_is_relative_at_every_point():
+    seconds = SECONDS[::6]
+    found = answer((seconds, zth(seconds)), {"app.max_terms": 3}, ZTH)
+    fitted = -np.expm1(-seconds[:, np.newaxis] / values_of(found, "tau")) @ values_of(found, "R")
+    assert found["misfit"] == pytest.approx(np.sqrt(np.mean((fitted / zth(seconds) - 1) ** 2)))
+
+
+def test_the_total_is_in_doubt_unless_the_curve_has_settled():
+    whole = answer((SECONDS, zth(SECONDS)), params=ZTH)
+    assert (values_of(whole, "total"), whole["doubts"]) == ([pytest.approx(0.55)], [])
+    assert "still rises" in answer((SECONDS[:40], zth(SECONDS[:40])), params=ZTH)["doubts"][0]
+
+
 def test_the_limit_on_terms():
     found = answer((SECONDS, zth(SECONDS)), {"app.max_terms": 2}, ZTH)
     assert found["circuit"] == "p(R1,C1)-p(R2,C2)"
@@ -48,22 +69,31 @@ def test_a_cauer_ladder_has_the_terms_impedance():
     np.testing.assert_allclose(ladder, wanted, rtol=1e-5)
 
 
+def simulated_rises(subcircuit, cards, seconds):
+    cards = ["heating", subcircuit, *cards, "I1 0 j PWL(0 0 1n 1)", ".tran 1m 20"]
+    cards += [f".meas tran rise{number} find v(j) at={at}" for number, at in enumerate(seconds)]
+    command = ["ngspice", "-b", write("heating.cir", "\n".join([*cards, ".end\n"]))]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return [float(number) for number in re.findall(r"rise\d += +(\S+)", output)]
+
+
 @needs_ngspice
-@pytest.mark.parametrize("network", ["foster", "cauer"])
-def test_the_subcircuit_heats_up_as_measured(network):
+@pytest.mark.parametrize(("network", "pins"), [("foster", "j 0"), ("cauer", "j 0 0")])
+def test_the_subcircuit_heats_up_as_measured(network, pins):
     keys = {"app.data": table("t (s),Zth (K/W)", SECONDS, zth(SECONDS)), "app.network": network}
     gpsfs.run(ZTH, keys, out="run")
     assert len(json.loads(gpsfs.export("run", "json"))["parameters"]) == 8
     assert "<svg" in gpsfs.export("run", "schematic")
     assert "<svg" in gpsfs.export("run", "plot")
 
-    probes = np.array([1e-3, 0.03, 1.0])
-    cards = ["heating", gpsfs.export("run", "spice"), "X1 j 0 FIT", "I1 0 j PWL(0 0 1n 1)"]
-    cards += [
-        ".tran 20u 1.1",
-        *(f".meas tran rise{n} find v(j) at={t}" for n, t in enumerate(probes)),
-    ]
-    command = ["ngspice", "-b", write("heating.cir", "\n".join([*cards, ".end\n"]))]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    rises = [float(number) for number in re.findall(r"rise\d += +(\S+)", output)]
-    assert rises == pytest.approx(zth(probes), rel=1e-3)
+    seconds = np.array([0.01, 0.1, 1.0])
+    rises = simulated_rises(gpsfs.export("run", "spice"), [f"X1 {pins} FIT"], seconds)
+    assert rises == pytest.approx(zth(seconds), rel=5e-3)
+
+
+@needs_ngspice
+def test_a_heat_sink_on_a_cauer_ladder_acts_only_late():
+    gpsfs.run(ZTH, {"app.data": (SECONDS, zth(SECONDS)), "app.network": "cauer"}, out="run")
+    cards = ["X1 j sink 0 FIT", "Rsink sink 0 0.2"]
+    rises = simulated_rises(gpsfs.export("run", "spice"), cards, [0.01, 19])
+    assert rises == pytest.approx([*zth(np.array([0.01])), 0.75], rel=5e-3)

@@ -59,7 +59,8 @@ def test_measures_and_ranges(text, keys, ceilings):
 @pytest.mark.parametrize(
     ("text", "keys", "cause"),
     [
-        ("", "", "expected rows that begin with two plain numbers"),
+        ("", "", "the file is empty"),
+        ("hz,gain", "", "expected rows that begin with two plain numbers"),
         ("f,dB\nn/a,0\n2,0\n3,0\n", "", "row 2, column 'f': expected a number"),
         ("f,dB\n,0\n#REF!,0\n\n2,0\n3,0\n", "", "row 2, column 'f'"),
         ("1,0\n", "", "at least two frequencies"),

@@ -7,6 +7,7 @@ uncertainty.py   standard errors and intervals
 consistency.py   the verdict of the Kramers–Kronig test
 answer.py        all of that together
 networks.py      Foster terms as a Foster or a Cauer network
+doubts.py        what the user should know before trusting the values
 summary.py       the tables of the summary; `files.py` has the files and the text exports
 spice.py, plots.py, schematic.py
 """

@@ -1,5 +1,6 @@
 """A circuit with all that is known of its fit to each measurement."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,13 @@ from gpsfs.circuits.equivalent.answer.consistency import Consistency, consistenc
 from gpsfs.circuits.equivalent.answer.final_fits import final_solutions
 from gpsfs.circuits.equivalent.answer.form import in_usual_form, with_fastest_first
 from gpsfs.circuits.equivalent.answer.residuals import misfit_of, residuals_of
-from gpsfs.circuits.equivalent.answer.uncertainty import Estimate, Spread, estimates_of, spread_of
+from gpsfs.circuits.equivalent.answer.uncertainty import (
+    Estimate,
+    Spread,
+    Status,
+    estimates_of,
+    spread_of,
+)
 from gpsfs.circuits.equivalent.measurements.screening import Screened
 from gpsfs.circuits.equivalent.model.circuit import Circuit, parameters_of
 from gpsfs.circuits.equivalent.model.response import response_of
@@ -97,8 +104,15 @@ def _fit_of(circuit: Circuit, solutions: Array, data: Screened, is_free: Array) 
 
 
 def _within(estimate: Estimate, limits: tuple[float, float] | None) -> Estimate:
-    """The user's very numbers, which the way through a logarithm may have changed by a bit."""
+    """The user's very numbers, which the way through a logarithm may have changed by a bit.
+
+    A bound that holds a value back often spoils the fit, and is then named as the cause.
+    """
     if limits is None:
         return estimate
     value, low, high = np.clip([estimate.value, estimate.low, estimate.high], *limits).tolist()
-    return estimate._replace(value=value, low=low, high=high)
+    estimate = estimate._replace(value=value, low=low, high=high)
+    is_held = any(math.isclose(value, limit) for limit in limits)
+    if is_held and estimate.status == Status.UNDETERMINED:
+        return estimate._replace(status=Status.AT_BOUND)
+    return estimate

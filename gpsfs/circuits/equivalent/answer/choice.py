@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.circuits.equivalent.answer.residuals import independent_share, misfit_of
+from gpsfs.circuits.equivalent.answer.residuals import independent_share, misfit_of, uneven_noise
 from gpsfs.circuits.equivalent.measurements.points import Points
 from gpsfs.circuits.equivalent.model.circuit import Circuit
 from gpsfs.jit.policy import Array
@@ -72,7 +72,9 @@ def _misfit_costs(
 
 
 def _robust_misfit(residuals: Array, points: Points) -> float:
-    """The misfit, which gains little from bending to a few noisy points."""
+    """The misfit, which gains little from bending to a few noisy points, or to a noisy stretch."""
+    noise = uneven_noise(residuals, points.number_count)
+    residuals = residuals / noise * np.exp(np.log(noise).mean())
     if points.is_step:
         return noise_level(residuals.real)
     return math.sqrt(2) * noise_level(np.concatenate([residuals.real, residuals.imag]))

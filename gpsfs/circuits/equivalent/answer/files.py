@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gpsfs.circuits.equivalent.answer.answer import Answer, Fit
+from gpsfs.circuits.equivalent.answer.doubts import doubts_of
 from gpsfs.circuits.equivalent.answer.spice import subcircuits
 from gpsfs.circuits.equivalent.answer.uncertainty import Estimate
 from gpsfs.circuits.equivalent.model.notation import show_circuit
@@ -36,6 +37,7 @@ def _fit_details(answer: Answer, number: int) -> dict[str, Any]:
         "points": len(fit.residuals),
         "corrupt": fit.data.corrupt.places.tolist(),
         "kramers_kronig": _verdict(fit),
+        "doubts": doubts_of(fit),
     }
 
 

@@ -30,7 +30,7 @@ def final_solutions(
 ) -> list[Array]:
     """For each measurement, constants by [solution, parameter]: the best, and then its rivals.
 
-    Each measurement starts from the values of the one before it, so that an element keeps its part
+    Each measurement starts from the values of the one before it, so that the values change smoothly
     through a series. Other starts win only if they end clearly nearer. A rival ends about as near.
     """
     _, searched = space.circuit_of(individual)

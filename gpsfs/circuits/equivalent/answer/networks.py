@@ -25,6 +25,8 @@ MAX_TERMS = 12
 THERMAL_RESISTANCE = ELEMENTS["R"]._replace(unit="K/W")
 HEAT_CAPACITY = ELEMENTS["C"]._replace(unit="J/K")
 
+_TOTAL = Parameter("total", Element(THERMAL_RESISTANCE, "total"), Shape.NONE)
+
 _STEP = 1e-7  # of a constant, to find how the network's values change with it
 _LEAST_TIME_RATIO = 1 + 1e-5  # two terms of one time constant would make a shorter ladder
 
@@ -62,13 +64,17 @@ def _capacity(number: int) -> Element:
 def _converted(
     fit: Fit, parameters: list[Parameter], convert: Callable[[Array], Array]
 ) -> list[Estimate]:
-    """The estimates of constants that follow from the terms', with their errors to first order."""
-    constants = convert(fit.constants)
+    """The estimates that follow from the terms, and their total, with errors to first order."""
+
+    def with_total(terms: Array) -> Array:
+        return np.append(convert(terms), np.logaddexp.reduce(terms[::2]))
+
+    constants = with_total(fit.constants)
     moved = fit.constants + _STEP * np.eye(len(fit.constants))
-    slopes = np.array([(convert(each) - constants) / _STEP for each in moved]).T
+    slopes = np.array([(with_total(each) - constants) / _STEP for each in moved]).T
     spread = fit.spread._replace(deviations=slopes @ fit.spread.deviations)
     unbounded = np.full(len(constants), np.inf)
-    return estimates_of(parameters, constants, spread, -unbounded, unbounded)
+    return estimates_of([*parameters, _TOTAL], constants, spread, -unbounded, unbounded)
 
 
 def _foster_constants(terms: Array) -> Array:

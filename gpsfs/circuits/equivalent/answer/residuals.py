@@ -9,7 +9,10 @@ from gpsfs.circuits.equivalent.model.circuit import Circuit
 from gpsfs.circuits.equivalent.model.response import response_of
 from gpsfs.jit.policy import Array
 
+SYSTEMATIC_SHARE = 0.5  # residuals show a pattern if fewer of them are independent
 _LEAST_INDEPENDENT_NUMBERS = 8
+_MOST_BLOCKS = 8
+_LEAST_NUMBERS_OF_BLOCK = 12
 
 
 def residuals_of(circuit: Circuit, constants: Array, points: Points) -> Array:
@@ -36,3 +39,28 @@ def independent_share(residuals: Array, numbers: int) -> float:
     correlation = products / squares
     least = min(_LEAST_INDEPENDENT_NUMBERS / numbers, 1.0)
     return float(max((1 - correlation) / (1 + correlation), least))
+
+
+def relative_scatter(residuals: Array, numbers: int) -> Array:
+    """How large the residuals are around each point, over their size in all.
+
+    It is 1 throughout, unless blocks of neighbours differ more than chance allows.
+    """
+    squares = np.abs(residuals) ** 2
+    count = min(numbers // _LEAST_NUMBERS_OF_BLOCK, _MOST_BLOCKS)
+    if count < 2 or not squares.all():
+        return np.ones(len(squares))
+    blocks = np.array_split(squares / squares.mean(), count)
+    variances = np.concatenate([np.full(len(block), block.mean()) for block in blocks])
+
+    # Bartlett's statistic, against about the 99th percentile of its χ² distribution.
+    statistic = -numbers * np.log(variances).mean()
+    is_uneven = statistic > count - 1 + 3.3 * math.sqrt(2 * (count - 1))
+    return np.sqrt(variances) if is_uneven else np.ones(len(squares))
+
+
+def uneven_noise(residuals: Array, numbers: int) -> Array:
+    """The relative scatter if it is noise, and 1 throughout if it is a pattern."""
+    scatter = relative_scatter(residuals, numbers)
+    is_noise = independent_share(residuals / scatter, numbers) >= SYSTEMATIC_SHARE
+    return scatter if is_noise else np.ones(len(scatter))

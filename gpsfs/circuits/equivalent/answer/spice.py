@@ -25,12 +25,26 @@ def subcircuits(answer: Answer) -> str:
         deck.comment(f"{show_circuit(answer.circuit)}, fitted by gpsfs to {fit.name}")
         if answer.is_step:
             deck.comment("A current of 1 A is a heat flow of 1 W, and 1 V is 1 K.")
-        ends = ("junction", "ambient") if answer.is_step else ("plus", "minus")
-        deck.lines.append(f".subckt {name} {' '.join(ends)}")
         values = {estimate.name: estimate.value for estimate in answer.estimates[number]}
-        _write(deck, answer.circuit, values, *ends)
+        if answer.form == "Cauer network":
+            deck.lines.append(f".subckt {name} junction case ambient")
+            _write_ladder(deck, answer.circuit, values)
+        else:
+            ends = ("junction", "ambient") if answer.is_step else ("plus", "minus")
+            deck.lines.append(f".subckt {name} {' '.join(ends)}")
+            _write(deck, answer.circuit, values, *ends)
         lines += [*deck.lines, f".ends {name}"]
     return "\n".join(lines) + "\n"
+
+
+def _write_ladder(deck: Deck, ladder: Circuit, values: Mapping[str, float]) -> None:
+    """The last resistance ends at a pin of its own, where a heat sink can be joined."""
+    capacities = elements_of(ladder)[::2]
+    resistances = elements_of(ladder)[1::2]
+    nodes = ["junction", *(deck.new_node("n") for _ in resistances[1:]), "case"]
+    for rung, (capacity, resistance) in enumerate(zip(capacities, resistances, strict=True)):
+        _write(deck, capacity, values, nodes[rung], "ambient")
+        _write(deck, resistance, values, nodes[rung], nodes[rung + 1])
 
 
 def _write(deck: Deck, circuit: Circuit, values: Mapping[str, float], high: str, low: str) -> None:

@@ -2,8 +2,9 @@
 
     covariance of the constants = s² (J'J)⁻¹ / share
 
-J is the Jacobian, s² the residuals' variance, and the share that of `independent_share`. Since a
-constant is a logarithm, an interval reaches further above a value than below it.
+J is the Jacobian, s² the residuals' variance, and the share that of `independent_share`. Where the
+scatter S is uneven, (J'J)⁻¹ becomes (J'J)⁻¹ J'S²J (J'J)⁻¹. Since a constant is a logarithm, an
+interval reaches further above a value than below it.
 """
 
 import math
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpsfs.circuits.equivalent.answer.residuals import independent_share
+from gpsfs.circuits.equivalent.answer.residuals import independent_share, relative_scatter
 from gpsfs.circuits.equivalent.measurements.points import Points
 from gpsfs.circuits.equivalent.model.circuit import Circuit, Parameter
 from gpsfs.circuits.equivalent.model.response import response_of
@@ -83,11 +84,14 @@ def spread_of(circuit: Circuit, constants: Array, points: Points, is_free: Array
     freedom = max(points.number_count - int(is_free.sum()), 1)
     share = independent_share(residuals, points.number_count)
     deviation = math.sqrt(np.sum(np.abs(residuals) ** 2) / freedom / share)
-    _, singular_values, directions = np.linalg.svd(jacobian, full_matrices=False)
+    by_number, singular_values, directions = np.linalg.svd(jacobian, full_matrices=False)
     lengths = max(deviation, _LEAST_DEVIATION) / np.maximum(singular_values, _LEAST_SINGULAR_VALUE)
 
+    scatter = np.tile(relative_scatter(residuals, points.number_count), 2)
+    mixing = np.linalg.qr(by_number * scatter[:, np.newaxis]).R
+
     deviations = np.zeros((len(constants), len(lengths)))
-    deviations[is_free] = directions.T * lengths
+    deviations[is_free] = (directions.T * lengths) @ mixing.T
     return Spread(deviations, _student_quantile(freedom * share), share)
 
 

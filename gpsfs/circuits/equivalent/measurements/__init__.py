@@ -2,7 +2,7 @@
 
 sources.py           `app.data`: a file, a folder or arrays. Start here
 instruments.py       the files of instruments, through impedance.py and scikit-rf
-table.py             columns that are known by their names, with `column_names.py`
+table.py             columns that are known by their names, with `column_names.py`, `units.py`
 spectrum_table.py    a spectrum in a table; `interpretation.py` settles its signs and units
 step_table.py        a step response in a table
 measurement.py       what all those give, its checks, and its sweeps

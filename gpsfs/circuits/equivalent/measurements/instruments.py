@@ -100,10 +100,7 @@ def _why_unreadable(error: Exception, instrument: Instrument, lines: list[str]) 
     line = variables.get("line", "").removesuffix("\n")
     if "raw_data" not in variables or line not in lines:
         return f"this {instrument.name} file has no table of impedances"
-
-    rows = [row.removesuffix("\n") for row in variables["raw_data"]]
-    first = next(at for at in range(len(lines)) if lines[at : at + 2][: len(rows)] == rows[:2])
-    row = lines.index(line, first) + 1
+    row = len(lines) - lines[::-1].index(line)  # the last such row, since the points come last
     return f"row {row}: expected a point of a {instrument.name} file, not {quoted(line)}"
 
 

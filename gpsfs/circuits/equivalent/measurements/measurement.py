@@ -124,22 +124,18 @@ def _after_the_step(measurement: Measurement) -> Measurement:
 
 def sweeps_of(measurement: Measurement) -> list[Measurement]:
     """Each sweep on its own, if the points go through the same range several times."""
-    steps = np.diff(np.log(measurement.abscissas))
-    direction = np.sign(np.median(steps))
-    span = np.ptp(np.log(measurement.abscissas))
-    starts = 1 + np.flatnonzero(steps * direction < -span / 2)
-    sweeps = np.split(np.arange(len(measurement.abscissas)), starts)
-
-    def is_sweep(points: Array) -> bool:
-        return bool((steps[points[:-1]] * direction > 0).all())
-
-    # Only the last sweep may have been cut short.
-    is_long = [len(points) >= _LEAST_POINTS_OF_SWEEP for points in sweeps]
-    if len(sweeps) == 1 or not all(is_long[:-1]) or not all(map(is_sweep, sweeps)):
+    log_abscissas = np.log(measurement.abscissas)
+    sweeps = np.split(np.arange(len(log_abscissas)), _starts_of_runs(log_abscissas))
+    for points in sweeps[:-1]:  # only the last may have been cut short
+        is_wide = np.ptp(log_abscissas[points]) > np.ptp(log_abscissas) / 2
+        if len(points) < _LEAST_POINTS_OF_SWEEP or not is_wide:
+            return [measurement]
+    first, last = log_abscissas[sweeps[0]], log_abscissas[sweeps[-1]]
+    if len(sweeps) == 1 or not first.min() <= np.median(last) <= first.max():
         return [measurement]
 
     remark = f"it has {len(sweeps)} sweeps, and each gets values of its own"
-    if not is_long[-1]:
+    if len(last) < _LEAST_POINTS_OF_SWEEP:
         remark += f"; the last has only {len(sweeps.pop())} points, and is left out"
     parts = []
     for number, points in enumerate(sweeps, start=1):
@@ -147,3 +143,16 @@ def sweeps_of(measurement: Measurement) -> list[Measurement]:
         name = f"{measurement.name} #{number}"
         parts.append(replace(measurement.take(points), name=name, remarks=remarks))
     return parts
+
+
+def _starts_of_runs(numbers: Array) -> list[int]:
+    """Where the numbers stop rising or falling, and a new run begins in either direction."""
+    starts = []
+    direction = None
+    for index, step in enumerate(np.sign(np.diff(numbers)).tolist(), start=1):
+        if step == 0 or direction not in (None, step):
+            starts.append(index)
+            direction = None
+        else:
+            direction = step
+    return starts

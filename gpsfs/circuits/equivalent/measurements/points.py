@@ -7,6 +7,7 @@ import numpy as np
 
 from gpsfs.circuits.equivalent.measurements.measurement import Measurement
 from gpsfs.jit.policy import Array
+from gpsfs.least_squares.noise import noise_level
 
 _RELIABLE_SIGNAL = 30  # times its noise: a smaller step response is weighted as if it were that
 
@@ -68,9 +69,11 @@ def _weights(measurement: Measurement) -> Array:
 def _least_reliable_response(values: Array) -> float:
     """A step response starts at 0, where a relative error would give the noise all the weight."""
     earliest = values[-max(len(values) // 4, 5) :]
-    # The fourth difference of noise has √70 times its deviation, and hardly any of the curve.
-    differences = np.diff(earliest, 4)
-    noise = np.sqrt(np.mean(differences**2) / 70) if len(differences) > 0 else 0.0
+    is_clean = earliest[-1] > 0 and (np.diff(earliest) < 0).all()  # the latest comes first
+    noise = 0.0
+    if len(earliest) >= 5 and not is_clean:
+        # The fourth difference of noise has √70 times its deviation, and hardly any of the curve.
+        noise = noise_level(np.diff(earliest, 4)) / math.sqrt(70)
     return float(max(_RELIABLE_SIGNAL * noise, 1e-6 * np.abs(values).max()))
 
 

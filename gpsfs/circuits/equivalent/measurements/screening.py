@@ -21,7 +21,9 @@ _MOST_FIRST_POINTS = 1000  # through which the first curves are drawn
 _SUSPECT_SHARE = 0.15  # so many points are set aside, and the curve is drawn without them
 _SUSPECT_ROUNDS = 12
 _NEIGHBOURS = 8  # on each side
-_CORRUPT_SCORE = 6  # times the median score, which is 7 standard deviations of normal noise
+# Times the median score. Each is 7 standard deviations of normal noise, in two parts or in one.
+_CORRUPT_SCORE = 6
+_CORRUPT_SCORE_OF_STEP = 10
 _LEAST_CORRUPT_DEVIATION = 0.01  # instruments are hardly more accurate
 
 
@@ -46,24 +48,25 @@ def screened(measurement: Measurement, keeps_corrupt: bool) -> Screened:
     is_corrupt = np.zeros(len(points.omegas), bool)
     if not keeps_corrupt and len(points.omegas) >= _LEAST_POINTS_TO_SCREEN:
         is_corrupt = _find_corrupt(points)
-    return Screened(measurement, is_corrupt, points.take(~is_corrupt))
+    return Screened(measurement, is_corrupt, points_of(measurement.take(~is_corrupt)))
 
 
 def _find_corrupt(points: Points) -> Array:
+    corrupt_score = _CORRUPT_SCORE_OF_STEP if points.is_step else _CORRUPT_SCORE
     is_trusted = np.zeros(len(points.omegas), bool)
     sample = spread_indices(points, _MOST_FIRST_POINTS)
     is_trusted[sample] = _without_suspects(points.take(sample))
 
     # The plainly sound come in first, since without them the curve is too unsure to judge an end.
     fit = smooth_fit(points, is_trusted)
-    is_trusted |= np.abs(fit.deviations) < _CORRUPT_SCORE * fit.noise
+    is_trusted |= np.abs(fit.deviations) < corrupt_score * fit.noise
 
     # Others that turn out to be sound are taken in, and the rest judged again with their help.
     for _ in range(2):
         fit = smooth_fit(points, is_trusted)
         noise = np.maximum(_local_medians(fit.scores), fit.noise)
         is_far = np.abs(fit.deviations) > _LEAST_CORRUPT_DEVIATION
-        is_trusted |= ~(is_far & (fit.scores > _CORRUPT_SCORE * noise))
+        is_trusted |= ~(is_far & (fit.scores > corrupt_score * noise))
     return ~is_trusted
 
 

@@ -23,9 +23,10 @@ from gpsfs.config.errors import Fault, InputError, quoted, raise_faults
 from gpsfs.config.sources import file_version
 from gpsfs.config.values import TypeName, existing_file, locate_file
 
-MAX_FILES = 2000
+MAX_MEASUREMENTS = 2000
+MAX_POINTS_OF_ARRAYS = 5000  # they are saved in params.yaml, which can have 1 MB
 # Of the files in a folder that are read. Instruments leave others beside them.
-_SUFFIXES = r"(?i)\.(csv|tsv|txt|dat|dta|mpt|z|par|s1p)"
+_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".dta", ".mpt", ".z", ".par", ".s1p")
 _ARRAYS_NAME = "app.data"
 
 
@@ -40,7 +41,7 @@ Source: TypeAlias = Path | dict[int, Path] | Arrays
 
 
 def _parse_source(value: object) -> Source:
-    if isinstance(value, list) and all(isinstance(item, list) for item in value):
+    if isinstance(value, list) and any(isinstance(item, list) for item in value):
         return _parse_arrays(value)
     if isinstance(value, list):
         return _numbered([existing_file(item) for item in value])
@@ -48,12 +49,16 @@ def _parse_source(value: object) -> Source:
     return _numbered(_files_in(path)) if os.path.isdir(path) else existing_file(value)  # noqa: PTH112
 
 
-def _parse_arrays(columns: list[list[Any]]) -> Arrays:
-    if len(columns) not in (2, 3):
+def _parse_arrays(columns: list[Any]) -> Arrays:
+    if len(columns) not in (2, 3) or not all(isinstance(column, list) for column in columns):
         raise ValueError("expected two or three arrays: frequencies or times, values, and errors")
     if len({len(column) for column in columns}) > 1:
         lengths = " and ".join(str(len(column)) for column in columns)
         raise ValueError(f"the arrays must be equally long, not {lengths}")
+    if len(columns[0]) > MAX_POINTS_OF_ARRAYS:
+        raise ValueError(
+            f"arrays can have {MAX_POINTS_OF_ARRAYS:,} points; save more as a CSV file"
+        )
     return Arrays(tuple(tuple(map(_parse_number, column)) for column in columns))
 
 
@@ -73,19 +78,18 @@ def _files_in(folder: Path) -> list[Path]:
         return [part.zfill(20) for part in re.split(r"(\d+)", path.name.lower())]
 
     try:
-        paths = [path for path in folder.iterdir() if re.fullmatch(_SUFFIXES, path.suffix)]
+        paths = [path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES]
     except OSError as error:
         raise ValueError(f"can't read {folder}: {error.strerror}") from None
     files = [path for path in paths if path.is_file() and not path.name.startswith((".", "~$"))]
     if not files:
-        endings = ".csv, .tsv, .txt, .dat, .DTA, .mpt, .z, .par or .s1p"
-        raise ValueError(f"the folder {folder} has no file that ends in {endings}")
+        raise ValueError(f"the folder {folder} has no file that ends in {', '.join(_SUFFIXES)}")
     return sorted(sorted(files), key=natural_order)
 
 
 def _numbered(paths: list[Path]) -> dict[int, Path]:
-    if len(paths) > MAX_FILES:
-        raise ValueError(f"there can be at most {MAX_FILES:,} files, not {len(paths):,}")
+    if len(paths) > MAX_MEASUREMENTS:
+        raise ValueError(f"there can be at most {MAX_MEASUREMENTS:,} files, not {len(paths):,}")
     return dict(enumerate(paths, start=1))
 
 
@@ -118,13 +122,15 @@ def read_measurements(source: Source, is_step: bool) -> list[Measurement]:
             measurements += _read_file(path, is_step, file_version(path))
         except InputError as error:
             faults += error.faults
+        if len(measurements) > MAX_MEASUREMENTS:
+            raise measurements[-1].error(f"there can be at most {MAX_MEASUREMENTS:,} sweeps in all")
     raise_faults(faults)
 
     folder = os.path.commonpath([path.parent for path in paths])
     return [replace(each, name=os.path.relpath(each.name, folder)) for each in measurements]
 
 
-@functools.lru_cache(maxsize=MAX_FILES)
+@functools.lru_cache(maxsize=MAX_MEASUREMENTS)
 def _read_file(path: Path, is_step: bool, version: object) -> list[Measurement]:
     """A command sets its problem up more than once. `version` is only a part of the cache's key."""
     if is_step:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gpsfs.circuits.equivalent.measurements.column_names import Content
+from gpsfs.circuits.equivalent.measurements.column_names import Content, is_other_quantity
 from gpsfs.circuits.equivalent.measurements.interpretation import (
     Reading,
     cartesian_readings,
@@ -19,6 +19,8 @@ from gpsfs.circuits.equivalent.measurements.table import (
     missing_columns,
     read_table,
 )
+from gpsfs.circuits.equivalent.measurements.units import Dimension, has_unit
+from gpsfs.config.errors import quoted
 from gpsfs.jit.policy import Array
 from gpsfs.tables.loose_columns import Heading
 
@@ -38,11 +40,10 @@ def read_spectrum_table(path: Path) -> Measurement:
     measurement = Measurement(str(path), frequencies, np.ones(len(frequencies)), None, table.rows)
     if _PHASE in table.columns:
         measurement = _from_polar(measurement, table)
-    elif table.columns[_REAL].is_understood:
-        readings = cartesian_readings(table.columns[_REAL].values, table.columns[_IMAGINARY].values)
-        measurement = interpreted(measurement, readings)
     else:
-        measurement = _from_unnamed(measurement, table)
+        measurement = _from_parts(measurement, table)
+    if remark := _assumed_units(table):
+        measurement = measurement.with_remark(remark)
 
     moduli = np.abs(measurement.values)
     real_errors = table.errors_of(Content.REAL, moduli)
@@ -62,11 +63,36 @@ def _choose_columns(heading: Heading, named: Positions) -> Positions:
 
     # Where no name tells of the impedance, it is taken to follow the frequency.
     first = named.get(_FREQUENCY, heading.first_column)
-    has_other_names = any(key in named for key in (_REAL, _IMAGINARY, _MODULUS, _PHASE))
-    if has_other_names or len(heading.names) < first + 3:
-        wanted = "the frequency, and the real and imaginary part or the modulus and phase"
+    others = heading.names[first + 1 :]
+    has_known_names = any(key in named for key in (_REAL, _IMAGINARY, _MODULUS, _PHASE))
+    has_known_names |= any(map(is_other_quantity, others))
+    if has_known_names or len(others) < 2 or any(others[2:]):
+        wanted = "the frequency, and the impedance's real and imaginary part or modulus and phase"
         raise missing_columns(wanted, heading)
+    if has_unit(others[1], Dimension.ANGLE):
+        return {_FREQUENCY: first, _MODULUS: first + 1, _PHASE: first + 2}
     return {_FREQUENCY: first, _REAL: first + 1, _IMAGINARY: first + 2}
+
+
+def _assumed_units(table: MeasuredTable) -> str:
+    impedance = table.columns.get(_REAL) or table.columns[_MODULUS]
+    assumptions = []
+    if not table.columns[_FREQUENCY].has_unit:
+        assumptions.append("the frequency in Hz")
+    if not impedance.has_unit:
+        assumptions.append("the impedance in ohms")
+    return f"with no unit stated, gpsfs takes {' and '.join(assumptions)}" if assumptions else ""
+
+
+def _from_parts(measurement: Measurement, table: MeasuredTable) -> Measurement:
+    real = table.columns[_REAL]
+    imaginary = table.columns[_IMAGINARY]
+    if real.has_unit != imaginary.has_unit and (real.factor or imaginary.factor) != 1:
+        names = f"{quoted(real.name)} and {quoted(imaginary.name)}"
+        raise measurement.error(f"only one of {names} has a unit; give both theirs")
+    if real.is_understood:
+        return interpreted(measurement, cartesian_readings(real.values, imaginary.values))
+    return _from_unnamed(measurement, table)
 
 
 def _from_polar(measurement: Measurement, table: MeasuredTable) -> Measurement:
@@ -83,15 +109,13 @@ def _from_unnamed(measurement: Measurement, table: MeasuredTable) -> Measurement
     second = table.columns[_REAL].values
     third = table.columns[_IMAGINARY].values
     opening = "the columns have no known names, and are read as the frequency,"
-    if not table.columns[_FREQUENCY].has_unit:
-        opening = opening.replace("frequency", "frequency in Hz")
     usual, negated = cartesian_readings(second, third)
     readings = [
         Reading(usual.values, f"{opening} the real part and the imaginary part"),
         Reading(negated.values, f"{opening} the real part and minus the imaginary part"),
         *_in_either_unit(second, third, f"{opening} the modulus and the phase in"),
     ]
-    return interpreted(measurement, readings, f"add a header such as {_EXAMPLE}")
+    return interpreted(measurement, readings, f"name the columns, as in {_EXAMPLE}")
 
 
 def _in_either_unit(moduli: Array, phases: Array, opening: str) -> list[Reading]:

@@ -1,5 +1,6 @@
 """What the tables of spectra and of step responses share: columns that are known by their names."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -12,6 +13,7 @@ from gpsfs.circuits.equivalent.measurements.column_names import (
     named_columns,
 )
 from gpsfs.circuits.equivalent.measurements.measurement import MAX_POINTS
+from gpsfs.circuits.equivalent.measurements.units import factor_of
 from gpsfs.config.errors import Fault, InputError, Origin, quoted
 from gpsfs.jit.policy import Array
 from gpsfs.tables.loose_columns import Heading, read_loose_columns
@@ -29,8 +31,12 @@ class TableColumn(NamedTuple):
     name: str
     values: Array
     is_understood: bool  # whether its name says what it holds
-    has_unit: bool
-    is_percent: bool
+    factor: float | None  # of its unit, if it has one
+
+    @property
+    def has_unit(self) -> bool:
+        """Whether its name states one."""
+        return self.factor is not None
 
 
 class MeasuredTable(NamedTuple):
@@ -44,7 +50,7 @@ class MeasuredTable(NamedTuple):
         column = self.columns.get((content, True)) or self.columns.get((Content.MODULUS, True))
         if column is None or not column.values.any():
             return None
-        return column.values * moduli / 100 if column.is_percent else column.values
+        return column.values * moduli / 100 if "%" in column.name else column.values
 
 
 def read_table(path: Path, choose: Callable[[Heading, Positions], Positions]) -> MeasuredTable:
@@ -55,25 +61,26 @@ def read_table(path: Path, choose: Callable[[Heading, Positions], Positions]) ->
         chosen.update(choose(heading, named_columns(heading.names)))
         return list(chosen.values())
 
+    columns = {}
     try:
         heading, read = read_loose_columns(path, choose_positions, MAX_POINTS)
+        for (key, position), values in zip(chosen.items(), read.values, strict=True):
+            content, _ = key
+            columns[key] = _in_base_unit(heading.names[position], values, content)
     except ValueError as error:
         raise InputError(Fault(str(error), origin=Origin(str(path)))) from None
-
-    columns = {}
-    for (key, position), values in zip(chosen.items(), read.values, strict=True):
-        columns[key] = _in_base_unit(heading.names[position], values)
     return MeasuredTable(columns, read.rows)
 
 
-def _in_base_unit(name: str, values: Array) -> TableColumn:
+def _in_base_unit(name: str, values: Array, content: Content) -> TableColumn:
     column = column_named(name)
-    if column is None:
-        return TableColumn(name, values, is_understood=False, has_unit=False, is_percent=False)
-    sign = -1 if column.is_negated else 1
+    factor = factor_of(name, content.dimension)
+    if column and column.is_angular and factor is None:
+        factor = 1 / math.tau
+    sign = -1 if column and column.is_negated else 1
     with np.errstate(over="ignore"):
-        scaled = sign * (column.factor or 1.0) * values
-    return TableColumn(name, scaled, True, column.factor is not None, column.is_percent)
+        scaled = sign * (factor or 1.0) * values
+    return TableColumn(name, scaled, column is not None, factor)
 
 
 def missing_columns(wanted: str, heading: Heading) -> ValueError:

@@ -147,7 +147,6 @@ class ElementKind(NamedTuple):
     """One entry of the table."""
 
     name: str
-    description: str
     role: Role
     law: Law
     unit: str  # of the size
@@ -166,21 +165,17 @@ class ElementKind(NamedTuple):
 ELEMENTS = {
     kind.name: kind
     for kind in [
-        ElementKind("R", "resistor", Role.RESISTIVE, _resistor, "Ω"),
-        ElementKind("C", "capacitor", Role.CAPACITIVE, _capacitor, "F", power=-1, slope=-1),
-        ElementKind("L", "inductor", Role.INDUCTIVE, _inductor, "H", slope=1),
-        ElementKind(
-            "CPE", "constant phase", Role.CAPACITIVE, _constant_phase, "S·s^α", -1, Shape.EXPONENT
-        ),
-        ElementKind("W", "Warburg", Role.DIFFUSIVE, _warburg, "Ω/√s", slope=-0.5),
-        ElementKind("Wo", "open Warburg", Role.DIFFUSIVE, _open_warburg, "Ω", shape=Shape.TIME),
-        ElementKind("Ws", "short Warburg", Role.DIFFUSIVE, _short_warburg, "Ω", shape=Shape.TIME),
-        ElementKind(
-            "G", "Gerischer", Role.DIFFUSIVE, _gerischer, "Ω", shape=Shape.TIME, rarity=0.5
-        ),
+        ElementKind("R", Role.RESISTIVE, _resistor, "Ω"),
+        ElementKind("C", Role.CAPACITIVE, _capacitor, "F", power=-1, slope=-1),
+        ElementKind("L", Role.INDUCTIVE, _inductor, "H", slope=1),
+        ElementKind("CPE", Role.CAPACITIVE, _constant_phase, "S·s^α", -1, Shape.EXPONENT),
+        ElementKind("W", Role.DIFFUSIVE, _warburg, "Ω/√s", slope=-0.5),
+        ElementKind("Wo", Role.DIFFUSIVE, _open_warburg, "Ω", shape=Shape.TIME),
+        ElementKind("Ws", Role.DIFFUSIVE, _short_warburg, "Ω", shape=Shape.TIME),
+        ElementKind("G", Role.DIFFUSIVE, _gerischer, "Ω", shape=Shape.TIME, rarity=0.5),
     ]
 }
-FOSTER_TERM = ElementKind("K", "Foster term", Role.RESISTIVE, _foster_term, "K/W", shape=Shape.TIME)
+FOSTER_TERM = ElementKind("K", Role.RESISTIVE, _foster_term, "K/W", shape=Shape.TIME)
 
 KINDS = (*ELEMENTS.values(), FOSTER_TERM)  # kernels know a kind by its position here
 # What kernels know of each kind.
