@@ -3,7 +3,7 @@
     python scripts/benchmark.py [PART ...] [--tasks twin-t,pulse] [--seeds 1-10]
 
 Each figure is printed beside a goal, and the exit status is 1 if one is missed. All parts take
-about an hour and a half. The other tools need `pip install cmaes deap gplearn pymoo pyoperon`.
+about two hours. The other tools need `pip install cmaes deap gplearn pymoo pyoperon`.
 The options choose the runs of the part design-tasks, which needs ngspice.
 """
 
@@ -29,6 +29,7 @@ PARTS = {
     "nodal": "nodal:beside_numpy",
     "spectra": "spectra:families",
     "intervals": "spectra:intervals",
+    "spectra-sizes": "spectra_cost:sizes",
     "impedance.py": "beside_impedance:given_circuits",
     "zth": "thermal:makers_terms",
     "cma-functions": "cma:beside_cmaes",
