@@ -63,7 +63,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
-    # The search has its own threads and calls no BLAS, whose idle threads would only spin.
+    # The search has its own threads and hardly calls BLAS, whose idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
