@@ -151,7 +151,7 @@ def test_a_stopped_study_goes_on_to_the_same_results(number):
     }
     assert "Not every run is finished" in gpsfs.report("out").read_text("utf-8")
     study(*words[1:], "--out", "out")
-    study(*words[1:], "--out", "straight")
+    study(words[1], "--out", "straight")
     assert results("out") == results("straight")
     assert 0 < len(before) < 12
     assert before.items() <= result_times("out").items()

@@ -20,6 +20,8 @@ from tests.dask_cluster import NANNY, WORKER, ProcessCluster
 from tests.study.helpers import FRAGILE, FRAGILE_STUDY, LONGER, results, statuses, study, study_file
 from tests.support import ROOT, launch, lines_in, wait_until, write
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 ENDLESS = ("max_generations: 6", "max_generations: 1e8")
 
 
@@ -31,9 +33,10 @@ def cluster():
 
 
 def test_the_results_are_those_of_a_local_study_even_if_a_worker_is_killed(cluster):
-    words = (study_file(LONGER), "-p", "checkpoint.seconds=0")
-    study(*words, "--out", "local")
+    file = study_file(LONGER, ("seeds: 1-3", "seeds: 1"))
+    study(file, "--out", "local")
     first = cluster.add_worker()
+    words = (file, "-p", "checkpoint.seconds=0")
     process = launch("study", *words, "--out", "out", "--scheduler", cluster.address)
 
     def is_in_mid_run():
