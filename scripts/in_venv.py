@@ -24,9 +24,11 @@ ALL_EXTRAS = "[test,lint]"
 def ensure_installed(extras):
     """Install gpsfs with these extras, unless that was done for this folder and pyproject.toml."""
     record = VENV / f"installed{extras}"
+    record_of_all = VENV / f"installed{ALL_EXTRAS}"
     installed_for = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
-    if record.exists() and record.read_bytes() == installed_for:
-        return
+    for each in (record, record_of_all):
+        if each.exists() and each.read_bytes() == installed_for:
+            return
     install(extras)
     record.write_bytes(installed_for)
 
