@@ -134,11 +134,12 @@ def test_shards_share_the_runs_and_the_last_one_reports():
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 def test_a_stopped_study_goes_on_to_the_same_results(number):
-    words = ("study", study_file(LONGER), "-p", "checkpoint.seconds=0")
-    process = launch(*words, "--out", "out")
+    file = study_file(LONGER)
+    words = (file, "-p", "checkpoint.seconds=0")
+    process = launch("study", *words, "--out", "out")
     wait_until(lambda: lines_in("out/algorithm=OneGP/order=eig10/seed-2/stats.csv") > 20, process)
     process.send_signal(signal.SIGSTOP)
-    assert "another gpsfs process" in study(*words[1:], "--out", "out", status=2)
+    assert "another gpsfs process" in study(*words, "--out", "out", status=2)
     process.send_signal(number)
     process.send_signal(signal.SIGCONT)
     process.communicate()
@@ -150,8 +151,8 @@ def test_a_stopped_study_goes_on_to_the_same_results(number):
         if b"interrupted" not in path.read_bytes()
     }
     assert "Not every run is finished" in gpsfs.report("out").read_text("utf-8")
-    study(*words[1:], "--out", "out")
-    study(words[1], "--out", "straight")
+    study(*words, "--out", "out")
+    study(file, "--out", "straight")
     assert results("out") == results("straight")
     assert 0 < len(before) < 12
     assert before.items() <= result_times("out").items()
